@@ -1,0 +1,23 @@
+AM_CPPFLAGS = -I$(srcdir)/src $(CLI11_CFLAGS) $(FMT_CFLAGS) $(JSON_CFLAGS) $(HWLOC_CFLAGS) \
+	$(HWY_CFLAGS) $(UCX_CFLAGS) $(MPI_CFLAGS)
+AM_CXXFLAGS = -pthread $(WARNING_CXXFLAGS)
+
+bin_PROGRAMS = perftest
+perftest_SOURCES = src/main.cc
+perftest_LDADD = libperftest.a $(UCX_LIBS) $(MPI_LIBS) $(HWY_LIBS) $(HWLOC_LIBS) $(FMT_LIBS) \
+	$(CLI11_LIBS)
+
+noinst_LIBRARIES = libperftest.a
+include src/sources.am
+
+# The suites are compiled in, so that the program needs no data files.
+suites = contrib/suites/quick.cfg
+BUILT_SOURCES = suites.inc
+CLEANFILES = suites.inc
+suites.inc: $(suites) Makefile
+	$(AM_V_GEN)for suite in $(suites); do \
+	  printf 'Suite{"%s", R"suite(' "$$(basename $$suite .cfg)" && \
+	  cat $(srcdir)/$$suite && echo ')suite"},' || exit 1; \
+	done >$@.tmp && mv $@.tmp $@
+
+EXTRA_DIST = $(suites) autogen.sh LICENSE

@@ -1,0 +1,30 @@
+AC_PREREQ([2.69])
+AC_INIT([device-perftest], [0.1.0])
+AC_CONFIG_SRCDIR([src/main.cc])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall])
+AM_SILENT_RULES([yes])
+
+AC_LANG([C++])
+AC_PROG_CXX
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_SUBST([ARFLAGS], [cr])
+PKG_PROG_PKG_CONFIG
+
+PERFTEST_COMPILER
+PERFTEST_REQUIRE([CLI11], [CLI11 >= 2.1], [libcli11-dev])
+PERFTEST_REQUIRE([FMT], [fmt >= 8], [libfmt-dev])
+PERFTEST_REQUIRE([JSON], [nlohmann_json >= 3.10], [nlohmann-json3-dev])
+PERFTEST_REQUIRE([HWLOC], [hwloc >= 2], [libhwloc-dev])
+PERFTEST_REQUIRE([HWY], [libhwy >= 1], [libhwy-dev])
+PERFTEST_UCX
+PERFTEST_MPI
+PERFTEST_TEST_LIBRARIES
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+AC_MSG_NOTICE([UCX: $have_ucx, MPI: $have_mpi, tests: $have_tests])

@@ -1,0 +1,7 @@
+# PERFTEST_TEST_LIBRARIES: GoogleTest and RapidCheck, which only `make check` needs.
+AC_DEFUN([PERFTEST_TEST_LIBRARIES], [
+  PKG_CHECK_MODULES([GTEST], [gmock_main gmock gtest], [have_tests=yes], [have_tests=no])
+  PERFTEST_AS_SYSTEM([GTEST_CFLAGS])
+  AC_CHECK_HEADER([rapidcheck.h], [], [have_tests=no], [#include <cstdint>])
+  AM_CONDITIONAL([HAVE_TESTS], [test $have_tests = yes])
+])

@@ -1,0 +1,154 @@
+#include "app/launch.h"
+
+#include <fmt/format.h>
+
+#include <thread>
+#include <utility>
+
+#include "app/builtin.h"
+#include "app/interrupt.h"
+#include "app/ranks.h"
+#include "bootstrap/loopback.h"
+#include "bootstrap/pair.h"
+#include "bootstrap/tcp.h"
+#include "run/resolve.h"
+#include "run/session.h"
+
+namespace perftest::app {
+namespace {
+
+ExitCode as_pair(const Invocation& invocation, const Ranks& ranks) {
+  Agenda agenda(invocation);
+  const auto bootstrap = bootstrap::fork_pair();
+  if (bootstrap->rank() == 0) return ranks.lead(*bootstrap, agenda, "pair");
+  // Ctrl-C and `timeout` signal both processes. The parent ends the run in good order.
+  catch_interrupts();
+  return ranks.follow(*bootstrap, /*talkative=*/false);
+}
+
+ExitCode as_loopback(const Invocation& invocation, const Ranks& ranks) {
+  Agenda agenda(invocation);
+  auto ends = bootstrap::make_loopback();
+  const std::jthread follower([&ranks, end = std::move(ends[1])]() mutable {
+    try {
+      ranks.follow(*end, /*talkative=*/false);
+    } catch (const std::exception&) {
+      // The leader finds its peer lost, and reports that.
+    }
+    end.reset();
+  });
+  const auto end = std::move(ends[0]);  // closes before the follower is joined
+  return ranks.lead(*end, agenda, "loopback");
+}
+
+ExitCode as_client(const Invocation& invocation, const Ranks& ranks) {
+  Agenda agenda(invocation);
+  const cli::RunOptions& options = invocation.line.run;
+  const auto bootstrap = bootstrap::connect_to_server(
+      options.host.value(), options.port.value_or(cli::kDefaultPort), invocation.line.timeout);
+  return ranks.lead(*bootstrap, agenda, "socket");
+}
+
+std::unique_ptr<bootstrap::Bootstrap> await_client(const Invocation& invocation) {
+  const cli::RunOptions& options = invocation.line.run;
+  Console& console = invocation.console;
+  const bootstrap::Listener listener(options.bind.value_or("0.0.0.0"),
+                                     options.port.value_or(cli::kDefaultPort));
+  console.tell(fmt::format("Waiting for connection on {}", listener.endpoint()));
+  if (invocation.line.names_tests() || options.save || options.format) {
+    console.tell(
+        "This is a server: the client chooses the tests and prints the results. "
+        "To run both sides here, add --pair.");
+  }
+  return listener.accept([&](const std::string& news) { console.tell(news); });
+}
+
+ExitCode as_server(const Invocation& invocation, const Ranks& ranks) {
+  return ranks.follow(*await_client(invocation), /*talkative=*/true);
+}
+
+ExitCode as_rank_of_job(const Invocation& invocation, const Ranks& ranks) {
+  const bootstrap::Launcher& launcher = invocation.launcher.value();
+  // Rank 0 alone reads batch files. If it finds a mistake, it must still release the others.
+  std::optional<Agenda> agenda;
+  try {
+    if (launcher.rank == 0) agenda.emplace(invocation);
+  } catch (const UsageError& error) {
+    if (launcher.size == 1) throw;
+    invocation.console.complain(error.what());
+  }
+
+  const auto job = join_launched_job(launcher);
+  try {
+    if (agenda && job->size() < agenda->plan.rows.front().spec.test->ranks_needed) {
+      const TestInfo& test = *agenda->plan.rows.front().spec.test;
+      throw Unavailable(
+          fmt::format("{0} needs {1} ranks and has {2}; use mpirun -np {1}, or --pair", test.name,
+                      test.ranks_needed, job->size()));
+    }
+    if (agenda) return ranks.lead(*job, *agenda, "mpi");
+    if (job->rank() == 0) {
+      ranks.dismiss(*job, ExitCode::usage);
+      return ExitCode::usage;
+    }
+    catch_interrupts();
+    return job->rank() == job->size() - 1 ? ranks.follow(*job, /*talkative=*/false)
+                                          : run::stand_by(*job);
+  } catch (const std::exception& error) {
+    // Said here, because abandoning the job ends this process.
+    invocation.console.complain(error.what());
+    if (job->size() > 1) job->abandon();
+    return ExitCode::failure;
+  }
+}
+
+// A job of one rank may be a server or a pair that a scheduler has placed.
+bool is_rank_of_job(const Invocation& invocation) {
+  if (!invocation.launcher) return false;
+  const cli::RunOptions& options = invocation.line.run;
+  const bool has_own_mode =
+      options.pair || options.loopback || options.host || options.port || options.bind;
+  if (invocation.launcher->size.value_or(has_own_mode ? 1 : 2) == 1 &&
+      invocation.launcher->rank == 0) {
+    return !has_own_mode && invocation.line.names_tests();
+  }
+  if (has_own_mode) {
+    throw UsageError(
+        "--pair, -l, -p, --bind and a server's name are for use without mpirun or srun, whose "
+        "ranks find each other; leave them out");
+  }
+  return true;
+}
+
+}  // namespace
+
+ExitCode launch(const Invocation& invocation) {
+  host::raise_open_file_limit();
+  const cli::RunOptions& options = invocation.line.run;
+  const Ranks ranks(invocation);
+  if (is_rank_of_job(invocation)) return as_rank_of_job(invocation, ranks);
+  if (options.pair) return as_pair(invocation, ranks);
+  if (options.loopback) return as_loopback(invocation, ranks);
+  if (options.host) return as_client(invocation, ranks);
+  return as_server(invocation, ranks);
+}
+
+ExitCode dry_run(const Invocation& invocation) {
+  Agenda agenda(invocation);
+  agenda.output.begin("", {Ranks(invocation).describe(0)});
+  for (const cli::Row& row : agenda.plan.rows) {
+    Result result{row.spec};
+    try {
+      // What `auto` means depends on the peer.
+      if (row.spec.transport != kAutoTransport)
+        run::resolve(result.spec, invocation.registry, true);
+    } catch (const Unavailable&) {
+      // Planned all the same: the hosts that run it may have what this one lacks.
+    }
+    agenda.output.add(std::move(result));
+  }
+  agenda.output.end();
+  return agenda.output.failed() ? ExitCode::failure : ExitCode::success;
+}
+
+}  // namespace perftest::app

@@ -1,0 +1,46 @@
+// The ranks that this process plays, in any launch mode.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/launch.h"
+#include "app/output.h"
+#include "bootstrap/bootstrap.h"
+#include "cli/plan.h"
+#include "host/topology.h"
+#include "run/context.h"
+
+namespace perftest::app {
+
+// All that can be wrong with the rows or the output is found on making this.
+struct Agenda {
+  explicit Agenda(const Invocation& invocation);
+
+  cli::Plan plan;
+  Output output;
+};
+
+class Ranks {
+ public:
+  // Throws UsageError if -c names a CPU that is not there.
+  explicit Ranks(const Invocation& invocation);
+
+  HostInfo describe(int rank) const;
+
+  ExitCode lead(bootstrap::Bootstrap& bootstrap, Agenda& agenda, const std::string& launch) const;
+
+  // A `talkative` follower, which has a terminal of its own, says how each row went.
+  ExitCode follow(bootstrap::Bootstrap& bootstrap, bool talkative) const;
+
+  // In place of lead(): only tells the other ranks to exit.
+  void dismiss(bootstrap::Bootstrap& bootstrap, ExitCode code) const;
+
+ private:
+  run::Context context(int rank) const;
+
+  const Invocation& invocation_;
+  host::Topology topology_;
+};
+
+}  // namespace perftest::app

@@ -1,0 +1,60 @@
+// A sender on a CPU: one thread, whatever the level. Its lanes are that thread's vector loops.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <thread>
+
+#include "backend/cpu/clock.h"
+#include "core/axes.h"
+
+namespace perftest::cpu {
+
+struct Group {
+  Clock clock = Clock::get();
+
+  static constexpr bool leads() { return true; }
+  static constexpr std::uint64_t share(std::uint64_t value) { return value; }
+
+  static std::uint64_t first_difference(const std::byte* left, const std::byte* right,
+                                        std::uint64_t bytes) {
+    if (std::memcmp(left, right, bytes) == 0) return bytes;
+    // The peer may be at fault in still writing, so the difference can be gone by now.
+    const std::byte* differing = std::mismatch(left, left + bytes - 1, right).first;
+    return static_cast<std::uint64_t>(differing - left);
+  }
+
+  std::uint64_t now() const { return clock.now(); }
+
+  static void settle() {
+#if defined(__x86_64__)
+    asm volatile("lfence" ::: "memory");
+#elif defined(__aarch64__)
+    asm volatile("dsb ld; isb" ::: "memory");
+#else
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+#endif
+  }
+
+  static void yield() { std::this_thread::yield(); }
+
+  template <class Word>
+  static Word load(const Word* word) {
+    return __atomic_load_n(word, __ATOMIC_ACQUIRE);
+  }
+  static void store(std::uint64_t* word, std::uint64_t value) {
+    std::atomic_ref(*word).store(value, std::memory_order_release);
+  }
+  static void add(std::uint64_t* word, std::uint64_t value) {
+    std::atomic_ref(*word).fetch_add(value, std::memory_order_acq_rel);
+  }
+};
+
+// Every level has the same group here, so the three share one instantiation of each kernel.
+template <Level kLevel>
+using GroupAt = Group;
+
+}  // namespace perftest::cpu

@@ -1,0 +1,93 @@
+#include "backend/layout.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/errors.h"
+#include "core/units.h"
+#include "kernel/commands.h"
+#include "kernel/cursor.h"
+#include "kernel/dispatch.h"
+
+namespace perftest::backend {
+namespace {
+
+constexpr std::uint64_t kPageBytes = 4096;
+
+std::uint64_t divide_up(std::uint64_t value, std::uint64_t step) {
+  return (value + step - 1) / step;
+}
+
+std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
+  return divide_up(value, step) * step;
+}
+
+bool pushes(Command command) {
+  PERF_SWITCH_CMD(command, kCommand, return kernel::Operation<kCommand>::kPushes);
+  return false;
+}
+
+}  // namespace
+
+Layout::Layout(const Spec& spec)
+    : spec_(spec),
+      stride_(round_up(share_bytes(spec, 0), kernel::kTagBytes)),
+      slots_(std::max<std::uint64_t>(
+          divide_up(divide_up(spec.working_set_bytes, spec.senders), stride_),
+          spec.verify == Verify::all ? spec.outstanding : 1)) {
+  // Far beyond any host, and far enough below 2^64 that no offset can overflow.
+  constexpr double kMostBytes = 0x1p56;
+  if (static_cast<double>(stride_) * static_cast<double>(slots_) * spec.senders > kMostBytes) {
+    throw Unavailable("the buffers would take more than 64 PiB of memory");
+  }
+}
+
+bool Layout::holds_source(Role role) const {
+  if (spec_.test->pattern == Pattern::ping_pong) return true;
+  return (role == Role::initiator) == pushes(spec_.test->command);
+}
+
+bool Layout::holds_reference(Role role) const {
+  return spec_.verify == Verify::all && holds_destination(role);
+}
+
+std::uint64_t Layout::source_bytes() const { return destination_bytes() + kernel::kOddLapShift; }
+
+std::uint64_t Layout::footprint_bytes() const {
+  return (source_bytes() + destination_bytes()) * spec_.senders;
+}
+
+// Large buffers start on a page, so that a copy's speed does not depend on what lies before them.
+std::uint64_t Layout::padded(std::uint64_t bytes) const {
+  return round_up(bytes, destination_bytes() >= kPageBytes ? kPageBytes : kernel::kLineBytes);
+}
+
+std::uint64_t Layout::sender_bytes(Role role) const {
+  return padded(kernel::kSignalBytes) + (holds_source(role) ? padded(source_bytes()) : 0) +
+         (holds_destination(role) ? padded(destination_bytes()) : 0) +
+         (holds_reference(role) ? padded(source_bytes()) : 0);
+}
+
+std::uint64_t Layout::region_bytes(Role role) const {
+  return round_up(sender_bytes(role) * spec_.senders, kPageBytes);
+}
+
+kernel::Areas Layout::areas(Role role, std::uint32_t sender) const {
+  std::uint64_t next = sender_bytes(role) * sender;
+  const auto take = [&](bool held, std::uint64_t bytes) -> std::uint64_t {
+    return held ? std::exchange(next, next + padded(bytes)) : 0;
+  };
+  kernel::Areas areas;
+  areas.signals = take(true, kernel::kSignalBytes);
+  areas.source = take(holds_source(role), source_bytes());
+  areas.destination = take(holds_destination(role), destination_bytes());
+  areas.reference = take(holds_reference(role), source_bytes());
+  return areas;
+}
+
+kernel::Slice Layout::slice(Role role, std::uint32_t sender) const {
+  return {share_bytes(spec_, sender), stride_, slots_, areas(role, sender),
+          areas(other(role), sender)};
+}
+
+}  // namespace perftest::backend

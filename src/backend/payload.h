@@ -1,0 +1,29 @@
+// The bytes that senders send: an endless pseudo-random sequence for each role and sender, tagged
+// as kernel/cursor.h describes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "core/axes.h"
+
+namespace perftest::backend {
+
+class Payload {
+ public:
+  Payload(Role holder, std::uint32_t sender);
+
+  // Both take the sequence from `position` on, which is a multiple of 8.
+  void write(std::span<std::byte> memory, std::uint64_t position) const;
+  std::optional<std::uint64_t> first_difference(std::span<const std::byte> memory,
+                                                std::uint64_t position) const;
+
+ private:
+  std::uint64_t word_at(std::uint64_t position) const;
+
+  std::uint64_t seed_;
+};
+
+}  // namespace perftest::backend

@@ -1,0 +1,71 @@
+#include "cli/command_line.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/parser.h"
+#include "core/errors.h"
+
+namespace perftest::cli {
+namespace {
+
+bool includes(const Settings& settings, std::string_view name) {
+  return std::any_of(settings.begin(), settings.end(),
+                     [&](const Setting& setting) { return setting.option->name == name; });
+}
+
+void check_launch(const RunOptions& run) {
+  if (run.pair && run.loopback) throw UsageError("--pair and -l contradict each other; give one");
+  if (run.pair || run.loopback) {
+    const std::string_view mode = run.pair ? "--pair" : "-l";
+    if (run.host) {
+      throw UsageError(
+          fmt::format("unexpected word '{}': {} needs no server to connect to", *run.host, mode));
+    }
+    if (run.port || run.bind) {
+      throw UsageError(fmt::format("{}: {} opens no port", run.port ? "-p" : "--bind", mode));
+    }
+  }
+  if (run.host && run.bind) {
+    throw UsageError("--bind is for the server; a client takes the server's name alone");
+  }
+  if (run.host && run.port == 0) throw UsageError("-p 0: give the port that the server printed");
+}
+
+}  // namespace
+
+bool CommandLine::names_tests() const { return !run.batches.empty() || includes(row, "test"); }
+
+void CommandLine::disable_p2p() {
+  if (!includes(row, "disable-p2p")) row.push_back({find_option("disable-p2p"), ""});
+}
+
+CommandLine parse_command_line(const std::vector<std::string>& words, const Inventory& inventory) {
+  const ParsedWords parsed = Parser().parse(words);
+  CommandLine line;
+  if (includes(parsed.settings, "help")) {
+    line.run.action = Action::help;
+    return line;
+  }
+
+  Draft draft{inventory};
+  for (const Setting& setting : parsed.settings) {
+    if (setting.option->is_per_row()) {
+      setting.apply(draft);
+      line.row.push_back(setting);
+    } else {
+      setting.apply(line.run);
+    }
+  }
+  line.timeout = draft.spec.timeout;
+  if (parsed.operands.size() > 1) {
+    throw UsageError(fmt::format("unexpected word '{}' after the server's name, '{}'",
+                                 parsed.operands[1], parsed.operands[0]));
+  }
+  if (!parsed.operands.empty()) line.run.host = parsed.operands.front();
+  check_launch(line.run);
+  return line;
+}
+
+}  // namespace perftest::cli

@@ -1,0 +1,28 @@
+// What the command line asks for.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "cli/options.h"
+
+namespace perftest::cli {
+
+inline constexpr std::uint16_t kDefaultPort = 13337;
+
+struct CommandLine {
+  RunOptions run;
+  Settings row;  // what every row starts from
+  std::chrono::nanoseconds timeout = kDefaultTimeout;
+
+  bool names_tests() const;
+
+  // As if --disable-p2p had been given.
+  void disable_p2p();
+};
+
+// `words` does not include the program's name. Checks every value, and throws UsageError.
+CommandLine parse_command_line(const std::vector<std::string>& words, const Inventory& inventory);
+
+}  // namespace perftest::cli

@@ -1,0 +1,88 @@
+// The option table, which serves the command line, batch files, a peer's rows and the help.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/inventory.h"
+#include "core/spec.h"
+
+namespace perftest::cli {
+
+// A row while its options are being applied. finish() makes Specs of it.
+struct Draft {
+  const Inventory& inventory;
+  Spec spec{};
+  std::vector<std::uint64_t> sizes{8};
+  std::optional<std::uint32_t> threads{};
+  std::optional<std::uint32_t> outstanding{};
+};
+
+enum class Action : std::uint8_t { run, dry_run, help, version, list };
+enum class Format : std::uint8_t { table, csv, json };
+
+struct BatchSource {
+  std::string name;
+  bool is_suite = false;
+};
+
+// What the options that apply to the whole run say.
+struct RunOptions {
+  Action action = Action::run;
+  bool pair = false;
+  bool loopback = false;
+  std::optional<std::string> host;
+  std::optional<std::string> bind;
+  std::optional<std::uint16_t> port;
+  std::vector<unsigned> cpus;
+  std::vector<BatchSource> batches;
+  std::optional<Format> format;
+  std::optional<std::string> save;
+};
+
+enum class Topic : std::uint8_t { test, launch, size, length, senders, ping_pong, output };
+
+// A setter throws UsageError with what is wrong with the value; its caller names the option.
+using RowSetter = void (*)(Draft& draft, std::string_view value);
+using RunSetter = void (*)(RunOptions& run, std::string_view value);
+
+struct Option {
+  char letter;  // 0 if it has none
+  std::string_view name;
+  std::string_view value;  // its placeholder in the help; empty for a switch
+  Topic topic;
+  std::string_view help;
+  std::variant<RowSetter, RunSetter> setter;
+  std::string_view rival{};              // an option that this one replaces
+  std::optional<Pattern> only_for = {};  // the tests on which it has an effect
+
+  bool is_per_row() const { return std::holds_alternative<RowSetter>(setter); }
+};
+
+std::span<const Option> option_table();
+
+// By its long name; null if there is none.
+const Option* find_option(std::string_view name);
+
+// One option as it was given.
+struct Setting {
+  const Option* option;
+  std::string value;
+  bool by_letter = false;
+
+  // Such as "-s 4k" or "--fence".
+  std::string spelling() const;
+
+  // Both throw UsageError, naming the option.
+  void apply(Draft& draft) const;
+  void apply(RunOptions& run) const;
+};
+
+using Settings = std::vector<Setting>;
+
+}  // namespace perftest::cli

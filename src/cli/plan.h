@@ -1,0 +1,26 @@
+// The whole matrix of rows that a command line stands for, validated before any of it runs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command_line.h"
+
+namespace perftest::cli {
+
+struct Row {
+  Spec spec;
+  Recipe recipe;
+};
+
+struct Plan {
+  std::vector<Row> rows;
+  bool is_batch = false;
+  std::vector<std::string> warnings;  // about options that change no row
+};
+
+// Several batch files form a product, the first outermost. A later file overrides an earlier one,
+// and any file the command line. Throws UsageError.
+Plan make_plan(const CommandLine& line, const Inventory& inventory);
+
+}  // namespace perftest::cli

@@ -1,0 +1,12 @@
+// Reads a text file however an editor saved it.
+#pragma once
+
+#include <string>
+
+namespace perftest::cli {
+
+// UTF-8, or UTF-16 with a byte order mark. Returns UTF-8 with '\n' line ends and plain spaces for
+// non-breaking ones. Throws UsageError, naming the file.
+std::string read_text_file(const std::string& path);
+
+}  // namespace perftest::cli

@@ -1,0 +1,102 @@
+#include "cli/values.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/errors.h"
+#include "core/text.h"
+#include "core/units.h"
+
+namespace perftest::cli {
+namespace {
+
+// Keeps every product of a size, a window and a number of senders within 64 bits.
+constexpr std::uint64_t kMaxMessageBytes = 1024 * kGiB;
+
+std::uint64_t checked_message_size(std::uint64_t bytes) {
+  if (bytes == 0) throw UsageError("a message has at least 1 byte");
+  if (bytes > kMaxMessageBytes) {
+    throw UsageError("a message has at most " + format_size(kMaxMessageBytes));
+  }
+  return bytes;
+}
+
+std::vector<std::uint64_t> parse_size_list(std::string_view text) {
+  std::vector<std::uint64_t> sizes;
+  for (const std::string_view piece : split(text, ',')) {
+    if (piece.empty() && !text.empty()) throw UsageError("the list has an empty entry");
+    sizes.push_back(checked_message_size(parse_size(piece)));
+  }
+  return sizes;
+}
+
+}  // namespace
+
+std::uint32_t parse_bounded(std::string_view text, std::uint32_t least, std::uint32_t most) {
+  const std::uint64_t value = parse_count(text);
+  if (value < least || value > most) {
+    throw UsageError(fmt::format("must be from {} to {}", least, most));
+  }
+  return static_cast<std::uint32_t>(value);
+}
+
+std::chrono::nanoseconds parse_positive_time(std::string_view text) {
+  const std::chrono::nanoseconds time = parse_time(text);
+  if (time.count() == 0) throw UsageError("must be more than zero");
+  if (time > std::chrono::years(10)) throw UsageError("must be at most ten years");
+  return time;
+}
+
+std::uint64_t parse_message_size(std::string_view text) {
+  std::uint64_t sum = 0;
+  for (const std::uint64_t piece : parse_size_list(text)) sum = checked_message_size(sum + piece);
+  return sum;
+}
+
+std::vector<std::uint64_t> parse_sizes(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, ':');
+  if (parts.size() == 1) return parse_size_list(text);
+  if (parts.size() > 3) throw UsageError("write it as MIN:MAX[:FACTOR] or A,B,C");
+
+  const std::uint64_t least = checked_message_size(parse_size(parts[0]));
+  const std::uint64_t most = checked_message_size(parse_size(parts[1]));
+  const std::uint64_t factor = parts.size() == 3 ? parse_count(parts[2]) : 2;
+  if (least > most) throw UsageError("MIN is larger than MAX");
+  if (factor < 2) throw UsageError("FACTOR must be at least 2");
+  std::vector<std::uint64_t> sizes{least};
+  while (sizes.back() <= most / factor) sizes.push_back(sizes.back() * factor);
+  return sizes;
+}
+
+std::vector<unsigned> parse_cpus(std::string_view text) {
+  constexpr std::uint32_t kHighestCpu = 65535;
+  std::vector<unsigned> cpus;
+  for (const std::string_view piece : split(text, ',')) {
+    const std::vector<std::string_view> ends = split(piece, '-');
+    if (ends.size() > 2 || piece.find_first_not_of("0123456789-") != std::string_view::npos ||
+        ends.front().empty() || ends.back().empty()) {
+      throw UsageError("not a list of CPUs; write it like 0,1 or 0-3,8");
+    }
+    const unsigned first = parse_bounded(ends.front(), 0, kHighestCpu);
+    const unsigned last = parse_bounded(ends.back(), first, kHighestCpu);
+    for (unsigned cpu = first; cpu <= last; ++cpu) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+std::size_t parse_choice(std::string_view text, const std::vector<std::string>& choices) {
+  const auto found = std::find(choices.begin(), choices.end(), lowercase(text));
+  if (found == choices.end()) throw UsageError("must be one of " + join(choices, ", "));
+  return static_cast<std::size_t>(found - choices.begin());
+}
+
+Level parse_level(std::string_view text) {
+  if (lowercase(text) == "grid") {
+    throw UsageError(
+        "grid level is not supported; for one message shared by all blocks use -L block --split");
+  }
+  return static_cast<Level>(parse_choice(text, {PERF_LEVELS(PERF_NAME, )}));
+}
+
+}  // namespace perftest::cli

@@ -1,0 +1,33 @@
+// The forms that option values take. Each parser throws UsageError with what is wrong.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/axes.h"
+
+namespace perftest::cli {
+
+std::uint32_t parse_bounded(std::string_view text, std::uint32_t least, std::uint32_t most);
+
+std::chrono::nanoseconds parse_positive_time(std::string_view text);
+
+// One size, or "a,b,c": the pieces of one message, which is as long as all of them.
+std::uint64_t parse_message_size(std::string_view text);
+
+// "MIN:MAX[:FACTOR]" or "A,B,C".
+std::vector<std::uint64_t> parse_sizes(std::string_view text);
+
+// Numbers and ranges: "0,2,8-11".
+std::vector<unsigned> parse_cpus(std::string_view text);
+
+// The index of `text` in `choices`, in any letter case.
+std::size_t parse_choice(std::string_view text, const std::vector<std::string>& choices);
+
+Level parse_level(std::string_view text);
+
+}  // namespace perftest::cli

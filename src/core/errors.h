@@ -1,0 +1,34 @@
+// The kinds of failure that callers tell apart. Any other exception fails the row that it ends.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace perftest {
+
+enum class ExitCode : int { success = 0, failure = 1, usage = 2 };
+
+// Bad options or input, found before anything ran.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// A row needs something that this build or these hosts lack. It is skipped.
+class Unavailable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// The peer has gone, fallen silent or broken the protocol. Nothing more can run.
+class PeerLost : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// "`what`: " and the text of the current errno.
+std::string describe_errno(const std::string& what);
+
+[[noreturn]] void throw_errno(const std::string& what);
+
+}  // namespace perftest

@@ -1,0 +1,28 @@
+// String helpers that the parsers and printers share.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace perftest {
+
+std::string lowercase(std::string_view text);
+
+// Keeps empty pieces, so that "a,,b" can be reported as a mistake.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+std::string join(std::span<const std::string> pieces, std::string_view separator);
+
+// The candidate that takes the fewest single-character edits to reach from `word`.
+std::string nearest(std::string_view word, std::span<const std::string> candidates);
+
+// Replaces control characters, which could drive a terminal, with '?'.
+std::string printable(std::string_view text);
+
+// The number of characters in UTF-8 text.
+std::size_t display_width(std::string_view text);
+
+}  // namespace perftest

@@ -1,0 +1,84 @@
+#include "host/describe.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <string_view>
+#include <utility>
+
+#include "core/units.h"
+
+namespace perftest::host {
+namespace {
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  return ::gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "unknown";
+}
+
+// Containers on one machine have their own host names, but the same boot id.
+std::string machine_id() {
+  std::string id;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> id;
+  return id.empty() ? host_name() : id;
+}
+
+std::string namespace_id(const std::string& kind) {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/ns/" + kind, ignored).string();
+}
+
+// The rest of the environment stays out of results, which get shared: it may hold secrets.
+std::map<std::string, std::string> tuning_variables() {
+  std::map<std::string, std::string> found;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::size_t equals = text.find('=');
+    const std::string_view name = text.substr(0, equals);
+    if (equals != std::string_view::npos &&
+        (name.starts_with("UCX_") || name == "MORI_DISABLE_P2P")) {
+      found.emplace(name, text.substr(equals + 1));
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+HostInfo describe(const Topology& topology, int rank, std::vector<unsigned> cpus) {
+  HostInfo host;
+  host.rank = rank;
+  host.name = host_name();
+  host.cpu_model = topology.cpu_model();
+  host.last_cache_bytes = topology.last_cache_bytes(cpus);
+  host.cpus = std::move(cpus);
+  host.machine_id = machine_id();
+  host.memory_domain_id = fmt::format("{} {} {} {}", host.machine_id, namespace_id("pid"),
+                                      namespace_id("ipc"), ::geteuid());
+  host.environment = tuning_variables();
+  return host;
+}
+
+std::optional<std::uint64_t> available_memory_bytes() {
+  std::ifstream meminfo("/proc/meminfo");
+  std::string key;
+  std::uint64_t kibibytes = 0;
+  while (meminfo >> key >> kibibytes) {
+    if (key == "MemAvailable:") return kibibytes * kKiB;
+    meminfo.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr) return std::nullopt;
+  return value;
+}
+
+}  // namespace perftest::host

@@ -1,0 +1,22 @@
+// Facts about this host and process, for the peer and for the results.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/result.h"
+#include "host/topology.h"
+
+namespace perftest::host {
+
+// `cpus` are those that the rank may use. The libraries are left for the caller to fill in.
+HostInfo describe(const Topology& topology, int rank, std::vector<unsigned> cpus);
+
+// What could be allocated now without swapping; nothing if the kernel does not say.
+std::optional<std::uint64_t> available_memory_bytes();
+
+std::optional<std::string> environment_variable(const char* name);
+
+}  // namespace perftest::host

@@ -1,0 +1,39 @@
+// An owned file descriptor.
+#pragma once
+
+#include <unistd.h>
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace perftest::host {
+
+class FileDescriptor {
+ public:
+  FileDescriptor() = default;
+  explicit FileDescriptor(int descriptor) : descriptor_(descriptor) {}
+  FileDescriptor(FileDescriptor&& other) noexcept
+      : descriptor_(std::exchange(other.descriptor_, -1)) {}
+  FileDescriptor& operator=(FileDescriptor&& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    return *this;
+  }
+  ~FileDescriptor() {
+    if (valid()) ::close(descriptor_);
+  }
+
+  bool valid() const { return descriptor_ >= 0; }
+  int get() const { return descriptor_; }
+
+  // Writes all of `text`, or throws "cannot write `what`" with the cause.
+  void write(std::string_view text, const std::string& what) const;
+
+ private:
+  int descriptor_ = -1;
+};
+
+// Lifts the soft limit on open files to the hard one. Each UCX worker holds about ten.
+void raise_open_file_limit();
+
+}  // namespace perftest::host

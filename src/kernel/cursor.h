@@ -1,0 +1,68 @@
+// Where each message of a run comes from and goes to.
+//
+// Sources are written once, before the run. Messages differ because they start at different shifts
+// into the source, whose every byte carries in its two low bits the number of its 64-byte line. So
+// no byte of a message equals what its slot held before, the final message equals no earlier one,
+// and none of this costs the timed loop a store.
+#pragma once
+
+#include <cstdint>
+
+#include "kernel/job.h"
+#include "kernel/port.h"
+
+namespace perftest::kernel {
+
+inline constexpr std::uint64_t kTagBytes = 64;
+inline constexpr std::uint8_t kTagMask = 3;
+
+inline constexpr std::uint64_t kFinalShift = 0;
+inline constexpr std::uint64_t kEvenLapShift = kTagBytes;
+inline constexpr std::uint64_t kOddLapShift = 2 * kTagBytes;
+inline constexpr std::uint64_t kResetShift = 3 * kTagBytes;  // held before any message arrives
+
+// The two low bits of the source byte at `position`.
+PERF_FN std::uint8_t tag_at(std::uint64_t position) {
+  return static_cast<std::uint8_t>((position / kTagBytes) & kTagMask);
+}
+
+class Cursor {
+ public:
+  PERF_FN Cursor(const Slice& slice, std::uint64_t iteration)
+      : slice_(slice),
+        span_(slice.slots * slice.stride),
+        offset_(iteration % slice.slots * slice.stride),
+        shift_(iteration / slice.slots % 2 == 0 ? kEvenLapShift : kOddLapShift) {}
+
+  PERF_FN void advance() {
+    offset_ += slice_.stride;
+    if (offset_ == span_) {
+      offset_ = 0;
+      shift_ ^= kEvenLapShift ^ kOddLapShift;
+    }
+  }
+
+  // Makes the current message the final one of the run.
+  PERF_FN void mark_final() { shift_ = kFinalShift; }
+
+  PERF_FN std::uint64_t source_position() const { return offset_ + shift_; }
+  PERF_FN std::uint64_t landing() const { return slice_.local.destination + offset_; }
+  PERF_FN std::uint64_t reference() const { return slice_.local.reference + source_position(); }
+
+  PERF_FN Transfer outgoing() const {
+    return {slice_.local.source + source_position(), slice_.remote.destination + offset_,
+            slice_.bytes};
+  }
+
+  PERF_FN Transfer incoming() const {
+    return {landing(), slice_.remote.source + source_position(), slice_.bytes};
+  }
+
+ private:
+  Slice slice_;
+  std::uint64_t span_;
+  std::uint64_t offset_;
+  std::uint64_t shift_;
+};
+
+}  // namespace perftest::kernel

@@ -1,0 +1,37 @@
+// What a kernel needs from the threads that make up one sender. Each backend supplies a group for
+// each level.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+
+namespace perftest::kernel {
+
+// Every lane of a sender runs the kernel, and all take the same branches: whatever a lane could see
+// differently from the others (a clock, a word that the peer writes) goes through share().
+template <class G>
+concept Group = requires(const G group, std::uint64_t value, std::uint64_t* word,
+                         const std::uint8_t* byte, const std::byte* data) {
+  // True in exactly one lane, which does the sender's bookkeeping.
+  { group.leads() } -> std::same_as<bool>;
+  // All lanes call it, and all get the leader's value, and see what the leader saw.
+  { group.share(value) } -> std::same_as<std::uint64_t>;
+  // All lanes call it: the first offset at which two ranges differ, else their length.
+  { group.first_difference(data, data, value) } -> std::same_as<std::uint64_t>;
+
+  // Ticks of a constant-rate clock that all senders of a rank share.
+  { group.now() } -> std::same_as<std::uint64_t>;
+  // Keeps later instructions from starting until earlier ones have finished.
+  group.settle();
+  // Offers the core to another thread.
+  group.yield();
+
+  // Words that the peer, the host or other senders also use: acquire, release and both.
+  { group.load(word) } -> std::same_as<std::uint64_t>;
+  { group.load(byte) } -> std::same_as<std::uint8_t>;
+  group.store(word, value);
+  group.add(word, value);
+};
+
+}  // namespace perftest::kernel

@@ -1,0 +1,100 @@
+// The ping-pong kernel: each side waits for the other's message before it sends its own.
+#pragma once
+
+#include <cstdint>
+
+#include "kernel/commands.h"
+
+namespace perftest::kernel {
+
+template <Command kCommand, class S>
+class PingPong {
+ public:
+  PERF_FN explicit PingPong(S& sender)
+      : sender_(sender),
+        job_(sender.job),
+        cursor_(job_.slice, job_.stretch.first),
+        // A flag inside the data does not promise that the rest is there to be checked.
+        own_flag_(job_.fence || job_.check_all) {}
+
+  // The clock is read just after each ping has left, while the sender would be waiting anyway, so a
+  // sample is one pong and the next ping. The last pong and the first ping make up one more.
+  PERF_FN Status initiate() {
+    const std::uint64_t start = sender_.settled_now();
+    std::uint64_t first_ping_ticks = 0;
+    std::uint64_t previous = start;
+    std::uint64_t done = 0;
+    for (; done < job_.stretch.count; ++done) {
+      PERF_TRY(aim(done));
+      PERF_TRY(post(done));
+      const std::uint64_t now = sender_.group.now();
+      if (done == 0) {
+        first_ping_ticks = now - start;
+      } else {
+        sender_.record(now - previous, 1);
+      }
+      previous = now;
+      PERF_TRY(finish_sending(done));
+      PERF_TRY(receive(done));
+      cursor_.advance();
+    }
+    const std::uint64_t stop = sender_.settled_now();
+    sender_.record(stop - previous + first_ping_ticks, 1);
+    sender_.note(job_.report->start_ticks, start);
+    sender_.note(job_.report->stop_ticks, stop);
+    sender_.note(job_.report->completed, done);
+    return sender_.flush();
+  }
+
+  PERF_FN Status respond() {
+    for (std::uint64_t done = 0; done < job_.stretch.count; ++done) {
+      PERF_TRY(aim(done));
+      PERF_TRY(receive(done));
+      PERF_TRY(post(done));
+      PERF_TRY(finish_sending(done));
+      cursor_.advance();
+    }
+    return sender_.flush();
+  }
+
+ private:
+  PERF_FN Status aim(std::uint64_t index) {
+    if (!sender_.is_final(index)) return Status::ok;
+    cursor_.mark_final();
+    return sender_.port.fence(sender_.group);
+  }
+
+  PERF_FN Status post(std::uint64_t index) {
+    auto& request = sender_.lone_request();
+    if (!own_flag_) return sender_.port.put_flagged(sender_.group, cursor_.outgoing(), request);
+    PERF_TRY(Operation<kCommand>::post(sender_, cursor_, request, false));
+    return sender_.post_signal(Signal::data, job_.stretch.first + index + 1, request);
+  }
+
+  PERF_FN Status finish_sending(std::uint64_t index) {
+    PERF_TRY(sender_.checkpoint(index));
+    PERF_TRY(sender_.complete(sender_.lone_request()));
+    return job_.quiet_each ? sender_.flush() : Status::ok;
+  }
+
+  PERF_FN Status receive(std::uint64_t index) {
+    if (own_flag_) {
+      PERF_TRY(sender_.await_signal(Signal::data, job_.stretch.first + index + 1));
+      return job_.check_all ? sender_.check(cursor_, job_.stretch.first + index) : Status::ok;
+    }
+    const std::uint64_t last = job_.slice.bytes - 1;
+    const auto* flag =
+        reinterpret_cast<const std::uint8_t*>(job_.memory + cursor_.landing() + last);
+    const std::uint8_t tag = tag_at(cursor_.source_position() + last);
+    return sender_.wait([&]() PERF_INLINE {
+      return (sender_.observe(flag) & kTagMask) == tag ? Status::ok : Status::pending;
+    });
+  }
+
+  S& sender_;
+  const Job& job_;
+  Cursor cursor_;
+  bool own_flag_;
+};
+
+}  // namespace perftest::kernel

@@ -1,0 +1,43 @@
+// What lets one kernel source pass through the host compiler, nvcc and hipcc.
+#pragma once
+
+#include <cstdint>
+
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define PERF_FN __host__ __device__ inline __attribute__((always_inline))
+#else
+#define PERF_FN inline __attribute__((always_inline))
+#endif
+
+// Goes after a lambda's parameter list, so that a timed loop is one function with no calls.
+#define PERF_INLINE __attribute__((always_inline))
+
+// Kernels throw nothing: this returns from the enclosing function unless the status is ok.
+#define PERF_TRY(...)                                                         \
+  do {                                                                        \
+    const ::perftest::kernel::Status perf_status = (__VA_ARGS__);             \
+    if (__builtin_expect(perf_status != ::perftest::kernel::Status::ok, 0)) { \
+      return perf_status;                                                     \
+    }                                                                         \
+  } while (false)
+
+namespace perftest::kernel {
+
+enum class Status : std::uint8_t {
+  ok,
+  pending,          // not finished yet; ask again
+  stopped,          // the host asked the kernel to end
+  transport_error,  // the transport's host half has the details
+  mismatch,         // a checked message held the wrong bytes; the Report says where
+};
+
+// The position of the highest set bit. `value` is not zero.
+PERF_FN unsigned highest_bit(std::uint64_t value) {
+#if defined(__CUDA_ARCH__)
+  return 63U - static_cast<unsigned>(__clzll(static_cast<long long>(value)));
+#else
+  return 63U - static_cast<unsigned>(__builtin_clzll(value));
+#endif
+}
+
+}  // namespace perftest::kernel

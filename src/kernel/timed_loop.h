@@ -1,0 +1,62 @@
+// The clock and the sampling around a loop of operations that need no answer.
+#pragma once
+
+#include <cstdint>
+
+#include "kernel/cursor.h"
+#include "kernel/job.h"
+
+namespace perftest::kernel {
+
+// How many iterations the next sample should span, given that `count` took `elapsed` ticks.
+PERF_FN std::uint64_t next_sample_iterations(std::uint64_t count, std::uint64_t elapsed,
+                                             std::uint64_t wanted_ticks) {
+  constexpr std::uint64_t kMost = 4096;
+  if (elapsed < wanted_ticks) return count < kMost ? 2 * count : count;
+  if (elapsed >= 3 * wanted_ticks && count > 1) return count / 2;
+  return count;
+}
+
+// Calls `step(cursor, ends_stretch)` once for each iteration of the stretch. The step that ends it
+// returns only when all data has arrived, and that is when the clock stops. The clock is read once
+// a sample, and a sample grows until reading it is a negligible part.
+template <class S, class Step>
+PERF_FN Status timed_loop(S& sender, Step step) {
+  const Job& job = sender.job;
+  const std::uint64_t before_end = job.stretch.count - 1;
+  Cursor cursor(job.slice, job.stretch.first);
+  std::uint64_t sample_iterations = sender.observe(&job.report->sample_iterations);
+
+  std::uint64_t previous = sender.settled_now();
+  sender.note(job.report->start_ticks, previous);
+  for (std::uint64_t done = 0; done < before_end;) {
+    const std::uint64_t left = before_end - done;
+    const std::uint64_t count = left < sample_iterations ? left : sample_iterations;
+    for (std::uint64_t i = 0; i < count; ++i) {
+      PERF_TRY(step(cursor, false));
+      cursor.advance();
+    }
+    const std::uint64_t now = sender.group.share(sender.group.now());
+    sender.record(now - previous, count);
+    if (count == sample_iterations) {
+      sample_iterations = next_sample_iterations(count, now - previous, job.sample_ticks);
+    }
+    previous = now;
+    done += count;
+    PERF_TRY(sender.checkpoint(done));
+  }
+
+  if (job.stretch.last) {
+    // Earlier messages to the same slot must not overtake the one that is checked.
+    PERF_TRY(sender.port.fence(sender.group));
+    cursor.mark_final();
+  }
+  PERF_TRY(step(cursor, true));
+  const std::uint64_t stop = sender.settled_now();
+  sender.record(stop - previous, 1);
+  sender.note(job.report->stop_ticks, stop);
+  sender.note(job.report->sample_iterations, sample_iterations);
+  return Status::ok;
+}
+
+}  // namespace perftest::kernel

@@ -1,0 +1,62 @@
+// Turns the command line into an action, and any failure into a message and an exit code.
+#include <chrono>
+#include <csignal>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "app/builtin.h"
+#include "app/launch.h"
+#include "cli/help.h"
+#include "host/describe.h"
+#include "report/listing.h"
+
+namespace perftest {
+namespace {
+
+std::string listing(const Inventory& inventory, std::optional<cli::Format> format) {
+  if (format == cli::Format::json) return report::list_as_json(inventory);
+  if (format == cli::Format::csv) return report::list_as_csv(inventory);
+  return report::list_as_table(inventory);
+}
+
+ExitCode act(const app::Invocation& invocation) {
+  const cli::RunOptions& options = invocation.line.run;
+  const backend::Registry& registry = invocation.registry;
+  if (options.action == cli::Action::run) return app::launch(invocation);
+  if (invocation.launcher && invocation.launcher->rank > 0) return ExitCode::success;
+  if (options.action == cli::Action::dry_run) return app::dry_run(invocation);
+
+  invocation.console.print(options.action == cli::Action::help ? cli::help_text(registry.inventory)
+                           : options.action == cli::Action::list
+                               ? listing(registry.inventory, options.format)
+                               : report::version_text(registry.libraries));
+  return ExitCode::success;
+}
+
+ExitCode run_program(const std::vector<std::string>& words) {
+  std::signal(SIGPIPE, SIG_IGN);  // a closed pipe is an error to report
+  app::Console console;
+  const std::optional<bootstrap::Launcher> launcher = bootstrap::detect_launcher();
+  try {
+    const backend::Registry registry = app::builtin_registry();
+    cli::CommandLine line = cli::parse_command_line(words, registry.inventory);
+    if (host::environment_variable("MORI_DISABLE_P2P") == "1") line.disable_p2p();
+    return act({line, registry, launcher, console});
+  } catch (const UsageError& error) {
+    // All ranks have the same complaint. Rank 0 makes it, and its exit ends the job meanwhile.
+    if (launcher && launcher->rank > 0) std::this_thread::sleep_for(std::chrono::seconds(3));
+    console.complain(error.what());
+    return ExitCode::usage;
+  } catch (const std::exception& error) {
+    console.complain(error.what());
+    return ExitCode::failure;
+  }
+}
+
+}  // namespace
+}  // namespace perftest
+
+int main(int argc, char** argv) {
+  return static_cast<int>(perftest::run_program({argv + 1, argv + argc}));
+}

@@ -1,0 +1,58 @@
+// The JSON document of --format json and --save.
+#include <set>
+
+#include "config.h"
+#include "report/printer.h"
+#include "report/record.h"
+
+namespace perftest::report {
+namespace {
+
+constexpr int kSchema = 1;
+
+Json describe(const HostInfo& host) {
+  return {{"rank", host.rank},
+          {"name", host.name},
+          {"cpu_model", host.cpu_model},
+          {"cpus", host.cpus},
+          {"last_cache_bytes", host.last_cache_bytes},
+          {"libraries", host.libraries},
+          {"environment", host.environment}};
+}
+
+// For each rank, every CPU that one of its senders was pinned to.
+Json pinning_of(std::span<const Result> rows) {
+  std::map<int, std::set<unsigned>> used;
+  for (const Result& row : rows) {
+    for (std::size_t i = 0; i < row.cpus.size(); ++i) {
+      used[row.ranks.at(i)].insert(row.cpus[i].begin(), row.cpus[i].end());
+    }
+  }
+  Json pinning = Json::array();
+  for (const auto& [rank, cpus] : used) pinning.push_back({{"rank", rank}, {"cpus", cpus}});
+  return pinning;
+}
+
+class JsonPrinter final : public Printer {
+ public:
+  std::string end(const System& system, std::span<const Result> rows) override {
+    Json hosts = Json::array();
+    for (const HostInfo& host : system.hosts) hosts.push_back(describe(host));
+    Json document{{"schema", kSchema},
+                  {"tool", {{"name", "perftest"}, {"version", PACKAGE_VERSION}}},
+                  {"system", {{"started", system.started}, {"hosts", std::move(hosts)}}},
+                  {"results", Json::array()}};
+    if (!system.launch.empty()) {
+      document["system"]["launch"] = system.launch;
+      document["system"]["pinning"] = pinning_of(rows);
+    }
+    for (const Result& row : rows) document["results"].push_back(record_of(row));
+    return to_text(document);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Printer> make_json_printer() { return std::make_unique<JsonPrinter>(); }
+
+}  // namespace perftest::report

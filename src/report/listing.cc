@@ -1,0 +1,85 @@
+#include "report/listing.h"
+
+#include <fmt/format.h>
+
+#include <vector>
+
+#include "config.h"
+#include "core/catalogue.h"
+#include "report/csv.h"
+#include "report/record.h"
+
+namespace perftest::report {
+namespace {
+
+struct Entry {
+  std::string_view name;
+  std::string_view summary;
+  std::string_view absent;
+};
+
+struct Section {
+  std::string kind;
+  std::vector<Entry> entries{};
+};
+
+std::vector<Section> sections_of(const Inventory& inventory) {
+  Section tests{"tests"};
+  Section transports{"transports"};
+  Section backends{"backends"};
+  for (const TestInfo& test : catalogue()) tests.entries.push_back({test.name, test.summary, ""});
+  for (const TransportInfo& each : inventory.transports) {
+    transports.entries.push_back({each.name, each.summary, each.absent});
+  }
+  transports.entries.push_back({kAutoTransport, "the first of these that reaches the peer", ""});
+  for (const BackendInfo& each : inventory.backends) {
+    backends.entries.push_back({each.name, each.summary, each.absent});
+  }
+  return {tests, transports, backends};
+}
+
+}  // namespace
+
+std::string list_as_table(const Inventory& inventory) {
+  std::string text;
+  for (const Section& section : sections_of(inventory)) {
+    text += fmt::format("{}{}:\n", text.empty() ? "" : "\n", section.kind);
+    for (const Entry& entry : section.entries) {
+      text += fmt::format("  {:<14} {}", entry.name, entry.summary);
+      text += entry.absent.empty() ? "\n" : fmt::format(" (unavailable: {})\n", entry.absent);
+    }
+  }
+  return text;
+}
+
+std::string list_as_csv(const Inventory& inventory) {
+  std::string text = "list,name,available,reason,summary\n";
+  for (const Section& section : sections_of(inventory)) {
+    for (const Entry& entry : section.entries) {
+      text += fmt::format("{},{},{},{},{}\n", section.kind, entry.name, entry.absent.empty(),
+                          csv_field(entry.absent), csv_field(entry.summary));
+    }
+  }
+  return text;
+}
+
+std::string list_as_json(const Inventory& inventory) {
+  Json document;
+  for (const Section& section : sections_of(inventory)) {
+    for (const Entry& entry : section.entries) {
+      Json item{{"name", entry.name}, {"available", entry.absent.empty()}};
+      if (!entry.absent.empty()) item["reason"] = entry.absent;
+      item["summary"] = entry.summary;
+      document[section.kind].push_back(item);
+    }
+  }
+  return to_text(document);
+}
+
+std::string version_text(const std::map<std::string, std::string>& libraries) {
+  std::string text = "perftest " PACKAGE_VERSION "\n";
+  for (const auto& [name, version] : libraries) text += fmt::format("{} {}\n", name, version);
+  return text;
+}
+
+}  // namespace perftest::report

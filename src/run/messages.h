@@ -1,0 +1,28 @@
+// The bodies of the messages between ranks. What comes in is input like any other: each decoder
+// throws PeerLost if it is malformed.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+
+#include "core/result.h"
+#include "run/order.h"
+#include "run/stop_rule.h"
+#include "transport/connection.h"
+
+namespace perftest::run {
+
+nlohmann::json encode(const HostInfo& host);
+HostInfo decode_host(const nlohmann::json& body);
+
+nlohmann::json encode(const Order& order);
+Order decode_order(const nlohmann::json& body);
+
+nlohmann::json encode(const transport::Address& address);
+transport::Address decode_address(const nlohmann::json& body);
+
+// No plan ends the phase.
+nlohmann::json encode(const std::optional<StretchPlan>& plan);
+std::optional<StretchPlan> decode_plan(const nlohmann::json& body);
+
+}  // namespace perftest::run

@@ -1,0 +1,113 @@
+#include "run/stop_rule.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace perftest::run {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Seconds kWarmUp = 20ms;
+constexpr Seconds kDefaultBudget = 250ms;
+constexpr Seconds kShortStretch = 10ms;
+constexpr Seconds kLongStretch = 500ms;
+constexpr Seconds kClosingStretch = 1ms;
+
+constexpr std::uint64_t kFewestStretches = 3;
+constexpr std::uint64_t kStretchesToSettle = 5;
+constexpr double kSettled = 0.01;
+constexpr double kLoose = 0.05;
+
+}  // namespace
+
+StopRule::StopRule(const Spec& spec) : spec_(spec) {}
+
+void StopRule::start_timed_run() {
+  timed_ = true;
+  iterations_ = stretches_ = 0;
+  elapsed_ = {};
+}
+
+std::optional<StretchPlan> StopRule::next() const {
+  if (!timed_) return next_of_warm_up();
+  if (finished_) return std::nullopt;
+  return next_of_timed_run();
+}
+
+void StopRule::record(const StretchPlan& plan, Seconds time) {
+  if (timed_ && !plan.last && time >= kShortStretch / 2) {
+    paces_.add(time.count() / static_cast<double>(plan.count));
+  }
+  finished_ = plan.last;
+  iterations_ += plan.count;
+  ++stretches_;
+  elapsed_ += time;
+  latest_count_ = plan.count;
+  latest_time_ = time;
+  shortest_time_ = std::min(shortest_time_, time);
+}
+
+bool StopRule::unstable() const {
+  return !spec_.iterations && !spec_.duration && paces_.relative_half_width() > kLoose;
+}
+
+std::optional<StretchPlan> StopRule::next_of_warm_up() const {
+  if (spec_.warmup_iterations) {
+    if (iterations_ == *spec_.warmup_iterations) return std::nullopt;
+    return StretchPlan{next_of_count(*spec_.warmup_iterations)};
+  }
+  // The first stretch is cold, and tells little about the speed unless it is very long.
+  if (elapsed_ >= (stretches_ > 1 ? kWarmUp : kDefaultBudget)) return std::nullopt;
+  return StretchPlan{growing_to(kShortStretch)};
+}
+
+StretchPlan StopRule::next_of_timed_run() const {
+  const std::uint64_t closing = growing_to(kClosingStretch);
+  if (spec_.iterations.value_or(0) > 0) {
+    const std::uint64_t left = *spec_.iterations - iterations_;
+    if (interrupted_) return {std::min(left, closing), true};
+    const std::uint64_t count = next_of_count(*spec_.iterations);
+    return {count, count == left};
+  }
+  if (interrupted_) return {closing, true};
+  if (spec_.iterations) return {growing_to(kLongStretch)};
+  if (spec_.duration) {
+    const Seconds wanted = *spec_.duration;
+    if (elapsed_ >= wanted) return {growing_to(std::min(kClosingStretch, wanted / 100)), true};
+    return {growing_to(std::min(kLongStretch, wanted - elapsed_))};
+  }
+  if (has_default_estimate()) return {closing, true};
+  return {growing_to(default_stretch())};
+}
+
+// A counted run is one stretch if it can be, because each stretch ends in a drain.
+std::uint64_t StopRule::next_of_count(std::uint64_t total) const {
+  const std::uint64_t most =
+      latest_count_ > 0 ? iterations_in(kLongStretch)
+                        : std::clamp<std::uint64_t>(256 * kMiB / iteration_bytes(spec_), 1, 10'000);
+  return std::min(total - iterations_, most);
+}
+
+std::uint64_t StopRule::iterations_in(Seconds time) const {
+  const double count = std::ceil(time / latest_time_ * static_cast<double>(latest_count_));
+  return static_cast<std::uint64_t>(std::clamp(count, 1.0, 0x1p40));
+}
+
+// A short stretch may fit into a buffer or a burst allowance, so its speed is trusted only so far.
+std::uint64_t StopRule::growing_to(Seconds time) const {
+  return latest_count_ == 0 ? 1 : std::min(iterations_in(time), 16 * latest_count_);
+}
+
+// The shortest stretch so far bounds what starting and draining cost. That should be a hundredth.
+Seconds StopRule::default_stretch() const {
+  if (latest_count_ == 0) return kShortStretch;
+  return std::clamp(100 * shortest_time_, kShortStretch, kDefaultBudget / kStretchesToSettle);
+}
+
+bool StopRule::has_default_estimate() const {
+  if (paces_.count() >= kStretchesToSettle && paces_.relative_half_width() <= kSettled) return true;
+  return stretches_ >= kFewestStretches && elapsed_ + default_stretch() / 2 >= kDefaultBudget;
+}
+
+}  // namespace perftest::run

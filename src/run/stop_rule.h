@@ -1,0 +1,64 @@
+// How long warm-up and the timed run go on, and in what stretches. No clock is read here.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/spec.h"
+#include "core/statistics.h"
+#include "core/units.h"
+
+namespace perftest::run {
+
+struct StretchPlan {
+  std::uint64_t count = 0;
+  bool last = false;  // of the timed run
+};
+
+// Call next(), run that stretch, record() it, and repeat until next() gives nothing. No stretch is
+// planned to take much over half a second, so an interrupt is acted on soon.
+class StopRule {
+ public:
+  // Starts with warm-up.
+  explicit StopRule(const Spec& spec);
+
+  std::optional<StretchPlan> next() const;
+  void record(const StretchPlan& plan, Seconds time);
+
+  // Keeps what warm-up has shown about the speed, and starts the counts afresh.
+  void start_timed_run();
+
+  // Ends the timed run with one more short stretch, which carries the payload to be checked.
+  void interrupt() { interrupted_ = true; }
+
+  // Of the present phase.
+  std::uint64_t iterations() const { return iterations_; }
+  Seconds elapsed() const { return elapsed_; }
+
+  // The default rule ran out of time with the estimate still loose.
+  bool unstable() const;
+
+ private:
+  std::optional<StretchPlan> next_of_warm_up() const;
+  StretchPlan next_of_timed_run() const;
+  std::uint64_t next_of_count(std::uint64_t total) const;
+  std::uint64_t iterations_in(Seconds time) const;
+  std::uint64_t growing_to(Seconds time) const;
+  Seconds default_stretch() const;
+  bool has_default_estimate() const;
+
+  Spec spec_;
+  bool timed_ = false;
+  bool interrupted_ = false;
+  bool finished_ = false;
+  std::uint64_t iterations_ = 0;
+  std::uint64_t stretches_ = 0;
+  Seconds elapsed_{};
+  RunningMean paces_;  // seconds an iteration, of the full-length stretches
+
+  std::uint64_t latest_count_ = 0;
+  Seconds latest_time_{};
+  Seconds shortest_time_ = Seconds::max();
+};
+
+}  // namespace perftest::run

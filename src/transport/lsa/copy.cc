@@ -1,0 +1,105 @@
+#include "transport/lsa/copy.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "core/units.h"
+
+// Highway compiles this file once for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "transport/lsa/copy.cc"
+#include <hwy/foreach_target.h>
+// foreach_target.h comes first.
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace perftest::lsa::HWY_NAMESPACE {
+
+namespace simd = hwy::HWY_NAMESPACE;
+
+template <bool kNonTemporal>
+void copy_vectors(std::byte* destination, const std::byte* source, std::size_t bytes) {
+  const simd::ScalableTag<std::uint8_t> tag;
+  const std::size_t width = simd::Lanes(tag);
+  if (bytes < width) {
+    std::memcpy(destination, source, bytes);
+    return;
+  }
+  auto* to = reinterpret_cast<std::uint8_t*>(destination);
+  const auto* from = reinterpret_cast<const std::uint8_t*>(source);
+
+  // Overlapping unaligned vectors cover the two ends, and aligned stores all between them.
+  std::size_t done = (width - reinterpret_cast<std::uintptr_t>(to) % width) % width;
+  if (done > 0) simd::StoreU(simd::LoadU(tag, from), tag, to);
+  for (; done + 4 * width <= bytes; done += 4 * width) {
+    const auto first = simd::LoadU(tag, from + done);
+    const auto second = simd::LoadU(tag, from + done + width);
+    const auto third = simd::LoadU(tag, from + done + 2 * width);
+    const auto fourth = simd::LoadU(tag, from + done + 3 * width);
+    if constexpr (kNonTemporal) {
+      simd::Stream(first, tag, to + done);
+      simd::Stream(second, tag, to + done + width);
+      simd::Stream(third, tag, to + done + 2 * width);
+      simd::Stream(fourth, tag, to + done + 3 * width);
+    } else {
+      simd::Store(first, tag, to + done);
+      simd::Store(second, tag, to + done + width);
+      simd::Store(third, tag, to + done + 2 * width);
+      simd::Store(fourth, tag, to + done + 3 * width);
+    }
+  }
+  for (; done + width <= bytes; done += width) {
+    simd::Store(simd::LoadU(tag, from + done), tag, to + done);
+  }
+  if (done < bytes) simd::StoreU(simd::LoadU(tag, from + bytes - width), tag, to + bytes - width);
+  // Non-temporal stores are weakly ordered, and a flag must not overtake them.
+  if constexpr (kNonTemporal) hwy::FlushStream();
+}
+
+CopyFunction vector_copy(bool non_temporal) {
+  return non_temporal ? copy_vectors<true> : copy_vectors<false>;
+}
+
+const char* target_name() { return hwy::TargetName(HWY_TARGET); }
+
+}  // namespace perftest::lsa::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace perftest::lsa {
+
+HWY_EXPORT(vector_copy);
+HWY_EXPORT(target_name);
+
+CopyMethod choose_copy_method(std::uint64_t operation_bytes, std::uint64_t footprint_bytes,
+                              std::uint64_t last_cache_bytes) {
+  // Non-temporal stores spare the read of each destination line, which pays once the lines no
+  // longer stay cached, and if a message is long enough to hide the fence that ends it.
+  if (footprint_bytes >= last_cache_bytes / 2 && operation_bytes >= 4 * kKiB) {
+    return CopyMethod::non_temporal;
+  }
+  // A vector loop wins within the first-level cache; beyond it the CPU's string moves do.
+  return operation_bytes <= 16 * kKiB ? CopyMethod::vector : CopyMethod::library;
+}
+
+CopyFunction copy_function(CopyMethod method) {
+  if (method == CopyMethod::library) {
+    return [](std::byte* to, const std::byte* from, std::size_t bytes) {
+      std::memcpy(to, from, bytes);
+    };
+  }
+  return HWY_DYNAMIC_DISPATCH(vector_copy)(method == CopyMethod::non_temporal);
+}
+
+std::string describe(CopyMethod method) {
+  if (method == CopyMethod::library) return "memcpy";
+  return fmt::format("{} {}stores", HWY_DYNAMIC_DISPATCH(target_name)(),
+                     method == CopyMethod::non_temporal ? "non-temporal " : "");
+}
+
+std::string highway_version() { return fmt::format("{}.{}.{}", HWY_MAJOR, HWY_MINOR, HWY_PATCH); }
+
+}  // namespace perftest::lsa
+#endif

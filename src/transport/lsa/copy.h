@@ -1,0 +1,26 @@
+// The copy routines of the lsa transport, in the widest vectors that this CPU has.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace perftest::lsa {
+
+// Any size and alignment; the ranges do not overlap. Its stores are ordered before any later store.
+using CopyFunction = void (*)(std::byte* to, const std::byte* from, std::size_t bytes);
+
+enum class CopyMethod : std::uint8_t { vector, library, non_temporal };
+
+// `footprint_bytes` is all the memory that the copies go round, sources and destinations together.
+CopyMethod choose_copy_method(std::uint64_t operation_bytes, std::uint64_t footprint_bytes,
+                              std::uint64_t last_cache_bytes);
+
+CopyFunction copy_function(CopyMethod method);
+
+// Such as "AVX3 non-temporal stores".
+std::string describe(CopyMethod method);
+
+std::string highway_version();
+
+}  // namespace perftest::lsa

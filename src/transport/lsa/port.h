@@ -1,0 +1,84 @@
+// The lsa port on a CPU: an operation is a copy by the calling thread, a completion is a fence.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "kernel/port.h"
+#include "transport/lsa/copy.h"
+
+namespace perftest::lsa {
+
+struct Port {
+  using Status = kernel::Status;
+  using Transfer = kernel::Transfer;
+  struct Request {};
+
+  std::byte* local;
+  std::byte* remote;
+  CopyFunction copy;
+
+  Status put(const auto& /*group*/, Transfer transfer, Request& /*request*/, bool closes) const {
+    move(remote + transfer.remote, local + transfer.local, transfer.bytes);
+    return finish(closes);
+  }
+
+  Status get(const auto& /*group*/, Transfer transfer, Request& /*request*/, bool closes) const {
+    move(local + transfer.local, remote + transfer.remote, transfer.bytes);
+    return finish(closes);
+  }
+
+  Status put_flagged(const auto& group, Transfer transfer, Request& request) const {
+    const std::byte* from = local + transfer.local;
+    if (transfer.bytes == sizeof(std::uint64_t)) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, from, sizeof word);
+      return signal(group, transfer.remote, word, request);
+    }
+    const std::uint64_t last = transfer.bytes - 1;
+    copy(remote + transfer.remote, from, last);
+    __atomic_store_n(reinterpret_cast<std::uint8_t*>(remote + transfer.remote + last),
+                     static_cast<std::uint8_t>(from[last]), __ATOMIC_RELEASE);
+    return finish(true);
+  }
+
+  Status signal(const auto& /*group*/, std::uint64_t offset, std::uint64_t value,
+                Request& /*request*/) const {
+    __atomic_store_n(reinterpret_cast<std::uint64_t*>(remote + offset), value, __ATOMIC_RELEASE);
+    return finish(true);
+  }
+
+  static Status fence(const auto& /*group*/) {
+    std::atomic_thread_fence(std::memory_order_release);
+    return Status::ok;
+  }
+
+  // Every batch has ended in a full fence, so nothing is left to wait for.
+  static Status flush(const auto& /*group*/, Request& /*request*/) { return Status::ok; }
+  static Status test(const auto& /*group*/, Request& /*request*/) { return Status::ok; }
+  static bool progress(const auto& /*group*/) { return false; }
+
+ private:
+  void move(std::byte* to, const std::byte* from, std::uint64_t bytes) const {
+    if (bytes == sizeof(std::uint64_t)) {
+      std::memcpy(to, from, sizeof(std::uint64_t));
+    } else {
+      copy(to, from, bytes);
+    }
+  }
+
+  // Without the full fence, repeated stores would merge in the store buffer and count as sent.
+  // Inside a batch only the compiler is kept from merging them.
+  static Status finish(bool closes) {
+    if (closes) {
+      std::atomic_thread_fence(std::memory_order_seq_cst);
+    } else {
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+    }
+    return Status::ok;
+  }
+};
+
+}  // namespace perftest::lsa

@@ -1,0 +1,47 @@
+#include "transport/ucp/context.h"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+#include "host/describe.h"
+
+namespace perftest::ucp {
+namespace {
+
+// UCX_TLS, when the user has set it, is never overridden.
+void choose_transports(ucp_config_t* config, const transport::Needs& needs) {
+  if (host::environment_variable("UCX_TLS")) return;
+  if (needs.disable_p2p) {
+    require(ucp_config_modify(config, "TLS", "^sm,self"), "leave out shared memory");
+  } else if (needs.shares_memory) {
+    // UCX would pick shared memory anyway, but would also listen on every network interface.
+    require(ucp_config_modify(config, "TLS", "sm"), "select shared memory");
+    require(ucp_config_modify(config, "NET_DEVICES", "all"), "select shared memory");
+  }
+}
+
+}  // namespace
+
+void require(ucs_status_t status, const std::string& action) {
+  if (status != UCS_OK) {
+    throw std::runtime_error(fmt::format("UCX cannot {}: {}", action, ucs_status_string(status)));
+  }
+}
+
+Context make_context(const transport::Needs& needs) {
+  ucp_config_t* read = nullptr;
+  require(ucp_config_read(nullptr, nullptr, &read), "read its UCX_* settings");
+  const std::unique_ptr<ucp_config_t, Releaser<ucp_config_release>> config(read);
+  choose_transports(config.get(), needs);
+
+  ucp_params_t parameters{};
+  parameters.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_MT_WORKERS_SHARED;
+  parameters.features = UCP_FEATURE_RMA;
+  parameters.mt_workers_shared = needs.senders > 1 ? 1 : 0;
+  ucp_context_h context = nullptr;
+  require(ucp_init(&parameters, config.get(), &context), "start (see UCX_TLS and UCX_NET_DEVICES)");
+  return Context(context);
+}
+
+}  // namespace perftest::ucp

@@ -1,0 +1,33 @@
+// Owners of UCP's handles, and a context with the transports that a test should use.
+#pragma once
+
+#include <ucp/api/ucp.h>
+
+#include <memory>
+#include <string>
+
+#include "transport/connection.h"
+
+namespace perftest::ucp {
+
+template <auto kRelease>
+struct Releaser {
+  void operator()(auto* handle) const { kRelease(handle); }
+};
+
+struct Unmapper {
+  ucp_context_h context;
+  void operator()(ucp_mem_h memory) const { ucp_mem_unmap(context, memory); }
+};
+
+using Context = std::unique_ptr<ucp_context, Releaser<ucp_cleanup>>;
+using Worker = std::unique_ptr<ucp_worker, Releaser<ucp_worker_destroy>>;
+using RemoteKey = std::unique_ptr<ucp_rkey, Releaser<ucp_rkey_destroy>>;
+using Memory = std::unique_ptr<ucp_mem, Unmapper>;
+
+// Throws "UCX cannot `action`" with the cause, unless the status is UCS_OK.
+void require(ucs_status_t status, const std::string& action);
+
+Context make_context(const transport::Needs& needs);
+
+}  // namespace perftest::ucp
