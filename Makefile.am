@@ -1,6 +1,7 @@
 AM_CPPFLAGS = -I$(srcdir)/src $(CLI11_CFLAGS) $(FMT_CFLAGS) $(JSON_CFLAGS) $(HWLOC_CFLAGS) \
 	$(HWY_CFLAGS) $(UCX_CFLAGS) $(MPI_CFLAGS)
-AM_CXXFLAGS = -pthread $(WARNING_CXXFLAGS)
+# -fno-plt takes one jump out of every call that a timed loop makes into a transport.
+AM_CXXFLAGS = -pthread -fno-plt $(WARNING_CXXFLAGS)
 
 bin_PROGRAMS = perftest
 perftest_SOURCES = src/main.cc

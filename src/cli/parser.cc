@@ -7,6 +7,7 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "core/errors.h"
 #include "core/text.h"
@@ -96,7 +97,8 @@ ParsedWords Parser::parse(const std::vector<std::string>& words) {
     parsed.operands.push_back(word);
   }
   std::map<const CLI::Option*, std::size_t> taken;
-  for (const CLI::Option* given : app_->parse_order()) {
+  // CLI11 2.1 keeps the entries of earlier parses at the front.
+  for (const CLI::Option* given : std::span(app_->parse_order()).last(app_->count_all())) {
     const Option& option = *find_option(given->get_lnames().front());
     parsed.settings.push_back({&option,
                                option.value.empty() ? "" : given->results().at(taken[given]++),

@@ -12,11 +12,13 @@
 // Goes after a lambda's parameter list, so that a timed loop is one function with no calls.
 #define PERF_INLINE __attribute__((always_inline))
 
+#define PERF_LIKELY(condition) (__builtin_expect(static_cast<long>(condition), 1) != 0)
+
 // Kernels throw nothing: this returns from the enclosing function unless the status is ok.
 #define PERF_TRY(...)                                                         \
   do {                                                                        \
     const ::perftest::kernel::Status perf_status = (__VA_ARGS__);             \
-    if (__builtin_expect(perf_status != ::perftest::kernel::Status::ok, 0)) { \
+    if (!PERF_LIKELY(perf_status == ::perftest::kernel::Status::ok)) { \
       return perf_status;                                                     \
     }                                                                         \
   } while (false)

@@ -27,7 +27,7 @@ enum class Retire : std::uint8_t {
 // the one that fills next. A slot's size and state thus follow from a few counters, which every
 // lane keeps for itself, and the requests are all the storage there is.
 //
-// Call make_room() before each charge(), and drain() after the operation that ends the run.
+// Call make_room() before each charge(), and drain() once, after the operation that ends the run.
 template <class S, Retire kRetire = Retire::any>
 class RequestManager {
  public:
@@ -40,83 +40,86 @@ class RequestManager {
 
   PERF_FN RequestManager(S& sender, std::uint32_t outstanding, std::uint32_t fc_window)
       : sender_(sender),
-        requests_(sender.batch_requests()),
-        slots_(slot_count(outstanding, fc_window)),
+        unopened_(slot_count(outstanding, fc_window)),
         full_batch_(fc_window),
-        last_batch_(outstanding - (slots_ - 1) * fc_window) {}
+        last_batch_(outstanding - (unopened_ - 1) * fc_window),
+        first_(sender.batch_requests()),
+        last_(first_ + (unopened_ - 1)),
+        current_(first_) {}
 
   // Waits, if the window is full, until a batch has retired.
   PERF_FN Status make_room() {
     if (room_ > 0) return Status::ok;
-    if (opened_ < slots_) {
-      current_ = opened_++;
+    if (PERF_LIKELY(unopened_ == 0)) {
+      // Many transports complete at once, and then the newest batch's slot simply fills again.
+      const Status newest = kRetire == Retire::any ? sender_.test(*current_) : Status::pending;
+      if (!PERF_LIKELY(newest == Status::ok)) {
+        PERF_TRY(newest == Status::pending ? find_complete_slot() : newest);
+      }
+      retired_ += capacity_;
     } else {
-      PERF_TRY(find_complete_slot());
-      retired_ += capacity(current_);
+      select(last_ + 1 - unopened_--);
     }
-    room_ = capacity(current_);
+    room_ = capacity_;
     return Status::ok;
   }
 
   // Counts one operation, which the caller must then post as told.
   PERF_FN Charge charge(bool ends_run) {
     --room_;
-    return {requests_[current_], room_ == 0 || ends_run};
+    return {*current_, room_ == 0 || ends_run};
   }
 
-  // Retires everything that was posted.
+  // Retires everything that was posted, and with that the manager is spent.
   PERF_FN Status drain() {
-    for (std::uint32_t slot = 0; slot < opened_; ++slot) {
-      PERF_TRY(sender_.complete(requests_[slot]));
-      retired_ += capacity(slot) - (slot == current_ ? room_ : 0);
+    for (Request* slot = first_; slot != last_ + 1 - unopened_; ++slot) {
+      PERF_TRY(sender_.complete(*slot));
+      retired_ += capacity_of(slot) - (slot == current_ ? room_ : 0);
     }
-    opened_ = 0;
-    room_ = 0;
     return Status::ok;
   }
 
   PERF_FN std::uint64_t retired() const { return retired_; }
 
  private:
-  PERF_FN std::uint32_t capacity(std::uint32_t slot) const {
-    return slot + 1 == slots_ ? last_batch_ : full_batch_;
+  PERF_FN std::uint32_t capacity_of(const Request* slot) const {
+    return slot == last_ ? last_batch_ : full_batch_;
   }
 
-  PERF_FN std::uint32_t after(std::uint32_t slot) const {
-    return slot + 1 == slots_ ? 0 : slot + 1;
+  PERF_FN Request* after(Request* slot) const { return slot == last_ ? first_ : slot + 1; }
+
+  PERF_FN void select(Request* slot) {
+    current_ = slot;
+    capacity_ = capacity_of(slot);
   }
 
-  // Moves current_ to a slot whose batch is complete. A transport that completes at once has
-  // finished the newest batch and one that completes in order the next along, so both take constant
-  // time at any window. A third probe roves over all slots for those that do neither.
+  // If completions come in order, the next slot along is the first to finish, and is found in
+  // constant time at any window. For those that do not, a second probe roves over all slots.
   PERF_FN Status find_complete_slot() {
-    const std::uint32_t oldest = after(current_);
-    if constexpr (kRetire == Retire::oldest) {
-      current_ = oldest;
-      return sender_.complete(requests_[oldest]);
-    } else {
-      const Status newest = sender_.test(requests_[current_]);
-      if (newest != Status::pending) return newest;
-      std::uint32_t rover = oldest;
-      return sender_.wait([&]() PERF_INLINE {
-        current_ = oldest;
-        const Status status = sender_.test(requests_[current_]);
-        if (status != Status::pending) return status;
-        rover = after(rover);
-        current_ = rover;
-        return sender_.test(requests_[current_]);
-      });
-    }
+    Request* const oldest = after(current_);
+    Request* rover = oldest;
+    Request* found = oldest;
+    const auto probe = [&]() PERF_INLINE {
+      found = oldest;
+      const Status status = sender_.test(*found);
+      if (status != Status::pending || kRetire == Retire::oldest) return status;
+      found = rover = after(rover);
+      return sender_.test(*found);
+    };
+    PERF_TRY(sender_.wait(probe));
+    select(found);
+    return Status::ok;
   }
 
   S& sender_;
-  Request* requests_;
-  std::uint32_t slots_;
+  std::uint32_t unopened_;  // slots never used; the others, but for the current one, are closed
   std::uint32_t full_batch_;
   std::uint32_t last_batch_;
-  std::uint32_t opened_ = 0;   // slots in use; all but the current one hold a closed batch
-  std::uint32_t current_ = 0;  // the slot being filled
-  std::uint32_t room_ = 0;     // operations that its batch can still take
+  Request* first_;
+  Request* last_;
+  Request* current_;            // the slot being filled
+  std::uint32_t capacity_ = 0;  // its size
+  std::uint32_t room_ = 0;      // what it can still take
   std::uint64_t retired_ = 0;
 };
 

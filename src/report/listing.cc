@@ -67,10 +67,7 @@ std::string list_as_json(const Inventory& inventory) {
   Json document;
   for (const Section& section : sections_of(inventory)) {
     for (const Entry& entry : section.entries) {
-      Json item{{"name", entry.name}, {"available", entry.absent.empty()}};
-      if (!entry.absent.empty()) item["reason"] = entry.absent;
-      item["summary"] = entry.summary;
-      document[section.kind].push_back(item);
+      document[section.kind].push_back({{"name", entry.name}, {"available", entry.absent.empty()}, {"reason", entry.absent}, {"summary", entry.summary}});
     }
   }
   return to_text(document);

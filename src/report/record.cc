@@ -54,6 +54,7 @@ Json record_of(const Result& result) {
     if (spec.warmup_iterations) record["warmup_iterations"] = *spec.warmup_iterations;
     if (spec.iterations) record["iterations"] = *spec.iterations;
   }
+  if (result.figures) record["notes"] = Json::array();
   for (const Note note : result.notes) record["notes"].push_back(name_of(note));
   return record;
 }

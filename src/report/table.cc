@@ -34,6 +34,15 @@ std::string senders_cell(const Result& result) {
                      spec.split ? ", split" : "");
 }
 
+std::string modes_of(const Spec& spec) {
+  std::vector<std::string> modes;
+  if (spec.disable_p2p) modes.emplace_back("no p2p");
+  if (spec.fence) modes.emplace_back("fence");
+  if (spec.quiet_each) modes.emplace_back("quiet");
+  if (spec.working_set_bytes > 0) modes.push_back("over " + format_size(spec.working_set_bytes));
+  return join(modes, ", ");
+}
+
 std::string notes_cell(const Result& result) {
   std::vector<std::string> names;
   for (const Note note : result.notes) names.emplace_back(name_of(note));
@@ -63,6 +72,9 @@ std::vector<Column> setting_columns(std::span<const Result> rows) {
                (spec.test->pattern == Pattern::stream && spec.fc_window);
       })) {
     columns.push_back({"-O/-F", Align::right, 0, window_cell});
+  }
+  if (any([](const Spec& spec) { return !modes_of(spec).empty(); })) {
+    columns.push_back({"mode", Align::left, 0, [](const Result& r) { return modes_of(r.spec); }});
   }
   for (Column& column : columns) {
     column.width = column.title.size();

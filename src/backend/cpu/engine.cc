@@ -120,13 +120,17 @@ class Engine final : public backend::Engine {
 
   // The peer's operations, and its closing flush, may need this side's progress.
   void serve_peer(std::uint32_t sender) {
-    // The thread that ends this loop may be waiting for the same core.
-    constexpr unsigned kIdlePollsToYield = 64;
-    for (unsigned idle = 0; assignment_.target_polls && !stopping();) {
+    constexpr std::uint64_t kIdlePollsToYield = 64;
+    constexpr std::uint64_t kIdlePollsToRelax = 4096;
+    for (std::uint64_t idle = 0; assignment_.target_polls && !stopping(); ++idle) {
       if (kernels_->progress(sender)) {
         note_activity(sender);
-      } else if (assignment_.yields || ++idle % kIdlePollsToYield == 0) {
-        Group::yield();
+        idle = 0;
+      } else if (assignment_.yields || idle % kIdlePollsToYield == 0) {
+        Group::yield();  // the thread that ends this loop may be waiting for the same core
+      } else if (idle > kIdlePollsToRelax) {
+        // Nothing needs serving, and hard polling would halve a sender's rate on a sibling thread.
+        Group::relax();
       }
     }
   }

@@ -39,6 +39,17 @@ struct Group {
 #endif
   }
 
+  // Leaves the core to its other hardware thread for about a microsecond.
+  static void relax() {
+    for (int pauses = 0; pauses < 32; ++pauses) {
+#if defined(__x86_64__)
+      __builtin_ia32_pause();
+#elif defined(__aarch64__)
+      asm volatile("isb");
+#endif
+    }
+  }
+
   static void yield() { std::this_thread::yield(); }
 
   template <class Word>

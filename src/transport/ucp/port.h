@@ -16,7 +16,7 @@ struct Port {
 
   // A UCP completion says nothing about earlier operations, so a batch counts its own.
   struct Request {
-    std::uint32_t unfinished = 0;
+    std::uint32_t unfinished = 0;  // an operation that fails stays so
     ucs_status_t error = UCS_OK;
     std::uint64_t signal_value = 0;  // the source of a signal, which must outlive the call
   };
@@ -59,8 +59,8 @@ struct Port {
   }
 
   Status test(const auto& /*group*/, Request& request) const {
-    if (request.error != UCS_OK) return translate(request.error);
-    return request.unfinished == 0 ? Status::ok : Status::pending;
+    if (request.unfinished == 0) return Status::ok;
+    return request.error == UCS_OK ? Status::pending : translate(request.error);
   }
 
   bool progress(const auto& /*group*/) const { return ucp_worker_progress(worker) != 0; }
@@ -68,8 +68,11 @@ struct Port {
  private:
   static void on_completion(void* handle, ucs_status_t status, void* user_data) {
     auto& request = *static_cast<Request*>(user_data);
-    --request.unfinished;
-    if (request.error == UCS_OK) request.error = status;
+    if (status == UCS_OK) {
+      --request.unfinished;
+    } else if (request.error == UCS_OK) {
+      request.error = status;
+    }
     ucp_request_free(handle);
   }
 

@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# What the scripts of contrib/ share: where things are, and how a build folder is brought up to date.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+builds=${PERFTEST_BUILDS:-$root/build}
+
+say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
+
+die() {
+  say "$*"
+  exit 1
+}
+
+# logged LOG COMMAND...: shows the command's output only if it fails.
+logged() {
+  local log=$1
+  shift
+  "$@" >"$log" 2>&1 && return
+  tail -n 60 "$log" >&2
+  say "'$*' failed; all of its output is in $log"
+  return 1
+}
+
+# build NAME [CONFIGURE-ARGUMENT...]: builds the program in $builds/NAME, and the make targets in
+# $targets. Prints nothing on standard output, which may be on its way to a file of results.
+build() {
+  local folder=$builds/$1
+  shift
+  mkdir -p "$folder" || return
+  if [[ ! -x $root/configure ]]; then
+    logged "$folder/autogen.log" "$root/autogen.sh" || return
+  fi
+  # Again if the arguments differ, or if a library that configure looks for has come or gone.
+  local recipe
+  recipe="$* | $(pkg-config --modversion ucx gmock 2>&1) $(command -v mpicc)"
+  if [[ ! -f $folder/Makefile || $(cat "$folder/recipe" 2>/dev/null) != "$recipe" ]]; then
+    say "building in $folder; the first time takes a few minutes"
+    [[ ! -f $folder/Makefile ]] || make -C "$folder" clean >/dev/null 2>&1 || true
+    (cd "$folder" && logged configure.log "$root/configure" "$@") || return
+    printf '%s\n' "$recipe" >"$folder/recipe"
+  fi
+  # shellcheck disable=SC2086 # $targets is a list
+  logged "$folder/make.log" make -C "$folder" -j"$(nproc)" all ${targets:-}
+}
