@@ -21,4 +21,22 @@ suites.inc: $(suites) Makefile
 	  cat $(srcdir)/$$suite && echo ')suite"},' || exit 1; \
 	done >$@.tmp && mv $@.tmp $@
 
-EXTRA_DIST = $(suites) autogen.sh LICENSE
+if HAVE_TESTS
+include test/sources.am
+else
+check-local:
+	@echo "The tests need GoogleTest and RapidCheck: contrib/install-deps test" >&2; exit 1
+endif
+
+.PHONY: test-programs print-flags
+
+# Builds the tests without running them.
+test-programs: $(check_PROGRAMS)
+
+# For contrib/lint, which compiles from another folder.
+print-flags:
+	@printf '%s ' -std=c++20 -I$(abs_builddir) -I$(abs_srcdir)/src $(test_cppflags)
+
+EXTRA_DIST = $(suites) autogen.sh LICENSE README.md CONTRIBUTING.md docs contrib/bench \
+	contrib/check contrib/common.sh contrib/install-deps contrib/lint contrib/run \
+	test/data/schema-1.json test/kernel/device_compile.cu

@@ -4,12 +4,17 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 builds=${PERFTEST_BUILDS:-$root/build}
 
+nvcc_prefix=$builds/nvcc
+
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 
 die() {
   say "$*"
   exit 1
 }
+
+# Prints nothing if there is none.
+find_nvcc() { PATH=$PATH:/usr/local/cuda/bin:$nvcc_prefix/bin command -v nvcc || true; }
 
 # logged LOG COMMAND...: shows the command's output only if it fails.
 logged() {
@@ -27,15 +32,18 @@ build() {
   local folder=$builds/$1
   shift
   mkdir -p "$folder" || return
-  if [[ ! -x $root/configure ]]; then
+  if [[ ! -x $root/configure || ! -f $root/Makefile.in ||
+    -n $(find "$root"/{configure.ac,Makefile.am,m4} -newer "$root/Makefile.in") ]]; then
     logged "$folder/autogen.log" "$root/autogen.sh" || return
   fi
   # Again if the arguments differ, or if a library that configure looks for has come or gone.
   local recipe
-  recipe="$* | $(pkg-config --modversion ucx gmock 2>&1) $(command -v mpicc)"
+  recipe="$* | $(pkg-config --modversion ucx gmock 2>&1; ls /usr/include/rapidcheck.h 2>&1;
+    command -v mpicc || true)"
   if [[ ! -f $folder/Makefile || $(cat "$folder/recipe" 2>/dev/null) != "$recipe" ]]; then
     say "building in $folder; the first time takes a few minutes"
-    [[ ! -f $folder/Makefile ]] || make -C "$folder" clean >/dev/null 2>&1 || true
+    # Objects depend on config.h, but not on the flags.
+    [[ $(cat "$folder/recipe" 2>/dev/null) == "$* | "* ]] || find "$folder" -name '*.o' -delete
     (cd "$folder" && logged configure.log "$root/configure" "$@") || return
     printf '%s\n' "$recipe" >"$folder/recipe"
   fi

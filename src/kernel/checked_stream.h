@@ -80,7 +80,7 @@ PERF_FN Status receive_checked(S& sender) {
     PERF_TRY(sender.send_signal(Signal::credit, stretch.first + checker.checked()));
     PERF_TRY(sender.checkpoint(checker.checked()));
   }
-  return Status::ok;
+  return sender.flush();
 }
 
 // The initiator of gets, which checks each batch as it retires.

@@ -15,12 +15,12 @@
 #define PERF_LIKELY(condition) (__builtin_expect(static_cast<long>(condition), 1) != 0)
 
 // Kernels throw nothing: this returns from the enclosing function unless the status is ok.
-#define PERF_TRY(...)                                                         \
-  do {                                                                        \
-    const ::perftest::kernel::Status perf_status = (__VA_ARGS__);             \
+#define PERF_TRY(...)                                                  \
+  do {                                                                 \
+    const ::perftest::kernel::Status perf_status = (__VA_ARGS__);      \
     if (!PERF_LIKELY(perf_status == ::perftest::kernel::Status::ok)) { \
-      return perf_status;                                                     \
-    }                                                                         \
+      return perf_status;                                              \
+    }                                                                  \
   } while (false)
 
 namespace perftest::kernel {

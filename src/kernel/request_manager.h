@@ -50,15 +50,19 @@ class RequestManager {
   // Waits, if the window is full, until a batch has retired.
   PERF_FN Status make_room() {
     if (room_ > 0) return Status::ok;
-    if (PERF_LIKELY(unopened_ == 0)) {
-      // Many transports complete at once, and then the newest batch's slot simply fills again.
-      const Status newest = kRetire == Retire::any ? sender_.test(*current_) : Status::pending;
+    if (PERF_LIKELY(tries_newest_)) {
+      // Many transports complete at once, and then the slot that last retired simply fills again.
+      const Status newest = sender_.test(*current_);
       if (!PERF_LIKELY(newest == Status::ok)) {
         PERF_TRY(newest == Status::pending ? find_complete_slot() : newest);
       }
       retired_ += capacity_;
-    } else {
+    } else if (unopened_ > 0) {
       select(last_ + 1 - unopened_--);
+    } else {
+      PERF_TRY(find_complete_slot());
+      retired_ += capacity_;
+      tries_newest_ = kRetire == Retire::any;
     }
     room_ = capacity_;
     return Status::ok;
@@ -121,6 +125,7 @@ class RequestManager {
   std::uint32_t capacity_ = 0;  // its size
   std::uint32_t room_ = 0;      // what it can still take
   std::uint64_t retired_ = 0;
+  bool tries_newest_ = false;
 };
 
 }  // namespace perftest::kernel

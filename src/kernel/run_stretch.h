@@ -45,7 +45,7 @@ PERF_FN Status run_stretch(const G& group, const P& port, const Job& job,
   } else {
     if (job.check_all && initiates) return fetch_checked<kCommand>(sender);
   }
-  if (!initiates) return Status::ok;
+  if (!initiates) return sender.flush();
   return job.pattern == Pattern::stream ? stream<kCommand>(sender)
                                         : one_at_a_time<kCommand>(sender);
 }

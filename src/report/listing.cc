@@ -67,7 +67,10 @@ std::string list_as_json(const Inventory& inventory) {
   Json document;
   for (const Section& section : sections_of(inventory)) {
     for (const Entry& entry : section.entries) {
-      document[section.kind].push_back({{"name", entry.name}, {"available", entry.absent.empty()}, {"reason", entry.absent}, {"summary", entry.summary}});
+      document[section.kind].push_back({{"name", entry.name},
+                                        {"available", entry.absent.empty()},
+                                        {"reason", entry.absent},
+                                        {"summary", entry.summary}});
     }
   }
   return to_text(document);

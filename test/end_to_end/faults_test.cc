@@ -1,0 +1,105 @@
+// Lost peers and interrupts. The progress line on a terminal shows when the timed run is under way.
+#include <csignal>
+
+#include "end_to_end/common.h"
+
+namespace perftest::test {
+namespace {
+
+constexpr std::string_view kUnderWay = "iterations, about";
+const std::string kEndless = " -n 0 --format json ";
+
+class LostPeer : public testing::TestWithParam<std::pair<std::string, std::string>> {
+ protected:
+  void SetUp() override {
+    if (!kHaveUcx && !GetParam().first.starts_with("lsa")) GTEST_SKIP() << "built without UCX";
+  }
+
+  static std::string arguments() { return kEndless + GetParam().second; }
+
+  static void expect_loss(const Finished& finished) {
+    const json row = results_of(finished, 1).at(0);
+    EXPECT_EQ(row["status"], "failed");
+    EXPECT_THAT(row["reason"].get<std::string>(), HasSubstr("lost the peer, rank 1 on "));
+    EXPECT_THAT(row["reason"].get<std::string>(), HasSubstr("in the timed run"));
+    EXPECT_FALSE(row.contains("seconds"));
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(
+    Ways, LostPeer,
+    testing::Values(std::pair{"lsa_ping_pong", "-t put_lat --transport lsa"},
+                    std::pair{"lsa_stream", "-t put_bw --transport lsa"},
+                    std::pair{"ucp_ping_pong", "-t put_lat"},
+                    std::pair{"tcp_put_stream", "-t put_bw -s 1M --disable-p2p"},
+                    std::pair{"tcp_get_stream", "-t get_bw -s 1M --disable-p2p"}),
+    [](const auto& each) { return each.param.first; });
+
+TEST_P(LostPeer, AKilledOneEndsThePairWithoutWaitingForTheTimeout) {
+  Process pair("\"$PERFTEST\" --pair --timeout 1h" + arguments(), /*error_is_terminal=*/true);
+  pair.await_err(kUnderWay);
+  ::kill(pair.children().at(0), SIGKILL);
+  expect_loss(pair.finish());
+}
+
+TEST_P(LostPeer, AStoppedOneEndsThePairAtTheTimeout) {
+  Process pair("\"$PERFTEST\" --pair --timeout 2s" + arguments(), /*error_is_terminal=*/true);
+  pair.await_err(kUnderWay);
+  ::kill(pair.children().at(0), SIGSTOP);
+  expect_loss(pair.finish());
+}
+
+TEST_P(LostPeer, AKilledClientEndsTheServer) {
+  Server server;
+  Process client(server.client("--timeout 1h" + arguments()), /*error_is_terminal=*/true);
+  client.await_err(kUnderWay);
+  ::kill(client.pid(), SIGKILL);
+  const Finished finished = server.process.finish();
+  EXPECT_EQ(finished.code, 1);
+  EXPECT_THAT(finished.err, HasSubstr("lost the peer, rank 0 on "));
+}
+
+TEST(LostRank, AStoppedOneEndsTheMpiJob) {
+  if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
+  Process job("mpirun -np 2 \"$PERFTEST\" -t put_lat --transport lsa -n 0 --timeout 2s");
+  job.await_out("verified");
+  ::kill(job.children().at(1), SIGSTOP);
+  const Finished finished = job.finish();
+  EXPECT_EQ(finished.code, 1);
+  EXPECT_THAT(finished.err, HasSubstr("lost the peer"));
+}
+
+TEST(LostParent, TakesItsPeerWithIt) {
+  Process pair("\"$PERFTEST\" --pair -t put_lat --transport lsa" + kEndless, true);
+  pair.await_err(kUnderWay);
+  ::kill(pair.children().at(0), SIGSTOP);  // so it cannot notice by itself
+  ::kill(pair.pid(), SIGKILL);
+  EXPECT_EQ(pair.finish().code, 128 + SIGKILL);
+}
+
+TEST(CtrlC, IsTheNormalEndOfAnEndlessRun) {
+  Process pair("\"$PERFTEST\" --pair -t put_lat --transport lsa" + kEndless, true);
+  pair.await_err(kUnderWay);
+  ::kill(-pair.pid(), SIGINT);
+  const json row = results_of(pair.finish()).at(0);
+  EXPECT_EQ(row["verified"], "last");
+  EXPECT_THAT(row["notes"], testing::Contains("interrupted"));
+}
+
+TEST(CtrlC, KeepsWhatABatchHasFinished) {
+  const Scratch scratch;
+  const std::string batch = scratch.write("batch", "done -n 5\nlong -n 1e15\nnever -n 5");
+  Process pair(fmt::format("\"$PERFTEST\" --pair -t put_bw --transport lsa -b {} --save {}", batch,
+                           scratch.path("out")),
+               /*error_is_terminal=*/true);
+  pair.await_err("long 8 B: 0%");
+  ::kill(pair.pid(), SIGTERM);
+  EXPECT_EQ(pair.finish().code, 1);
+  const json rows = json::parse(read_file(scratch.path("out")))["results"];
+  EXPECT_EQ(rows[0]["iterations"], 5);
+  EXPECT_THAT(rows[1]["notes"], testing::Contains("interrupted"));
+  EXPECT_EQ(rows[2]["status"], "skipped");
+}
+
+}  // namespace
+}  // namespace perftest::test

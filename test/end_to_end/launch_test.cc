@@ -1,0 +1,136 @@
+// The real executable in each launch mode.
+#include <set>
+
+#include "end_to_end/common.h"
+#include "host/topology.h"
+
+namespace perftest::test {
+namespace {
+
+// Runs every test over every way in one batch, and checks that the columns reconcile.
+class Launch : public testing::Test {
+ protected:
+  std::string arguments() const {
+    const std::string ways =
+        kHaveUcx ? "lsa --transport lsa\nshm\ntcp --disable-p2p\n" : "lsa --transport lsa\n";
+    return fmt::format(
+        "--format json -s 1000 -n 200 -w 5 -b {} -b {}", scratch_.write("ways", ways),
+        scratch_.write("tests", "-t put_lat\n-t put_flush_lat\n-t put_bw\n-t get_lat\n-t get_bw"));
+  }
+
+  static void expect_sound(const Finished& finished, const std::string& launch, int last_rank = 1) {
+    const json rows = results_of(finished);
+    EXPECT_EQ(json::parse(finished.out)["system"]["launch"], launch);
+    ASSERT_EQ(rows.size(), kHaveUcx ? 15U : 5U);
+    for (const json& row : rows) {
+      ASSERT_EQ(row["status"], "ok") << row;
+      EXPECT_EQ(row["verified"], "last");
+      EXPECT_EQ(row["ranks"], json({0, last_rank}));
+      EXPECT_THAT(row["path"].get<std::string>(),
+                  HasSubstr(row["name"] == "tcp" ? "tcp" : "shared"));
+      EXPECT_EQ(row["warmup_iterations"], 5);
+      EXPECT_EQ(row["messages"], row["test"] == "put_lat" ? 400 : 200);
+      EXPECT_EQ(row["bytes"], 1000 * row["messages"].get<int>());
+      const auto seconds = row["seconds"].get<double>();
+      EXPECT_DOUBLE_EQ(row["messages_per_s"], row["messages"].get<double>() / seconds);
+      EXPECT_DOUBLE_EQ(row["bandwidth_bytes_per_s"], row["bytes"].get<double>() / seconds);
+    }
+  }
+
+  Scratch scratch_;
+};
+
+TEST_F(Launch, Pair) {
+  const Finished finished = perftest("--pair " + arguments());
+  expect_sound(finished, "pair");
+  EXPECT_EQ(finished.err, "");
+}
+
+TEST_F(Launch, Loopback) { expect_sound(perftest("-l " + arguments()), "loopback"); }
+
+TEST_F(Launch, ClientAndAServerThatHasNoBatchFile) {
+  Server server;
+  expect_sound(Process(server.client(arguments())).finish(), "socket");
+  const Finished served = server.process.finish();
+  EXPECT_EQ(served.code, 0);
+  EXPECT_EQ(served.out, "");
+}
+
+TEST_F(Launch, MpirunUsesTheFirstAndLastRank) {
+  if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
+  expect_sound(Process("mpirun -np 2 \"$PERFTEST\" " + arguments()).finish(), "mpi");
+  expect_sound(Process("mpirun -np 3 \"$PERFTEST\" " + arguments()).finish(), "mpi", 2);
+}
+
+TEST_F(Launch, MpirunWithBadInputEndsEveryRank) {
+  if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
+  const std::string bad = scratch_.write("bad", "a -t put_lat -s 8x");
+  for (const auto& [arguments, code, message] :
+       {std::tuple{"-np 3 \"$PERFTEST\" -b " + bad, 2, "bad:1: -s 8x"},
+        {"-np 2 \"$PERFTEST\" -t put_lat --pair", 2, "without mpirun"},
+        {"-np 1 \"$PERFTEST\" -t put_lat", 1, "needs 2 ranks"}}) {
+    const Finished finished = Process("mpirun " + arguments).finish();
+    EXPECT_EQ(finished.code, code) << arguments;
+    EXPECT_THAT(finished.err, HasSubstr(message));
+  }
+}
+
+TEST_F(Launch, CopiesThatCannotMeetGiveNoResults) {
+  const Finished finished =
+      Process("env PMI_RANK=0 PMI_SIZE=2 \"$PERFTEST\" -t put_lat --transport lsa").finish();
+  EXPECT_NE(finished.code, 0);
+  EXPECT_EQ(finished.out, "");
+  EXPECT_THAT(finished.err, HasSubstr("MPI"));
+}
+
+TEST_F(Launch, MinusCPicksEachSidesCpu) {
+  const std::vector<unsigned> cpus = host::Topology().bound_cpus();
+  const std::string test = " -t put_lat --transport lsa -n 100 --format json";
+  const json shared = results_of(perftest(fmt::format("--pair -c {0},{0}", cpus[0]) + test))[0];
+  EXPECT_EQ(shared["notes"], json({"oversubscribed"}));
+  if (cpus.size() < 2) GTEST_SKIP() << "one CPU";
+  const json apart =
+      results_of(perftest(fmt::format("--pair -c {},{}", cpus[1], cpus[0]) + test))[0];
+  EXPECT_EQ(apart["cpus"], json({{cpus[1]}, {cpus[0]}}));
+  EXPECT_EQ(apart["notes"], json::array());
+}
+
+TEST_F(Launch, TheEnvironmentCanDisableP2pAndOnlyTuningVariablesAreKept) {
+  if (!kHaveUcx) GTEST_SKIP() << "built without UCX";
+  const Finished finished = Process(
+                                "env MORI_DISABLE_P2P=1 PASSWORD=hunter2 UCX_LOG_LEVEL=info "
+                                "\"$PERFTEST\" --pair -t put_bw "
+                                "--transport auto -n 9 --format json")
+                                .finish();
+  EXPECT_EQ(results_of(finished)[0]["path"], "tcp/lo");  // so UCX's log stayed off standard output
+  EXPECT_THAT(finished.err, HasSubstr("UCX  INFO"));
+  EXPECT_THAT(finished.out, HasSubstr("\"MORI_DISABLE_P2P\": \"1\""));
+  EXPECT_THAT(finished.out, testing::Not(HasSubstr("hunter2")));
+}
+
+TEST_F(Launch, TheQuickSuiteCoversBothTransportsFrom8BTo64MiB) {
+  if (!kHaveUcx) GTEST_SKIP() << "built without UCX";
+  std::set<std::string> seen;
+  for (const json& row : results_of(perftest("--pair --suite quick --format json"))) {
+    EXPECT_EQ(row["verified"], "last") << row;
+    seen.insert(fmt::format("{} {} {}", row["transport"].get<std::string>(),
+                            row["test"].get<std::string>(), row["size"].get<int>()));
+  }
+  for (const char* transport : {"ucp", "lsa"}) {
+    for (const char* row : {"put_lat 8", "put_lat 67108864", "put_bw 8", "put_bw 67108864"}) {
+      EXPECT_TRUE(seen.contains(fmt::format("{} {}", transport, row))) << transport << row;
+    }
+  }
+}
+
+TEST_F(Launch, SecondsAgreeWithAnOutsideClock) {
+  const auto start = std::chrono::steady_clock::now();
+  const json rows =
+      results_of(perftest("-l -t put_bw --transport lsa --duration 1s --format json"));
+  const std::chrono::duration<double> outside = std::chrono::steady_clock::now() - start;
+  EXPECT_GE(rows[0]["seconds"].get<double>(), 1.0);
+  EXPECT_LT(rows[0]["seconds"].get<double>(), outside.count());
+}
+
+}  // namespace
+}  // namespace perftest::test

@@ -1,0 +1,106 @@
+#include "run/figures.h"
+
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "backend/jobs.h"
+#include "kernel/timed_loop.h"
+#include "support/rows.h"
+
+namespace perftest::run {
+namespace {
+
+using namespace std::chrono_literals;
+using kernel::Histogram;
+
+constexpr Seconds kTick = 1s;
+
+Latency latency_of(const std::vector<Histogram>& senders,
+                   LatencyKind kind = LatencyKind::completion) {
+  return summarise(backend::combine(senders, kTick), kind);
+}
+
+RC_GTEST_PROP(Latency, PercentilesAreWithinHalfAPercentOfTheExactOnes, ()) {
+  std::vector<std::uint64_t> ticks(*rc::gen::inRange<std::size_t>(1, 3000));
+  std::vector<Histogram> senders(3);
+  const auto scale = *rc::gen::inRange(0U, 30U);
+  std::uint64_t state = *rc::gen::arbitrary<std::uint32_t>();
+  for (std::uint64_t& each : ticks) {
+    state = state * 6364136223846793005U + 1;
+    each = (1 + (state >> 50U)) << scale;
+    senders[(state >> 40U) % 3].record(each, 1);
+  }
+  std::sort(ticks.begin(), ticks.end());
+  const Latency latency = latency_of(senders);
+  RC_ASSERT(latency.min.count() == static_cast<double>(ticks.front()));
+  RC_ASSERT(latency.max.count() == static_cast<double>(ticks.back()));
+  for (const auto& [found, thousandths] : {std::pair{latency.p50, 500U},
+                                           {latency.p90, 900U},
+                                           {latency.p99, 990U},
+                                           {latency.p999, 999U}}) {
+    const auto exact = static_cast<double>(ticks[(ticks.size() * thousandths + 999) / 1000 - 1]);
+    RC_ASSERT(std::abs(found.count() - exact) <= 0.004 * exact);
+  }
+}
+
+TEST(Latency, PercentilesCoverTheStartOfALongRun) {
+  std::vector<Histogram> sender(1);
+  for (int i = 0; i < 1'000'000; ++i) sender[0].record(i < 20'000 ? 1000 : 10, 1);
+  EXPECT_NEAR(latency_of(sender).p99.count(), 1000, 4);
+  EXPECT_NEAR(latency_of(sender).p90.count(), 10, 0.04);
+}
+
+TEST(Latency, AGroupWeighsAsMuchAsItsIterations) {
+  std::vector<Histogram> sender(1);
+  sender[0].record(500, 1);
+  sender[0].record(500, 1);
+  sender[0].record(980, 98);
+  const Latency latency = latency_of(sender);
+  EXPECT_EQ(latency.samples, 3U);
+  EXPECT_DOUBLE_EQ(latency.mean.count(), 19.8);
+  EXPECT_NEAR(latency.p90.count(), 10, 0.04);
+}
+
+TEST(Latency, OnlyAPingPongIsHalved) {
+  std::vector<Histogram> sender(1);
+  sender[0].record(100, 1);
+  EXPECT_EQ(latency_of(sender, LatencyKind::half_round_trip).p50, 50s);
+  EXPECT_EQ(latency_of(sender, LatencyKind::half_round_trip).mean, 50s);
+  EXPECT_EQ(latency_of(sender, LatencyKind::round_trip).p50, 100s);
+}
+
+TEST(Latency, SamplesGrowWhileQuickAndShrinkWhenSlow) {
+  EXPECT_EQ(kernel::next_sample_iterations(8, 99, 100), 16U);
+  EXPECT_EQ(kernel::next_sample_iterations(8, 150, 100), 8U);
+  EXPECT_EQ(kernel::next_sample_iterations(8, 300, 100), 4U);
+  EXPECT_EQ(kernel::next_sample_iterations(1, 1'000'000, 100), 1U);
+}
+
+TEST(Figures, AStretchLastsFromTheFirstStartToTheLastStop) {
+  std::vector<kernel::Report> reports(2);
+  reports[0].start_ticks = 100;
+  reports[0].stop_ticks = 110;
+  reports[1].start_ticks = 120;
+  reports[1].stop_ticks = 130;
+  EXPECT_EQ(backend::combine(reports, kTick).time, 30s);
+}
+
+TEST(Figures, TotalsStayRightPast32BitsAndOverDays) {
+  Figures figures;
+  const std::uint64_t half = std::uint64_t{1} << 32U;
+  const Spec spec = test::spec_of("-t put_lat -s 4G -T 1");
+  add_stretch(figures, test::spec_of("-t put_bw -s 8"), {57h, {2 * half}});
+  EXPECT_EQ(figures.bytes, 16 * half);
+  EXPECT_NEAR(figures.messages_per_s(), 41861.28, 0.01);
+
+  figures = {};
+  add_stretch(figures, spec, {1s, {3}});
+  EXPECT_EQ(figures.messages, 6U);
+  EXPECT_EQ(figures.bytes, 6 * half);
+}
+
+}  // namespace
+}  // namespace perftest::run

@@ -1,0 +1,148 @@
+// Every test over the real transports, with both ranks as threads.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "support/rows.h"
+#include "support/two_ranks.h"
+
+namespace perftest::test {
+namespace {
+
+using testing::HasSubstr;
+
+struct Way {
+  std::string name;
+  std::string transport;
+  std::string options;
+  std::string path;
+};
+
+class EveryWay : public testing::TestWithParam<Way> {
+ protected:
+  void SetUp() override {
+    const TransportInfo* found = find_named(registry_.inventory.transports, GetParam().transport);
+    if (!found->absent.empty()) GTEST_SKIP() << found->absent;
+  }
+
+  void expect_all_verified(const std::string& options) {
+    for (const std::string& test : test_names()) {
+      const std::string line = fmt::format("-t {} --transport {} {} -n 70 -w 3 {}", test,
+                                           GetParam().transport, GetParam().options, options);
+      for (const Result& result : run_rows(line, registry_).leader) {
+        ASSERT_EQ(result.status, RowStatus::ok) << line << ": " << result.reason;
+        EXPECT_EQ(figures_of(result).iterations, 70U) << line;
+        EXPECT_THAT(result.path, HasSubstr(GetParam().path));
+      }
+    }
+  }
+
+  backend::Registry registry_ = app::builtin_registry();
+};
+
+INSTANTIATE_TEST_SUITE_P(Real, EveryWay,
+                         testing::Values(Way{"lsa", "lsa", "", "shared memory"},
+                                         Way{"ucp_shared_memory", "ucp", "", "shared memory"},
+                                         Way{"ucp_tcp", "ucp", "--disable-p2p", "tcp/lo"}),
+                         [](const auto& each) { return each.param.name; });
+
+TEST_P(EveryWay, OddSizesArriveIntact) { expect_all_verified("--sizes 1,7,8,65,4097,100001"); }
+
+TEST_P(EveryWay, EveryMessageArrivesIntact) {
+  expect_all_verified("--sizes 1,8,100001 --verify all -O 5 -F 2");
+}
+
+TEST_P(EveryWay, PingPongModesAndWorkingSetsArriveIntact) {
+  expect_all_verified("-s 300 --fence --quiet-each");
+  expect_all_verified("-s 300 --working-set 4K -O 4096");
+}
+
+TEST_P(EveryWay, SeveralSendersArriveIntactAtEachLevel) {
+  expect_all_verified("-s 1000 -T 3 --split");
+  expect_all_verified("-s 1000 -T 64 -L warp");
+  expect_all_verified("-s 1000 -T 64:2 -L block --verify all");
+}
+
+bool noted(const std::string& options, Note note, const Adjust& adjust = {}) {
+  const Result result =
+      run_row("--transport lsa -n 3 -w 1 " + options, app::builtin_registry(), adjust);
+  EXPECT_EQ(result.status, RowStatus::ok) << result.reason;
+  return result.notes.contains(note);
+}
+
+TEST(Notes, CacheResidentMarksDataThatNobodyElseTouched) {
+  EXPECT_TRUE(noted("-t put_bw -s 4K", Note::cache_resident));
+  EXPECT_TRUE(noted("-t get_bw -s 4K --verify all -O 2", Note::cache_resident));
+  EXPECT_FALSE(noted("-t put_bw -s 4K --verify all", Note::cache_resident));
+  EXPECT_FALSE(noted("-t put_lat -s 8", Note::cache_resident));
+
+  const host::Topology topology;
+  const std::uint64_t cache = topology.last_cache_bytes(std::vector{topology.bound_cpus().front()});
+  EXPECT_FALSE(noted(fmt::format("-t put_bw -s 1K --working-set {}", cache), Note::cache_resident));
+}
+
+TEST(Notes, OversubscribedMarksSpinningThreadsOnOneCpu) {
+  const Adjust one_cpu = [](run::Context& context) { context.self.cpus.resize(1); };
+  EXPECT_TRUE(noted("-t put_lat", Note::oversubscribed, one_cpu));
+  EXPECT_FALSE(noted("-t put_bw", Note::oversubscribed, one_cpu));
+}
+
+void on_two_hosts(run::Context& context) {
+  context.self.machine_id = context.self.memory_domain_id = std::to_string(context.self.rank);
+  if (context.self.rank == 1)
+    std::rotate(context.self.cpus.begin(), context.self.cpus.end() - 1, context.self.cpus.end());
+}
+
+TEST(Choice, AutoIsLsaOnOneHostAndUcpOtherwise) {
+  const backend::Registry registry = app::builtin_registry();
+  const std::string line = "-t put_bw -n 5 -w 0 --transport auto";
+  EXPECT_EQ(run_row(line).spec.transport, "lsa");
+  if (!find_named(registry.inventory.transports, "ucp")->absent.empty()) {
+    EXPECT_EQ(run_row(line + " --disable-p2p").status, RowStatus::skipped);
+    return;
+  }
+  EXPECT_EQ(run_row(line, registry, on_two_hosts).spec.transport, "ucp");
+  const Result networked = run_row(line + " --disable-p2p");
+  EXPECT_EQ(networked.spec.transport, "ucp");
+  EXPECT_EQ(networked.path, "tcp/lo");
+}
+
+TEST(Choice, WhatIsAbsentIsSkippedWithTheReason) {
+  const auto reason = [](const std::string& options, const Adjust& adjust = {}) {
+    const Result result = run_row("-t put_bw " + options, app::builtin_registry(), adjust);
+    EXPECT_EQ(result.status, RowStatus::skipped) << options;
+    EXPECT_FALSE(result.figures);
+    return result.reason;
+  };
+  EXPECT_THAT(reason("--transport lsa", on_two_hosts), HasSubstr("one host"));
+  EXPECT_THAT(reason("-a cuda"), HasSubstr("backend cuda is unavailable"));
+  EXPECT_THAT(reason("--transport ibgda"), HasSubstr("transport ibgda is unavailable"));
+  EXPECT_THAT(reason("--transport lsa -T 1024:8"), HasSubstr("8192 senders"));
+  EXPECT_THAT(reason("--transport lsa -s 1024G -T 512"), HasSubstr("need 1.000 PiB"));
+}
+
+TEST(Interrupt, AnEndlessRunEndsVerifiedWithWhatWasDone) {
+  Model model;
+  bool timed = false;
+  const Result result = run_row(
+      "-t put_bw -n 0 -w 0 --transport model", registry_with(model), [&](run::Context& context) {
+        context.progress = [&](const Progress& progress) {
+          timed = timed || (progress.phase == Phase::timed && progress.iterations > 1000);
+        };
+        context.interrupted = [&] { return timed; };
+      });
+  EXPECT_TRUE(result.notes.contains(Note::interrupted));
+  EXPECT_EQ(figures_of(result).messages, model.delivered_messages);
+}
+
+TEST(Interrupt, BeforeAnythingIsTimedTheRowHasNoFigures) {
+  const Result result =
+      run_row("-t put_lat --transport lsa", app::builtin_registry(),
+              [](run::Context& context) { context.interrupted = [] { return true; }; });
+  EXPECT_EQ(result.status, RowStatus::skipped);
+  EXPECT_THAT(result.reason, HasSubstr("interrupted"));
+}
+
+}  // namespace
+}  // namespace perftest::test

@@ -1,0 +1,183 @@
+// The rules that make a number true, held for every test in the catalogue against a transport that
+// is awkward or faulty.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "support/rows.h"
+#include "support/two_ranks.h"
+
+namespace perftest::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+
+class EveryTest : public testing::TestWithParam<std::string> {
+ protected:
+  Result run(const std::string& options) {
+    return run_row("-t " + GetParam() + " " + options, model_);
+  }
+
+  static Pattern pattern() { return find_test(GetParam()).test->pattern; }
+  static std::uint64_t directions() { return pattern() == Pattern::ping_pong ? 2 : 1; }
+
+  // A ping-pong whose flag is inside lost data would wait out the timeout instead.
+  void expect_wrong_data(const std::string& options, const std::string& where) {
+    const Result result = run(options + " --fence");
+    EXPECT_EQ(result.status, RowStatus::failed);
+    EXPECT_THAT(result.reason, HasSubstr("wrong data from " + where));
+    EXPECT_FALSE(result.figures);
+  }
+
+  Model model_;
+};
+
+INSTANTIATE_TEST_SUITE_P(Catalogue, EveryTest, testing::ValuesIn(test_names()),
+                         [](const auto& each) { return each.param; });
+
+TEST_P(EveryTest, TheClockRunsUntilTheDataHasArrived) {
+  model_.delay = 100ms;
+  for (const char* verify : {"last", "all", "off"}) {
+    const Figures figures = figures_of(run(fmt::format("-n 1 -w 0 --verify {}", verify)));
+    EXPECT_GE(figures.time, 0.999 * 100ms * directions()) << verify;
+  }
+}
+
+TEST_P(EveryTest, TotalsAreWhatTheReceiversGotAtEveryLevel) {
+  for (const auto& [level, senders] : {std::pair{"thread", 128U}, {"warp", 4U}, {"block", 2U}}) {
+    model_.delivered_bytes = model_.delivered_messages = 0;
+    const Figures figures = figures_of(run(fmt::format("-s 1K -n 20 -w 0 -T 64:2 -L {}", level)));
+    EXPECT_EQ(figures.iterations, 20U);
+    EXPECT_EQ(figures.messages, 20 * senders * directions()) << level;
+    EXPECT_EQ(figures.messages, model_.delivered_messages) << level;
+    EXPECT_EQ(figures.bytes, model_.delivered_bytes) << level;
+  }
+}
+
+TEST_P(EveryTest, ASplitMessageMovesWholeAndCountsOnce) {
+  const Figures figures = figures_of(run("-s 1000 -T 7 --split -n 10 -w 0"));
+  EXPECT_EQ(figures.messages, 10 * directions());
+  EXPECT_EQ(figures.bytes, 10'000 * directions());
+  EXPECT_EQ(figures.bytes, model_.delivered_bytes);
+}
+
+TEST_P(EveryTest, WarmUpIsExactAndLeavesNothingToTheTimedRun) {
+  for (const std::uint64_t warm_up : {1U, 2U, 100U}) {
+    for (const char* mode : {"", "--fence", "--verify all"}) {
+      model_.delivered_messages = 0;
+      const Figures figures = figures_of(run(fmt::format("-n 50 -w {} {}", warm_up, mode)));
+      EXPECT_EQ(figures.warmup_iterations, warm_up);
+      EXPECT_EQ(figures.iterations, 50U);
+      EXPECT_EQ(model_.delivered_messages, (50 + warm_up) * directions());
+      EXPECT_LE(figures.latency.samples, 50U);
+    }
+  }
+}
+
+TEST_P(EveryTest, WhatWarmUpDeliveredCannotSatisfyTheTimedRun) {
+  model_.drop_from = 3;
+  expect_wrong_data("-w 3 -n 1 --verify all", "sender 0 at offset 0 of message 1 ");
+  model_.drop_from.reset();
+  model_.delay = 20ms;
+  EXPECT_GE(figures_of(run("-w 3 -n 1 --fence")).time, 0.999 * 20ms * directions());
+}
+
+TEST_P(EveryTest, DroppingAllButTheFirstTimedMessageFails) {
+  model_.drop_from = 6;
+  for (const int count : {2, 3, 100}) {
+    expect_wrong_data(fmt::format("-w 5 -n {}", count), "sender 0 at offset 0");
+  }
+  expect_wrong_data("-w 5 --duration 5ms", "sender 0 at offset 0");
+}
+
+TEST_P(EveryTest, VerifyAllFindsOneDroppedMessage) {
+  model_.drop_only = 70;
+  expect_wrong_data("-w 0 -n 200 --verify all", "sender 0 at offset 0 of message 71 ");
+}
+
+TEST_P(EveryTest, AFlippedByteIsNamedBySenderAndOffset) {
+  model_.flip_offset = 4321;
+  expect_wrong_data("-s 5000 -T 3 -n 10 -w 1", "sender 2 at offset 4321");
+  expect_wrong_data("-s 5000 -T 3 -n 10 -w 1 --verify all", "sender 2 at offset 4321");
+  EXPECT_EQ(run("-s 5000 -T 3 -n 10 -w 1").status, RowStatus::failed);
+  EXPECT_EQ(run("-s 5000 -T 3 -n 10 -w 1 --verify off").status, RowStatus::ok);
+}
+
+TEST_P(EveryTest, NoOrderIsAssumedWithoutAFence) {
+  for (const int window : {1, 3, 32, 1000}) {
+    for (const char* mode : {"", "--fence", "--verify all", "--verify all -F 7",
+                             "--working-set 1K -F 2", "--working-set 9K --verify all"}) {
+      const Result result = run(fmt::format("-s 100 -n 2100 -w 3 -O {} {}", window, mode));
+      EXPECT_EQ(result.status, RowStatus::ok) << window << mode << result.reason;
+    }
+  }
+}
+
+TEST_P(EveryTest, LatencyIsNotDividedAmongSenders) {
+  model_.cost = 1ms;
+  for (const int senders : {1, 4}) {
+    const Latency latency = figures_of(run(fmt::format("-n 20 -w 0 -T {}", senders))).latency;
+    EXPECT_GE(latency.mean, 0.99 * 1ms) << senders;
+    EXPECT_GE(latency.p50, 0.99 * 1ms) << senders;
+  }
+}
+
+TEST_P(EveryTest, OneSendersSamplesAddUpToTheTime) {
+  const Figures figures = figures_of(run("--duration 20ms"));
+  EXPECT_GE(figures.time, 20ms);
+  EXPECT_NEAR(figures.latency.mean * static_cast<double>(figures.messages) / figures.time, 1, 1e-9);
+  const Latency& latency = figures.latency;
+  const std::vector order{latency.min, latency.p50,  latency.p90,
+                          latency.p99, latency.p999, latency.max};
+  EXPECT_TRUE(std::is_sorted(order.begin(), order.end()));
+}
+
+TEST_P(EveryTest, ATransportErrorFailsTheRowWithItsCause) {
+  model_.fail_from = 40;
+  const Result result = run("-n 100 -w 10");
+  EXPECT_EQ(result.status, RowStatus::failed);
+  EXPECT_THAT(result.reason, HasSubstr("the model failed"));
+  EXPECT_THAT(result.reason, HasSubstr("in the timed run"));
+}
+
+TEST_P(EveryTest, ACompletionThatNeverComesFailsTheRow) {
+  model_.stick_from = 5;
+  const Result result = run("-n 100 -w 0 --timeout 1s");
+  EXPECT_EQ(result.status, RowStatus::failed);
+  EXPECT_THAT(result.reason, HasSubstr("nothing has moved for 1.000 s"));
+}
+
+TEST(Truth, ASlowButMovingRunIsNotTimedOut) {
+  Model model;
+  model.cost = 50ms;
+  EXPECT_GE(figures_of(run_row("-t put_bw -n 50 -w 0 --timeout 1s", model)).time, 2s);
+}
+
+TEST(Truth, AFailedRowDoesNotSpoilTheNext) {
+  Model model;
+  model.flip_offset = 0;
+  const Outcome outcome =
+      run_rows("-t put_bw --transport model -n 5 --sizes 8,1", registry_with(model));
+  EXPECT_EQ(outcome.follower.at(0).status, RowStatus::failed);
+  EXPECT_EQ(outcome.leader.at(1).status, RowStatus::ok);  // its one byte is written after the flip
+}
+
+TEST(PingPongModes, FenceSendsAFlagOfItsOwnAndQuietEachFlushes) {
+  const auto count = [](const std::string& mode) {
+    Model model;
+    figures_of(run_row("-t put_lat -n 100 -w 0 " + mode, model));
+    return std::pair(model.signals.load(), model.flushes.load());
+  };
+  const auto [signals, flushes] = count("");
+  EXPECT_EQ(count("--fence"), std::pair(signals + 200, flushes));
+  EXPECT_EQ(count("--quiet-each"), std::pair(signals, flushes + 200));
+}
+
+TEST(Truth, PutFlushLatWaitsForEachPut) {
+  Model model;
+  model.delay = 5ms;
+  EXPECT_GE(figures_of(run_row("-t put_flush_lat -n 10 -w 0", model)).latency.min, 0.999 * 5ms);
+}
+
+}  // namespace
+}  // namespace perftest::test

@@ -1,0 +1,44 @@
+#include "support/rows.h"
+
+#include <gtest/gtest.h>
+
+#include "core/errors.h"
+#include "core/text.h"
+
+namespace perftest::test {
+
+std::vector<std::string> words_of(std::string_view line) {
+  std::vector<std::string> words;
+  for (const std::string_view word : split(line, ' ')) {
+    if (!word.empty()) words.emplace_back(word);
+  }
+  return words;
+}
+
+cli::Plan plan_of(std::string_view line, const Inventory& inventory) {
+  return cli::make_plan(cli::parse_command_line(words_of(line), inventory), inventory);
+}
+
+Spec spec_of(std::string_view line) {
+  const cli::Plan plan = plan_of(line);
+  EXPECT_EQ(plan.rows.size(), 1U) << line;
+  return plan.rows.at(0).spec;
+}
+
+std::string usage_error_of(std::string_view line) {
+  try {
+    plan_of(line);
+  } catch (const UsageError& error) {
+    return error.what();
+  }
+  ADD_FAILURE() << "accepted: " << line;
+  return {};
+}
+
+std::vector<std::string> test_names() {
+  std::vector<std::string> names;
+  for (const TestInfo& test : catalogue()) names.emplace_back(test.name);
+  return names;
+}
+
+}  // namespace perftest::test

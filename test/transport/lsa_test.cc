@@ -1,0 +1,71 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "backend/payload.h"
+#include "core/units.h"
+#include "support/scratch.h"
+#include "transport/lsa/copy.h"
+#include "transport/lsa/shared_memory.h"
+
+namespace perftest::lsa {
+namespace {
+
+void expect_exact_copies(CopyMethod method) {
+  const CopyFunction copy = copy_function(method);
+  std::vector<std::byte> source(2048);
+  backend::Payload(Role::initiator, 0).write(source, 0);
+  for (std::size_t bytes = 0; bytes < 1200; bytes += bytes < 140 ? 1 : 37) {
+    for (std::size_t offset = 0; offset < 70; offset += 3) {
+      std::vector<std::byte> expected(source.size(), std::byte{0xee});
+      std::vector<std::byte> actual = expected;
+      std::copy_n(&source[offset % 5], bytes, &expected[offset]);
+      copy(&actual[offset], &source[offset % 5], bytes);
+      ASSERT_EQ(actual, expected) << describe(method) << ": " << bytes << " at " << offset;
+    }
+  }
+}
+
+TEST(LsaCopy, MovesExactlyItsBytesAtAnySizeAndAlignmentOnEveryInstructionSet) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const CopyMethod method :
+         {CopyMethod::vector, CopyMethod::library, CopyMethod::non_temporal}) {
+      expect_exact_copies(method);
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(LsaCopy, BypassesTheCacheOnlyWhenTheDataWouldNotStayInIt) {
+  const std::uint64_t cache = 32 * kMiB;
+  EXPECT_EQ(choose_copy_method(4 * kKiB, 8 * kKiB, cache), CopyMethod::vector);
+  EXPECT_EQ(choose_copy_method(64 * kKiB, 128 * kKiB, cache), CopyMethod::library);
+  EXPECT_EQ(choose_copy_method(16 * kMiB, 32 * kMiB, cache), CopyMethod::non_temporal);
+  EXPECT_EQ(choose_copy_method(64 * kKiB, kGiB, cache), CopyMethod::non_temporal);
+  EXPECT_EQ(choose_copy_method(64, kGiB, cache), CopyMethod::vector);
+}
+
+TEST(SharedMemory, AHandleMapsTheSameBytes) {
+  const SharedMemory owner(8192);
+  const SharedMemory peer(owner.handle(), 8192);
+  peer.bytes()[8191] = std::byte{42};
+  EXPECT_EQ(owner.bytes()[8191], std::byte{42});
+  EXPECT_THROW(SharedMemory(owner.handle(), 4096), std::runtime_error);
+}
+
+TEST(SharedMemory, AHandleCannotLeadToAnOrdinaryFile) {
+  const test::Scratch scratch;
+  const std::string path = scratch.write("precious", std::string(4096, 'x'));
+  const host::FileDescriptor file(::open(path.c_str(), O_RDWR));
+  EXPECT_THROW(SharedMemory(fmt::format("{} {} 1", ::getpid(), file.get()), 4096),
+               std::runtime_error);
+  EXPECT_THROW(SharedMemory(path, 4096), std::runtime_error);
+}
+
+}  // namespace
+}  // namespace perftest::lsa
