@@ -7,6 +7,6 @@
 namespace perftest::report {
 
 // Quoted where it must be, and harmless in a spreadsheet or on a terminal.
-std::string csv_field(std::string_view text);
+std::string csv_field(std::string_view raw);
 
 }  // namespace perftest::report

@@ -197,6 +197,7 @@ void Measurement::finish_task() {
 }
 
 bool Measurement::watch() {
+  engine_->wait({});  // for an error that came while serving the peer
   show_progress();
   if (interrupted()) {
     if (!interrupt_time_) interrupt_time_ = steady_clock::now();

@@ -5,10 +5,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 namespace perftest::transport {
+
+// Thrown from inside a library that has given up. Its connection can be neither used nor closed.
+class Wrecked : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 struct Needs {
   std::uint64_t local_bytes = 0;  // the size of this rank's region

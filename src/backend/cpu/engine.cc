@@ -1,9 +1,8 @@
 // The cpu backend: each sender is a pinned thread.
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <atomic>
 #include <limits>
-#include <stdexcept>
+#include <tuple>
 #include <utility>
 
 #include "backend/cpu/buffers.h"
@@ -24,7 +23,10 @@ class Engine final : public backend::Engine {
         histograms_(assignment.role == Role::initiator ? assignment.spec.senders : 0),
         team_(assignment.spec.senders) {}
 
-  ~Engine() override { rest(); }
+  ~Engine() override {
+    rest();
+    if (wrecked_) std::ignore = kernels_.release();
+  }
 
   transport::Connection& connection() override { return kernels_->connection(); }
 
@@ -45,8 +47,8 @@ class Engine final : public backend::Engine {
 
   void start_stretch(const kernel::Stretch& stretch) override {
     for (kernel::Report& report : reports_) report.progress = report.completed = 0;
-    start([this, stretch](std::uint32_t sender) { run_kernel(sender, stretch); },
-          [this](std::uint32_t sender) { serve_peer(sender); });
+    start(guarded([this, stretch](std::uint32_t sender) { run_kernel(sender, stretch); }),
+          guarded([this](std::uint32_t sender) { serve_peer(sender); }));
   }
 
   void start_check(std::uint64_t iterations) override {
@@ -92,6 +94,18 @@ class Engine final : public backend::Engine {
   void start(Team::Task work, Team::Task afterwards = {}) {
     control_.stop = 0;
     team_.start(std::move(work), std::move(afterwards));
+  }
+
+  // For tasks that call into the transport.
+  Team::Task guarded(Team::Task task) {
+    return [this, task = std::move(task)](std::uint32_t sender) {
+      try {
+        if (!wrecked_) task(sender);
+      } catch (const transport::Wrecked&) {
+        wrecked_ = true;
+        throw;
+      }
+    };
   }
 
   bool stopping() const { return Group::load(&control_.stop) != 0; }
@@ -140,6 +154,7 @@ class Engine final : public backend::Engine {
   std::unique_ptr<Kernels> kernels_;
   std::vector<kernel::Report> reports_;
   std::vector<kernel::Histogram> histograms_;
+  std::atomic<bool> wrecked_{false};
   Team team_;
 };
 
