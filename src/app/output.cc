@@ -39,12 +39,25 @@ void Output::show(const Progress& progress) {
 
 void Output::add(Result result) {
   print(printer_->row(result));
+  const bool measured = result.figures.has_value();
   results_.at(added_++) = std::move(result);
+
+  // A scheduler may kill the job without warning. Saving takes a twentieth of the time at most.
+  const auto start = std::chrono::steady_clock::now();
+  if (!measured || !save_ || !save_->is_replaceable() || start < next_save_) return;
+  try {
+    save();
+  } catch (const std::exception&) {
+    // end() tries again, and complains.
+  }
+  next_save_ = start + 20 * (std::chrono::steady_clock::now() - start);
 }
+
+void Output::save() const { save_->write(report::make_json_printer()->end(system_, results_)); }
 
 void Output::end() {
   try {
-    if (save_) save_->write(report::make_json_printer()->end(system_, results_));
+    if (save_) save();
   } catch (const std::exception& error) {
     save_failed_ = true;
     console_.complain(error.what());

@@ -30,6 +30,7 @@ class Output {
   bool has_destination() const { return !print_failed_ || save_.has_value(); }
 
  private:
+  void save() const;
   void print(const std::string& text);
 
   Console& console_;
@@ -38,6 +39,7 @@ class Output {
   System system_;
   std::vector<Result> results_;  // planned until they are added
   std::size_t added_ = 0;
+  std::chrono::steady_clock::time_point next_save_;
   bool print_failed_ = false;
   bool save_failed_ = false;
 };

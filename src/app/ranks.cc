@@ -52,7 +52,7 @@ ExitCode Ranks::lead(bootstrap::Bootstrap& bootstrap, Agenda& agenda,
   own.interrupted = interrupted;
   own.progress = [&](const Progress& progress) { agenda.output.show(progress); };
   run::Session session(bootstrap, std::move(own), invocation_.line.timeout);
-  agenda.output.begin(launch, {session.self(), session.peer()});
+  session.keep_alive_during([&] { agenda.output.begin(launch, {session.self(), session.peer()}); });
   return app::lead(session, agenda.plan, agenda.output, invocation_.console);
 }
 

@@ -55,9 +55,9 @@ ExitCode lead(run::Session& session, const cli::Plan& plan, Output& output, Cons
       complaints.push_back(summary_of(result));
     }
     complete = complete && acceptable(result, plan.is_batch);
-    output.add(std::move(result));
+    session.keep_alive_during([&] { output.add(std::move(result)); });
   }
-  output.end();
+  session.keep_alive_during([&] { output.end(); });
 
   const auto ran = [](const Result& result) { return result.status == RowStatus::ok; };
   if (complete && std::none_of(output.results().begin(), output.results().end(), ran)) {

@@ -15,6 +15,8 @@ class SaveFile {
   // Replaces the file in one step, so that a failure leaves what was there.
   void write(std::string_view text) const;
 
+  bool is_replaceable() const { return !is_device_; }
+
  private:
   std::string given_;
   std::filesystem::path path_;

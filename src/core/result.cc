@@ -11,8 +11,9 @@ struct NoteText {
 NoteText text_of(Note note) {
   switch (note) {
     case Note::cache_resident:
-      return {"cache_resident",
-              "the data never had to leave the issuer's cache; try --working-set or --verify all"};
+      return {
+          "cache_resident",
+          "the data could stay in the issuer's cache; try --working-set, or for puts --verify all"};
     case Note::oversubscribed:
       return {"oversubscribed", "spinning threads shared a CPU, so the figures include scheduling"};
     case Note::unstable:

@@ -16,7 +16,7 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 
 std::string join(std::span<const std::string> pieces, std::string_view separator);
 
-// The candidate that takes the fewest single-character edits to reach from `word`.
+// The candidate that starts with `word`, else the one that the fewest edits make of it.
 std::string nearest(std::string_view word, std::span<const std::string> candidates);
 
 // Replaces control characters, which could drive a terminal, with '?'.

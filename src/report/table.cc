@@ -122,7 +122,8 @@ std::string_view meaning_of(LatencyKind kind) {
     case LatencyKind::half_round_trip: return "half a round trip";
     case LatencyKind::round_trip: return "a whole round trip";
     case LatencyKind::completion: return "one operation until it is known to have arrived";
-    case LatencyKind::issue_interval: return "the time between one sender's operations";
+    case LatencyKind::issue_interval:
+      return "the time between a sender's operations, each sample a mean over 4 us or more";
   }
   return {};
 }

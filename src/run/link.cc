@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 #include <utility>
 
 #include "core/errors.h"
@@ -15,6 +16,9 @@ using std::chrono::steady_clock;
 
 constexpr std::string_view kBeat = "beat";
 constexpr std::string_view kEnding = "ending";
+
+// When a rank dies, mpirun sends the others SIGTERM, and SIGKILL a second later.
+constexpr std::chrono::milliseconds kHurriedSilence{700};
 
 class Stalled : public std::runtime_error {
  public:
@@ -51,7 +55,8 @@ Link::Link(bootstrap::Bootstrap& bootstrap, int peer, std::chrono::nanoseconds t
       timeout_(timeout),
       last_sent_(steady_clock::now()),
       last_heard_(last_sent_),
-      last_moved_(last_sent_) {}
+      last_moved_(last_sent_),
+      last_checked_(last_sent_) {}
 
 std::chrono::nanoseconds Link::period() const {
   return std::min<std::chrono::nanoseconds>(timeout_ / 8, std::chrono::milliseconds(100));
@@ -80,12 +85,21 @@ void Link::listen(std::chrono::nanoseconds patience) {
 
 void Link::check_time(bool moved) {
   const auto now = steady_clock::now();
+  // Time in which this rank was not looking, as after Ctrl-Z, is not held against the peer.
+  const auto unwatched = now - std::exchange(last_checked_, now) - 2 * period();
+  if (unwatched > period()) {
+    last_heard_ = std::min(now, last_heard_ + unwatched);
+    last_moved_ = std::min(now, last_moved_ + unwatched);
+  }
   if (moved) {
     last_moved_ = now;
     moved_since_sent_ = true;
   }
   if (now - last_heard_ > timeout_) {
     throw PeerLost(fmt::format("no word from it for {} (--timeout)", format_time(timeout_)));
+  }
+  if (hurried_ && now - last_heard_ > kHurriedSilence) {
+    throw PeerLost("it has fallen silent, and this rank was told to end");
   }
   if (now - last_moved_ > timeout_) {
     throw Stalled(fmt::format("nothing has moved for {} (--timeout)", format_time(timeout_)));
@@ -105,6 +119,16 @@ void Link::pulse(bool moved) {
   listen({});
   throw_if_peer_ended();
   check_time(moved);
+}
+
+void Link::keep_alive_during(const std::function<void()>& work) {
+  std::future<void> done = std::async(std::launch::async, work);
+  try {
+    while (done.wait_for(period()) == std::future_status::timeout) transmit(kBeat, true);
+  } catch (const PeerLost&) {
+    // Whatever is said next finds that out again.
+  }
+  done.get();
 }
 
 void Link::send(std::string_view kind, json body) {

@@ -39,6 +39,12 @@ class Link {
 
   void set_timeout(std::chrono::nanoseconds timeout) { timeout_ = timeout; }
 
+  // From now on a short silence is enough to give the peer up.
+  void hurry() { hurried_ = true; }
+
+  // Runs `work`, which may block, on another thread, and keeps the peer from timing out meanwhile.
+  void keep_alive_during(const std::function<void()>& work);
+
   // How often pulse() wants calling.
   std::chrono::nanoseconds period() const;
 
@@ -72,7 +78,9 @@ class Link {
   std::chrono::steady_clock::time_point last_sent_;
   std::chrono::steady_clock::time_point last_heard_;
   std::chrono::steady_clock::time_point last_moved_;
+  std::chrono::steady_clock::time_point last_checked_;
   bool moved_since_sent_ = false;
+  bool hurried_ = false;
 };
 
 }  // namespace perftest::run

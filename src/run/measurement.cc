@@ -46,7 +46,7 @@ Result Measurement::run() {
   result_.status = ending.status;
   result_.reason = ending.reason;
   if (result_.status == RowStatus::ok && link_.leads()) conclude();
-  engine_.reset();
+  if (!peer_lost_) link_.keep_alive_during([this] { engine_.reset(); });
   return result_;
 }
 
@@ -200,6 +200,7 @@ bool Measurement::watch() {
   engine_->wait({});  // for an error that came while serving the peer
   show_progress();
   if (interrupted()) {
+    link_.hurry();
     if (!interrupt_time_) interrupt_time_ = steady_clock::now();
     if (phase_ != Phase::verification && steady_clock::now() - *interrupt_time_ > kInterruptGrace) {
       throw Interrupted();

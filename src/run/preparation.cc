@@ -6,7 +6,6 @@
 
 #include "core/errors.h"
 #include "host/describe.h"
-#include "kernel/cursor.h"
 
 namespace perftest::run {
 namespace {
@@ -63,6 +62,7 @@ std::unique_ptr<backend::Engine> Preparation::make_engine(std::function<void()> 
   needs.last_cache_bytes = context_.topology.last_cache_bytes(own_cpus());
   needs.shares_memory = share_memory(context_.self, peer_);
   needs.disable_p2p = spec_.disable_p2p;
+  needs.peer_environment = peer_.environment;
   needs.keep_alive = std::move(keep_alive);
 
   const host::ScopedBinding binding(context_.topology, own_cpus());
@@ -75,10 +75,12 @@ bool Preparation::fits_issuers_cache() const {
   // What the target reads has left: everything under --verify all, or the line that it polls.
   if (layout_.holds_reference(Role::target)) return false;
   if (spec_.test->pattern == Pattern::ping_pong && !spec_.fence &&
-      share_bytes(spec_, 0) <= kernel::kTagBytes) {
+      share_bytes(spec_, 0) <= kernel::kLineBytes) {
     return false;
   }
-  return layout_.footprint_bytes() <= context_.topology.last_cache_bytes(own_cpus());
+  const std::uint64_t references =
+      layout_.holds_reference(Role::initiator) ? layout_.source_bytes() * spec_.senders : 0;
+  return layout_.footprint_bytes() + references <= context_.topology.last_cache_bytes(own_cpus());
 }
 
 }  // namespace perftest::run

@@ -65,6 +65,7 @@ Resolution resolve(Spec& spec, const backend::Registry& registry, bool shares_me
     throw Unavailable(
         fmt::format("transport {} does not run on backend {}", transport.name, backend.name));
   }
+  if (transport.needs_shared_memory) spec.disable_p2p = false;
   spec.fc_window = std::min(spec.fc_window.value_or(transport.default_fc_window), spec.outstanding);
   return {*route, transport};
 }

@@ -66,6 +66,10 @@ Result Session::measure(const Spec& spec) {
   return result;
 }
 
+void Session::keep_alive_during(const std::function<void()>& work) {
+  peer_lost_ ? work() : link_->keep_alive_during(work);
+}
+
 void Session::refuse(const std::string& reason) {
   const Ending ending{RowStatus::failed,
                       fmt::format("{} refused the row: {}", describe_rank(self()), reason)};

@@ -33,6 +33,9 @@ class Session {
   Result measure(const Spec& spec);
   void refuse(const std::string& reason);
 
+  // For what may block between rows, such as printing. It runs on another thread.
+  void keep_alive_during(const std::function<void()>& work);
+
   // After this there is nothing more to call.
   bool peer_lost() const { return peer_lost_; }
 

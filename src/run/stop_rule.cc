@@ -75,7 +75,9 @@ StretchPlan StopRule::next_of_timed_run() const {
   if (spec_.duration) {
     const Seconds wanted = *spec_.duration;
     if (elapsed_ >= wanted) return {growing_to(std::min(kClosingStretch, wanted / 100)), true};
-    return {growing_to(std::min(kLongStretch, wanted - elapsed_))};
+    // Closing in by halves bounds the overshoot if the pace drops.
+    const Seconds left = wanted - elapsed_;
+    return {growing_to(std::min(kLongStretch, left > wanted / 10 ? left / 2 : left))};
   }
   if (has_default_estimate()) return {closing, true};
   return {growing_to(default_stretch())};

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -25,8 +26,9 @@ struct Needs {
   std::uint64_t operation_bytes = 0;
   std::uint64_t footprint_bytes = 0;  // sources and destinations that one rank's senders touch
   std::uint64_t last_cache_bytes = 0;
-  bool shares_memory = false;  // the ranks can map each other's memory
-  bool disable_p2p = false;    // but should not
+  bool shares_memory = false;                           // the ranks can map each other's memory
+  bool disable_p2p = false;                             // but should not
+  std::map<std::string, std::string> peer_environment;  // the variables that tune transports
   // To be called between the steps of a slow set-up. It throws if there is no point in going on.
   std::function<void()> keep_alive;
 };

@@ -1,5 +1,6 @@
 // Lost peers and interrupts. The progress line on a terminal shows when the timed run is under way.
 #include <csignal>
+#include <thread>
 
 #include "end_to_end/common.h"
 
@@ -67,6 +68,39 @@ TEST(LostRank, AStoppedOneEndsTheMpiJob) {
   const Finished finished = job.finish();
   EXPECT_EQ(finished.code, 1);
   EXPECT_THAT(finished.err, HasSubstr("lost the peer"));
+}
+
+TEST(LostRank, AKilledOneLeavesTheFinishedRowsSaved) {
+  if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
+  const Scratch scratch;
+  Process job(fmt::format("mpirun -np 2 \"$PERFTEST\" -t put_lat --transport lsa -b {} --save {}",
+                          scratch.write("batch", "first -n 5\nsecond -n 5\nendless -n 0"),
+                          scratch.path("out")));
+  job.await_out("second");
+  ::kill(job.children().at(1), SIGKILL);
+  EXPECT_NE(job.finish().code, 0);
+  EXPECT_EQ(json::parse(read_file(scratch.path("out")))["results"][0]["iterations"], 5);
+}
+
+TEST(HealthyPeer, OutlastsAReaderThatIsSlowerThanTheTimeout) {
+  const Scratch scratch;
+  const std::string label(40'000, 'x');  // two rows fill a pipe
+  const std::string batch = scratch.write("batch", fmt::format("{0}\n{0}\n{0}\n{0}", label));
+  Process pair("\"$PERFTEST\" --pair -t put_bw --transport lsa -n 5 --timeout 1s -b " + batch);
+  std::this_thread::sleep_for(std::chrono::seconds(3));
+  const Finished finished = pair.finish();
+  EXPECT_EQ(finished.code, 0) << finished.err;
+}
+
+TEST(HealthyPeer, OutlastsCtrlZ) {
+  Process pair("\"$PERFTEST\" --pair -t put_lat --transport lsa --timeout 1s" + kEndless, true);
+  pair.await_err(kUnderWay);
+  ::kill(-pair.pid(), SIGSTOP);
+  std::this_thread::sleep_for(std::chrono::seconds(2));
+  ::kill(-pair.pid(), SIGCONT);
+  std::this_thread::sleep_for(std::chrono::milliseconds(300));
+  ::kill(pair.pid(), SIGINT);
+  EXPECT_EQ(results_of(pair.finish()).at(0)["status"], "ok");
 }
 
 TEST(LostParent, TakesItsPeerWithIt) {

@@ -56,6 +56,13 @@ TEST_F(Launch, ClientAndAServerThatHasNoBatchFile) {
   EXPECT_EQ(served.out, "");
 }
 
+TEST_F(Launch, UcxTlsOnTheClientAloneIsHonoured) {
+  if (!kHaveUcx) GTEST_SKIP() << "built without UCX";
+  Server server;
+  Process client("env UCX_TLS=tcp " + server.client("-t put_lat -n 9 --format json"));
+  EXPECT_EQ(results_of(client.finish())[0]["path"], "tcp/lo");
+}
+
 TEST_F(Launch, MpirunUsesTheFirstAndLastRank) {
   if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
   expect_sound(Process("mpirun -np 2 \"$PERFTEST\" " + arguments()).finish(), "mpi");

@@ -40,7 +40,7 @@ TEST(Usage, HelpVersionAndListNeedNoPeer) {
   for (const char* kind : {"tests", "transports", "backends"}) {
     EXPECT_FALSE(lists.at(kind).empty());
     for (const json& entry : lists.at(kind)) {
-      EXPECT_EQ(entry.at("available"), entry.at("reason") == "") << entry;
+      EXPECT_EQ(entry.at("available"), entry.at("reason").get<std::string>().empty()) << entry;
     }
   }
 }

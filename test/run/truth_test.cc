@@ -48,7 +48,7 @@ TEST_P(EveryTest, TotalsAreWhatTheReceiversGotAtEveryLevel) {
     model_.delivered_bytes = model_.delivered_messages = 0;
     const Figures figures = figures_of(run(fmt::format("-s 1K -n 20 -w 0 -T 64:2 -L {}", level)));
     EXPECT_EQ(figures.iterations, 20U);
-    EXPECT_EQ(figures.messages, 20 * senders * directions()) << level;
+    EXPECT_EQ(figures.messages, directions() * senders * 20) << level;
     EXPECT_EQ(figures.messages, model_.delivered_messages) << level;
     EXPECT_EQ(figures.bytes, model_.delivered_bytes) << level;
   }

@@ -47,6 +47,7 @@ TEST(LsaCopy, BypassesTheCacheOnlyWhenTheDataWouldNotStayInIt) {
   EXPECT_EQ(choose_copy_method(64 * kKiB, 128 * kKiB, cache), CopyMethod::library);
   EXPECT_EQ(choose_copy_method(16 * kMiB, 32 * kMiB, cache), CopyMethod::non_temporal);
   EXPECT_EQ(choose_copy_method(64 * kKiB, kGiB, cache), CopyMethod::non_temporal);
+  EXPECT_EQ(choose_copy_method(4 * kKiB, 16 * kMiB, cache), CopyMethod::vector);
   EXPECT_EQ(choose_copy_method(64, kGiB, cache), CopyMethod::vector);
 }
 

@@ -77,7 +77,8 @@ CopyMethod choose_copy_method(std::uint64_t operation_bytes, std::uint64_t footp
                               std::uint64_t last_cache_bytes) {
   // Non-temporal stores spare the read of each destination line, which pays once the lines no
   // longer stay cached, and if a message is long enough to hide the fence that ends it.
-  if (footprint_bytes >= last_cache_bytes / 2 && operation_bytes >= 4 * kKiB) {
+  const std::uint64_t crowded_bytes = last_cache_bytes / (operation_bytes >= kMiB ? 2 : 1);
+  if (footprint_bytes >= crowded_bytes && operation_bytes >= 4 * kKiB) {
     return CopyMethod::non_temporal;
   }
   // A vector loop wins within the first-level cache; beyond it the CPU's string moves do.

@@ -1,10 +1,13 @@
 #include "transport/ucp/context.h"
 
 #include <fmt/format.h>
+#include <ucs/debug/log_def.h>
 
 #include <array>
 #include <cstdarg>
 #include <cstdio>
+#include <cstring>
+#include <mutex>
 #include <stdexcept>
 
 #include "host/describe.h"
@@ -12,9 +15,9 @@
 namespace perftest::ucp {
 namespace {
 
-// UCX_TLS, when the user has set it, is never overridden.
+// UCX_TLS, when the user has set it on either rank, is never overridden.
 void choose_transports(ucp_config_t* config, const transport::Needs& needs) {
-  if (host::environment_variable("UCX_TLS")) return;
+  if (host::environment_variable("UCX_TLS") || needs.peer_environment.contains("UCX_TLS")) return;
   if (needs.disable_p2p) {
     require(ucp_config_modify(config, "TLS", "^sm,self"), "leave out shared memory");
   } else if (needs.shares_memory) {
@@ -22,6 +25,16 @@ void choose_transports(ucp_config_t* config, const transport::Needs& needs) {
     require(ucp_config_modify(config, "TLS", "sm"), "select shared memory");
     require(ucp_config_modify(config, "NET_DEVICES", "all"), "select shared memory");
   }
+}
+
+// Closing a connection to a lost peer abandons its operations. UCX would warn of each, by the
+// thousand, and bury the message that matters.
+ucs_log_func_rc_t drop_leak_warnings(const char* /*file*/, unsigned /*line*/,
+                                     const char* /*function*/, ucs_log_level_t /*level*/,
+                                     const ucs_log_component_config_t* /*component*/,
+                                     const char* format, va_list /*arguments*/) {
+  return std::strstr(format, "was not returned to mpool") != nullptr ? UCS_LOG_FUNC_RC_STOP
+                                                                     : UCS_LOG_FUNC_RC_CONTINUE;
 }
 
 }  // namespace
@@ -33,6 +46,9 @@ void require(ucs_status_t status, const std::string& action) {
 }
 
 Context make_context(const transport::Needs& needs) {
+  static std::once_flag filtered;
+  std::call_once(filtered, ucs_log_push_handler, drop_leak_warnings);
+
   ucp_config_t* read = nullptr;
   require(ucp_config_read(nullptr, nullptr, &read), "read its UCX_* settings");
   const std::unique_ptr<ucp_config_t, Releaser<ucp_config_release>> config(read);
