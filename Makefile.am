@@ -1,25 +1,27 @@
 AM_CPPFLAGS = -I$(srcdir)/src $(CLI11_CFLAGS) $(FMT_CFLAGS) $(JSON_CFLAGS) $(HWLOC_CFLAGS) \
-	$(HWY_CFLAGS) $(UCX_CFLAGS) $(MPI_CFLAGS)
+	$(HWY_CFLAGS) $(UCX_CFLAGS) $(MPI_CFLAGS) -DPERFTEST_MODULE_FOLDER='"$(MODULE_FOLDER)"'
 # -fno-plt takes one jump out of every call that a timed loop makes into a transport.
 AM_CXXFLAGS = -pthread -fno-plt $(WARNING_CXXFLAGS)
 
 bin_PROGRAMS = perftest
 perftest_SOURCES = src/main.cc
 perftest_LDADD = libperftest.a $(UCX_LIBS) $(MPI_LIBS) $(HWY_LIBS) $(HWLOC_LIBS) $(FMT_LIBS) \
-	$(CLI11_LIBS)
+	$(CLI11_LIBS) -ldl
 
 noinst_LIBRARIES = libperftest.a
 include src/sources.am
 
 # The suites are compiled in, so that the program needs no data files.
-suites = contrib/suites/quick.cfg
+suites = contrib/suites/quick.cfg contrib/suites/device.cfg contrib/suites/cco.cfg
 BUILT_SOURCES = suites.inc
-CLEANFILES = suites.inc
+CLEANFILES = suites.inc device-copy $(module_DATA) $(cuda_objects) $(hip_objects)
 suites.inc: $(suites) Makefile
 	$(AM_V_GEN)for suite in $(suites); do \
 	  printf 'Suite{"%s", R"suite(' "$$(basename $$suite .cfg)" && \
 	  cat $(srcdir)/$$suite && echo ')suite"},' || exit 1; \
 	done >$@.tmp && mv $@.tmp $@
+
+include src/modules.am
 
 if HAVE_TESTS
 include test/sources.am
@@ -39,4 +41,4 @@ print-flags:
 
 EXTRA_DIST = $(suites) autogen.sh LICENSE README.md CONTRIBUTING.md docs contrib/bench \
 	contrib/check contrib/common.sh contrib/install-deps contrib/lint contrib/run \
-	test/data/schema-1.json test/kernel/device_compile.cu
+	test/data/schema-1.json contrib/bundle contrib/gpu-tests $(module_sources)

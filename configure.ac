@@ -22,9 +22,12 @@ PERFTEST_REQUIRE([HWLOC], [hwloc >= 2], [libhwloc-dev])
 PERFTEST_REQUIRE([HWY], [libhwy >= 1], [libhwy-dev])
 PERFTEST_UCX
 PERFTEST_MPI
+PERFTEST_CUDA
+PERFTEST_ROCM
+PERFTEST_MODULE_FOLDER
 PERFTEST_TEST_LIBRARIES
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
-AC_MSG_NOTICE([UCX: $have_ucx, MPI: $have_mpi, tests: $have_tests])
+AC_MSG_NOTICE([UCX: $have_ucx (device API: $have_ucx_device), MPI: $have_mpi, CUDA: $have_cuda, ROCm: $have_rocm, tests: $have_tests])

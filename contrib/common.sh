@@ -5,6 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 builds=${PERFTEST_BUILDS:-$root/build}
 
 nvcc_prefix=$builds/nvcc
+# shellcheck disable=SC2034 # for the scripts that source this
+new_ucx=$builds/ucx-1.22
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 
@@ -39,11 +41,11 @@ build() {
   # Again if the arguments differ, or if a library that configure looks for has come or gone.
   local recipe
   recipe="$* | $(pkg-config --modversion ucx gmock 2>&1; ls /usr/include/rapidcheck.h 2>&1;
-    command -v mpicc || true)"
+    command -v mpicc nvcc hipcc || true)"
   if [[ ! -f $folder/Makefile || $(cat "$folder/recipe" 2>/dev/null) != "$recipe" ]]; then
     say "building in $folder; the first time takes a few minutes"
     # Objects depend on config.h, but not on the flags.
-    [[ $(cat "$folder/recipe" 2>/dev/null) == "$* | "* ]] || find "$folder" -name '*.o' -delete
+    [[ $(cat "$folder/recipe" 2>/dev/null) == "$* | "* ]] || find "$folder" \( -name '*.o' -o -name '*.so' \) -delete
     (cd "$folder" && logged configure.log "$root/configure" "$@") || return
     printf '%s\n' "$recipe" >"$folder/recipe"
   fi

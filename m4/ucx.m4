@@ -30,4 +30,19 @@ AC_DEFUN([PERFTEST_UCX], [
      AS_CASE([$with_ucx], [no|guess], [],
        [AC_MSG_ERROR([--with-ucx was given, but no UCX 1.13 or later was found (libucx-dev)])])])
   AM_CONDITIONAL([HAVE_UCX], [test $have_ucx = yes])
+
+  have_ucx_device=no
+  AS_IF([test $have_ucx = yes], [
+    AC_MSG_CHECKING([whether UCX has the device API of 1.21])
+    saved_CPPFLAGS=$CPPFLAGS
+    CPPFLAGS="$CPPFLAGS $UCX_CFLAGS"
+    AC_COMPILE_IFELSE(
+      [AC_LANG_PROGRAM([[#include <ucp/api/ucp.h>
+                         #include <ucp/api/device/ucp_host.h>]],
+                       [[return ucp_device_remote_mem_list_create(nullptr, nullptr);]])],
+      [have_ucx_device=yes
+       AC_DEFINE([HAVE_UCX_DEVICE], [1], [Define to build ucp and ibgda for GPU kernels.])])
+    CPPFLAGS=$saved_CPPFLAGS
+    AC_MSG_RESULT([$have_ucx_device])])
+  AM_CONDITIONAL([HAVE_UCX_DEVICE], [test $have_ucx_device = yes])
 ])

@@ -29,7 +29,7 @@ ExitCode act(const app::Invocation& invocation) {
 
   invocation.console.print(options.action == cli::Action::help ? cli::help_text(registry.inventory)
                            : options.action == cli::Action::list
-                               ? listing(registry.inventory, options.format)
+                               ? listing(backend::probe(registry), options.format)
                                : report::version_text(registry.libraries));
   return ExitCode::success;
 }

@@ -10,6 +10,7 @@
 #include "bootstrap/mpi.h"
 #endif
 #if HAVE_UCX
+#include "transport/proxy/register.h"
 #include "transport/ucp/register.h"
 #endif
 
@@ -22,25 +23,27 @@ backend::Registry builtin_registry() {
   registry.libraries["mpi"] = bootstrap::mpi_version();
 #endif
 
-  // A batch file may name what is absent: those rows are skipped, where a typing mistake is an
-  // error.
-  const std::string not_in_release = "not in this release";
-  registry.inventory.backends = {{"cpu", "pinned host threads"},
-                                 {"cuda", "NVIDIA GPU kernels", not_in_release},
-                                 {"hip", "AMD GPU kernels", not_in_release}};
+  registry.inventory.backends = {
+      {"cpu", "pinned host threads"}, {"cuda", "NVIDIA GPU kernels"}, {"hip", "AMD GPU kernels"}};
+  registry.gpus["cuda"] = gpu::module_on_demand("cuda", "--with-cuda");
+  registry.gpus["hip"] = gpu::module_on_demand("hip", "--with-rocm");
 
+  // A batch file may name what is absent: those rows are skipped, where a misspelling is an error.
   auto& transports = registry.inventory.transports;
   lsa::add_to(registry);
 #if HAVE_UCX
   ucp::add_to(registry);
+  proxy::add_to(registry);
 #else
-  transports.push_back({"ucp", "UCX's protocol layer", "built without UCX; see --with-ucx"});
+  const std::string no_ucx = "built without UCX; see --with-ucx";
+  transports.push_back({"ucp", "UCX's protocol layer", no_ucx});
+  transports.push_back({"ibgda", "RDMA posted by the GPU", no_ucx});
+  transports.push_back({"proxy", "queues that a host thread posts through UCP", no_ucx});
 #endif
+  const std::string not_in_release = "not in this release";
   transports.push_back({"uct", "UCX's transport layer", not_in_release});
   transports.push_back({"mpi", "MPI-3 calls", not_in_release});
   transports.push_back({"shmem", "OpenSHMEM calls", not_in_release});
-  transports.push_back({"proxy", "a host thread that posts for a kernel", not_in_release});
-  transports.push_back({"ibgda", "RDMA posted by the GPU", not_in_release});
   return registry;
 }
 

@@ -138,13 +138,10 @@ ExitCode dry_run(const Invocation& invocation) {
   agenda.output.begin("", {Ranks(invocation).describe(0)});
   for (const cli::Row& row : agenda.plan.rows) {
     Result result{row.spec};
-    try {
-      // What `auto` means depends on the peer.
-      if (row.spec.transport != kAutoTransport)
-        run::resolve(result.spec, invocation.registry, true);
-    } catch (const Unavailable&) {
-      // Planned all the same: the hosts that run it may have what this one lacks.
-    }
+    // What `auto` means depends on the peer, and the hosts that run a row may have what this lacks.
+    const auto* route =
+        run::find_route(invocation.registry, row.spec.transport, row.spec.initiator);
+    if (route != nullptr) run::adopt(result.spec, *route);
     agenda.output.add(std::move(result));
   }
   agenda.output.end();

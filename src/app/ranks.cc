@@ -42,7 +42,9 @@ HostInfo Ranks::describe(int rank) const {
 }
 
 run::Context Ranks::context(int rank) const {
-  return {invocation_.registry, topology_, describe(rank)};
+  return {invocation_.registry, topology_, describe(rank), invocation_.line.run.loopback,
+          invocation_.launcher && invocation_.launcher->size != 1 ? invocation_.launcher->local_rank
+                                                                  : std::nullopt};
 }
 
 ExitCode Ranks::lead(bootstrap::Bootstrap& bootstrap, Agenda& agenda,

@@ -21,7 +21,7 @@ Result run_row(run::Session& session, const cli::Row& row) {
 
 // Empty if the next row can run.
 std::string obstacle(const run::Session& session, const Output& output) {
-  if (session.peer_lost()) return "not run: the peer was lost";
+  if (session.peer_lost()) return "not run: the connection to the peer has ended";
   if (interrupted()) return "not run: interrupted";
   if (!output.has_destination()) return "not run: results cannot be written";
   return {};

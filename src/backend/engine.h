@@ -1,74 +1,95 @@
-// One rank's half of one measurement: a backend's senders over a transport's connection.
+// One rank's half of one measurement: the host threads that prepare, run and check its senders.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
-#include "backend/layout.h"
-#include "core/spec.h"
-#include "core/units.h"
+#include "backend/buffers.h"
+#include "backend/jobs.h"
+#include "backend/senders.h"
+#include "backend/team.h"
 #include "host/topology.h"
-#include "kernel/job.h"
-#include "transport/connection.h"
 
 namespace perftest::backend {
 
-// All that an engine is made from. What it refers to outlives the engine.
-struct Assignment {
-  const Spec& spec;
-  const Layout& layout;
-  const host::Topology& topology;
-  Role role;
-  std::vector<unsigned> cpus;  // one for each sender
-  bool yields;                 // some of them are shared with other spinning threads
-  bool target_polls;
-  transport::Needs needs;
-};
-
-struct StretchOutcome {
-  Seconds time{};                        // from the first sender's start to the last one's stop
-  std::vector<std::uint64_t> completed;  // iterations, for each sender
-};
-
-struct Samples {
-  std::unique_ptr<kernel::Histogram> histogram;
-  Seconds tick{};
+struct Threads {
+  std::vector<unsigned> cpus;        // one for each of the backend's host threads
+  std::optional<unsigned> helper{};  // for a thread that calls Connection::serve()
+  bool poll_for_peer = false;        // the former call Senders::progress() until a stretch is over
+  bool yield = false;                // some CPUs are shared with other spinning threads
 };
 
 // The start_ members return at once, so that the caller can watch the peer and the time while the
 // senders work. Each is followed by wait() until that returns true, then by rest().
 class Engine {
  public:
-  Engine() = default;
+  Engine(Assignment assignment, std::unique_ptr<Senders> senders, const host::Topology& topology,
+         Threads threads);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
-  virtual ~Engine() = default;
 
-  virtual transport::Connection& connection() = 0;
+  // Disconnects and deletes an engine, unless it is stuck: its threads still use it then.
+  struct Closer {
+    void operator()(Engine* engine) const noexcept;
+  };
+
+  transport::Connection& connection() { return senders_->connection(); }
 
   // Writes the sources.
-  virtual void start_fill() = 0;
+  void start_fill();
   // Resets the destinations, the signal words and the samples.
-  virtual void start_reset() = 0;
-  virtual void start_stretch(const kernel::Stretch& stretch) = 0;
+  void start_reset();
+  void start_stretch(const kernel::Stretch& stretch);
   // Checks the final payload of a run of `iterations`, if this rank is where it lands.
-  virtual void start_check(std::uint64_t iterations) = 0;
+  void start_check(std::uint64_t iterations);
 
   // True once every sender has done its part. Throws the first error that any of them met. After a
   // stretch the transport goes on serving the peer until rest().
-  virtual bool wait(std::chrono::nanoseconds patience) = 0;
+  bool wait(std::chrono::nanoseconds patience);
   // Ends whatever the senders are doing, finished or not.
-  virtual void rest() noexcept = 0;
+  void rest() noexcept;
+  // Rests, and lets go of the peer's memory.
+  void disconnect() noexcept;
+
+  // A thread is inside a library call that does not return. Nothing more can be measured.
+  bool stuck() const { return stuck_; }
 
   // May be read while the senders work.
-  virtual std::uint64_t activity() const = 0;    // changes whenever anything moves
-  virtual std::uint64_t iterations() const = 0;  // the slowest sender's, in this stretch
+  std::uint64_t activity() const;    // changes whenever anything moves
+  std::uint64_t iterations() const;  // the slowest sender's, in this stretch
 
-  // The initiator's, after rest().
-  virtual StretchOutcome outcome() const = 0;
-  virtual Samples samples() const = 0;  // of all senders since the last reset
+  // The initiator's, after rest(). Take each stretch's outcome once.
+  StretchOutcome take_outcome();
+  Samples samples() const;  // of all senders since the last reset
+
+ private:
+  ~Engine();
+
+  void start(Team::Task work, Team::Task afterwards = {});
+  Team::Task for_own_buffers(std::function<void(const Buffers&)> chore);
+  Team::Task guarded(Team::Task task);
+  void enter_thread(unsigned cpu) const;
+  void poll_until_rest(const std::function<bool()>& poll);
+  bool stopping() const;
+
+  Assignment assignment_;
+  const host::Topology& topology_;
+  Threads threads_;
+  std::unique_ptr<Senders> senders_;
+  std::span<kernel::Report> reports_;
+  std::uint64_t* stop_;
+  Seconds sender_time_{};  // of all senders together, since the last reset
+  bool stuck_ = false;
+  std::atomic<bool> wrecked_{false};
+  alignas(kernel::kLineBytes) std::atomic<std::uint64_t> host_activity_{0};
+  alignas(kernel::kLineBytes) Team team_;
+  Team helper_;
 };
+
+using OwnedEngine = std::unique_ptr<Engine, Engine::Closer>;
 
 }  // namespace perftest::backend

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/errors.h"
+
 namespace perftest::backend {
 namespace {
 
@@ -13,33 +15,60 @@ namespace {
 constexpr std::chrono::nanoseconds kShortestStreamSample{4000};
 constexpr std::chrono::nanoseconds kShortestLatencySample{500};
 
+constexpr std::chrono::nanoseconds kCheckpoint = std::chrono::milliseconds(50);
+constexpr std::size_t kPieceArrays = 4;
+
 }  // namespace
 
-kernel::Job make_job(const Assignment& assignment, std::uint32_t sender,
-                     const kernel::Stretch& stretch, Seconds tick) {
+kernel::Job make_job(const Assignment& assignment, const kernel::Stretch& stretch, Seconds tick) {
   const Spec& spec = assignment.spec;
   kernel::Job job;
   job.pattern = spec.test->pattern;
   job.role = assignment.role;
   job.check_all = spec.verify == Verify::all;
-  job.fence = spec.fence;
+  // A host thread cannot poll data that lies in a GPU.
+  const auto blind = [](const Side& side) {
+    return !side.issues_on_gpu() && !side.gpu_backend().empty();
+  };
+  job.fence = spec.fence || blind(spec.initiator) || blind(spec.target);
   job.quiet_each = spec.quiet_each;
-  job.yields = assignment.yields;
+  job.scatters = assignment.needs.channels.scatter();
   job.senders = spec.senders;
   job.outstanding = spec.outstanding;
   job.fc_window = spec.fc_window.value();
   job.sample_ticks = static_cast<std::uint64_t>(
       (job.pattern == Pattern::stream ? kShortestStreamSample : kShortestLatencySample) / tick);
+  job.checkpoint_ticks = static_cast<std::uint64_t>(std::min(kCheckpoint, spec.timeout / 8) / tick);
   job.stretch = stretch;
-  job.slice = assignment.layout.slice(assignment.role, sender);
+  job.slicing = assignment.layout.slicing(assignment.role);
   return job;
 }
 
-void throw_if_failed(kernel::Status status, std::uint32_t sender, const kernel::Report& report,
+// put_partial names every element, whole and in order.
+std::vector<std::uint64_t> piece_table(const Spec& spec) {
+  const std::size_t count = spec.pieces.size();
+  std::vector<std::uint64_t> table(kPieceArrays * count);
+  for (std::size_t i = 0; i < count; ++i) {
+    table[i] = i == 0 ? 0 : table[i - 1] + spec.pieces[i - 1];
+    table[count + i] = spec.pieces[i];
+    table[2 * count + i] = i;
+  }
+  return table;
+}
+
+kernel::Pieces pieces_in(const std::uint64_t* table, std::size_t words) {
+  const std::size_t count = words / kPieceArrays;
+  return {static_cast<std::uint32_t>(count), table, table + count, table + 2 * count,
+          table + 3 * count};
+}
+
+void throw_if_failed(std::uint32_t sender, const kernel::Report& report,
                      const transport::Connection& connection) {
+  const auto status = static_cast<kernel::Status>(report.status);
   if (status == kernel::Status::mismatch) {
     throw wrong_payload(sender, report.bad_iteration, report.bad_offset);
   }
+  if (status == kernel::Status::unsupported) throw Unavailable(connection.refusal());
   if (status == kernel::Status::transport_error) {
     throw std::runtime_error(fmt::format("sender {}: {}", sender, connection.error(sender)));
   }
@@ -51,21 +80,22 @@ std::runtime_error wrong_payload(std::uint32_t sender, std::uint64_t iteration,
                                         sender, offset, iteration + 1));
 }
 
-StretchOutcome combine(std::span<const kernel::Report> reports, Seconds tick) {
+StretchOutcome combine(std::span<const kernel::Report> reports, Seconds wall_tick) {
   StretchOutcome outcome;
   std::uint64_t start = std::numeric_limits<std::uint64_t>::max();
   std::uint64_t stop = 0;
   for (const kernel::Report& report : reports) {
-    start = std::min(start, report.start_ticks);
-    stop = std::max(stop, report.stop_ticks);
+    start = std::min(start, report.start_wall);
+    stop = std::max(stop, report.stop_wall);
+    outcome.sender_time += wall_tick * static_cast<double>(report.stop_wall - report.start_wall);
     outcome.completed.push_back(report.completed);
   }
   // A coarse clock may not have moved at all, and a rate must stay finite.
-  outcome.time = tick * static_cast<double>(std::max<std::uint64_t>(stop - start, 1));
+  outcome.time = wall_tick * static_cast<double>(std::max<std::uint64_t>(stop - start, 1));
   return outcome;
 }
 
-Samples combine(std::span<const kernel::Histogram> histograms, Seconds tick) {
+Samples combine(std::span<const kernel::Histogram> histograms, Seconds sender_time) {
   auto sum = std::make_unique<kernel::Histogram>();
   for (const kernel::Histogram& each : histograms) {
     sum->samples += each.samples;
@@ -77,6 +107,7 @@ Samples combine(std::span<const kernel::Histogram> histograms, Seconds tick) {
       sum->buckets[bucket] += each.buckets[bucket];
     }
   }
+  const Seconds tick = sender_time / static_cast<double>(std::max<std::uint64_t>(sum->ticks, 1));
   return {std::move(sum), tick};
 }
 

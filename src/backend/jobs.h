@@ -2,25 +2,43 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <stdexcept>
+#include <vector>
 
-#include "backend/engine.h"
+#include "backend/senders.h"
 
 namespace perftest::backend {
 
-// Leaves the job's pointers for the backend to set.
-kernel::Job make_job(const Assignment& assignment, std::uint32_t sender,
-                     const kernel::Stretch& stretch, Seconds tick);
+struct StretchOutcome {
+  Seconds time{};                        // from the first sender's start to the last one's stop
+  std::vector<std::uint64_t> completed;  // iterations, for each sender
+  Seconds sender_time{};                 // the senders' own times, added up
+};
+
+struct Samples {
+  std::unique_ptr<kernel::Histogram> histogram;
+  Seconds tick{};
+};
+
+// Leaves the job's pointers unset.
+kernel::Job make_job(const Assignment& assignment, const kernel::Stretch& stretch, Seconds tick);
+
+// The arrays of kernel::Pieces end to end, and the same once they are where the senders can read.
+std::vector<std::uint64_t> piece_table(const Spec& spec);
+kernel::Pieces pieces_in(const std::uint64_t* table, std::size_t words);
 
 // A kernel that was told to stop has not failed: whoever stopped it has the reason.
-void throw_if_failed(kernel::Status status, std::uint32_t sender, const kernel::Report& report,
+void throw_if_failed(std::uint32_t sender, const kernel::Report& report,
                      const transport::Connection& connection);
 
 std::runtime_error wrong_payload(std::uint32_t sender, std::uint64_t iteration,
                                  std::uint64_t offset);
 
-StretchOutcome combine(std::span<const kernel::Report> reports, Seconds tick);
-Samples combine(std::span<const kernel::Histogram> histograms, Seconds tick);
+StretchOutcome combine(std::span<const kernel::Report> reports, Seconds wall_tick);
+
+// The samples add up to `sender_time`, which is what gives their ticks a length.
+Samples combine(std::span<const kernel::Histogram> histograms, Seconds sender_time);
 
 }  // namespace perftest::backend

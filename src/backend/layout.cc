@@ -62,32 +62,38 @@ std::uint64_t Layout::padded(std::uint64_t bytes) const {
   return round_up(bytes, destination_bytes() >= kPageBytes ? kPageBytes : kernel::kLineBytes);
 }
 
+std::uint64_t Layout::signal_bytes() const {
+  return round_up(kernel::kSignalBytes * spec_.senders, kPageBytes);
+}
+
 std::uint64_t Layout::sender_bytes(Role role) const {
-  return padded(kernel::kSignalBytes) + (holds_source(role) ? padded(source_bytes()) : 0) +
+  return (holds_source(role) ? padded(source_bytes()) : 0) +
          (holds_destination(role) ? padded(destination_bytes()) : 0) +
          (holds_reference(role) ? padded(source_bytes()) : 0);
 }
 
 std::uint64_t Layout::region_bytes(Role role) const {
-  return round_up(sender_bytes(role) * spec_.senders, kPageBytes);
+  return signal_bytes() + round_up(sender_bytes(role) * spec_.senders, kPageBytes);
 }
 
-kernel::Areas Layout::areas(Role role, std::uint32_t sender) const {
-  std::uint64_t next = sender_bytes(role) * sender;
+kernel::Areas Layout::first_areas(Role role) const {
+  std::uint64_t next = signal_bytes();
   const auto take = [&](bool held, std::uint64_t bytes) -> std::uint64_t {
     return held ? std::exchange(next, next + padded(bytes)) : 0;
   };
   kernel::Areas areas;
-  areas.signals = take(true, kernel::kSignalBytes);
   areas.source = take(holds_source(role), source_bytes());
   areas.destination = take(holds_destination(role), destination_bytes());
   areas.reference = take(holds_reference(role), source_bytes());
   return areas;
 }
 
-kernel::Slice Layout::slice(Role role, std::uint32_t sender) const {
-  return {share_bytes(spec_, sender), stride_, slots_, areas(role, sender),
-          areas(other(role), sender)};
+kernel::Slicing Layout::slicing(Role role) const {
+  const std::uint64_t least = share_bytes(spec_, spec_.senders - 1);
+  return {{least, stride_, slots_, first_areas(role), first_areas(other(role))},
+          static_cast<std::uint32_t>(iteration_bytes(spec_) - least * spec_.senders),
+          sender_bytes(role),
+          sender_bytes(other(role))};
 }
 
 }  // namespace perftest::backend

@@ -25,13 +25,14 @@ class Layout {
   // All the memory that messages going one way come from or go to.
   std::uint64_t footprint_bytes() const;
 
-  // The part of the region that belongs to one sender starts at its signals and is this long.
+  // A region starts with the signal words of all senders. Then come each sender's buffers.
+  std::uint64_t signal_bytes() const;
   std::uint64_t sender_bytes(Role role) const;
 
-  kernel::Slice slice(Role role, std::uint32_t sender) const;
+  kernel::Slicing slicing(Role role) const;
 
  private:
-  kernel::Areas areas(Role role, std::uint32_t sender) const;
+  kernel::Areas first_areas(Role role) const;
   std::uint64_t padded(std::uint64_t bytes) const;
 
   Spec spec_;

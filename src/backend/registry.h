@@ -7,22 +7,45 @@
 #include <string>
 #include <vector>
 
-#include "backend/engine.h"
+#include "backend/gpu/module.h"
+#include "backend/senders.h"
 #include "core/inventory.h"
 
 namespace perftest::backend {
 
-// The kernels of one backend, instantiated over one transport's port.
+// What a route can know when it is asked whether it can run a row.
+struct Situation {
+  const Spec& spec;
+  bool shares_memory;         // the ranks can map each other's memory
+  const gpu::Device* device;  // this rank's, if it uses one
+  const gpu::Runtime* runtime;
+  std::string peer_bus_id;  // of the peer's GPU, if it uses one
+};
+
+// One transport under the cpu backend or under the GPU backends.
 struct Route {
-  std::string backend;
   std::string transport;
-  std::function<std::unique_ptr<Engine>(const Assignment&)> make_engine;
+  bool on_gpu = false;
+  std::function<std::unique_ptr<Senders>(const Assignment&)> make_senders;
+  // Why it cannot run the row; empty if it can.
+  std::function<std::string(const Situation&)> obstacle{};
+  // `auto` takes the lowest that both ranks can run, and never one that has none.
+  std::optional<int> preference{};
+  std::uint32_t default_fc_window = 1;
+  bool is_p2p = false;        // --disable-p2p keeps `auto` from it
+  bool senders_poll = false;  // data may move only while the target's senders call progress
+  bool has_helper = false;    // a host thread must call Connection::serve()
+  bool has_channels = false;
 };
 
 struct Registry {
   Inventory inventory;
   std::vector<Route> routes;
-  std::map<std::string, std::string> libraries;  // name and version
+  std::map<std::string, gpu::RuntimeSource, std::less<>> gpus;  // by backend
+  std::map<std::string, std::string> libraries;                 // name and version
 };
+
+// The inventory, with each GPU backend tried.
+Inventory probe(const Registry& registry);
 
 }  // namespace perftest::backend

@@ -7,7 +7,9 @@ namespace perftest::bootstrap {
 
 struct Launcher {
   int rank = 0;
-  std::optional<int> size;  // not every launcher says
+  // Not every launcher says.
+  std::optional<int> size;
+  std::optional<int> local_rank;
 };
 
 std::optional<Launcher> detect_launcher();

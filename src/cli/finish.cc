@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/errors.h"
 #include "core/units.h"
@@ -10,16 +11,16 @@
 namespace perftest::cli {
 namespace {
 
-std::uint32_t senders_in_block(const Spec& spec, std::uint32_t lanes) {
-  if (spec.level == Level::thread) return spec.threads;
-  if (spec.level == Level::block) return 1;
-  if (spec.threads % lanes != 0) {
-    const std::uint32_t below = spec.threads / lanes * lanes;
-    throw UsageError(fmt::format(
-        "-T {} is not a whole number of {}-lane warps; use {}-T {}, or -L thread", spec.threads,
-        lanes, below > 0 ? fmt::format("-T {} or ", below) : "", below + lanes));
+void check_memory(const Side& side) {
+  const MemoryType& memory = side.memory_type();
+  if (side.issues_on_gpu() && !memory.backend.empty() && memory.backend != side.backend) {
+    throw UsageError(
+        fmt::format("-m {} is out of reach of -a {}; leave -m out", memory.name, side.backend));
   }
-  return spec.threads / lanes;
+  if (side.gpu && side.gpu_backend().empty()) {
+    throw UsageError(fmt::format("-a {}:{} names a GPU that nothing uses; -c picks CPUs",
+                                 side.backend, *side.gpu));
+  }
 }
 
 std::uint32_t window_of(const Draft& draft, const Spec& spec) {
@@ -33,20 +34,23 @@ std::uint32_t window_of(const Draft& draft, const Spec& spec) {
 
 }  // namespace
 
-Spec finish(const Draft& draft, std::uint64_t size_bytes) {
+Spec finish(const Draft& draft) {
   Spec spec = draft.spec;
   if (spec.test == nullptr) {
     throw UsageError("no test is named; give -t NAME (see --list), -b FILE or --suite quick");
   }
   if (spec.name.empty()) spec.name = spec.test->name;
-  spec.size_bytes = size_bytes;
+  spec.size_bytes = std::accumulate(spec.pieces.begin(), spec.pieces.end(), std::uint64_t{0});
+  if (!spec.test->is_piecewise()) spec.pieces = {spec.size_bytes};
+  if (spec.split && spec.pieces.size() > 1) {
+    throw UsageError("--split cannot share out a message of several puts; give -s one element");
+  }
+  check_memory(spec.initiator);
+  check_memory(spec.target);
 
-  const std::uint32_t lanes = find_named(draft.inventory.backends, spec.backend)->warp_lanes;
-  spec.threads = draft.threads.value_or(spec.level == Level::thread ? 1 : lanes);
-  spec.senders = senders_in_block(spec, lanes) * spec.blocks;
-  if (spec.split && size_bytes < spec.senders)
-    spec.senders = static_cast<std::uint32_t>(size_bytes);
-  if (!spec.split && size_bytes > (std::uint64_t{1} << 62U) / spec.senders) {
+  // No GPU is touched yet. The count is made again once the device has said how wide a warp is.
+  spec.senders = count_senders(spec, kNarrowestWarp);
+  if (!spec.split && spec.size_bytes > (std::uint64_t{1} << 62U) / spec.senders) {
     throw UsageError("-s times the senders of -T is more bytes than can be counted");
   }
 
@@ -66,7 +70,7 @@ Spec follow_recipe(const Recipe& recipe, const Inventory& inventory) {
     }
     Setting{option, value}.apply(draft);
   }
-  return finish(draft, draft.sizes.front());
+  return finish(draft);
 }
 
 }  // namespace perftest::cli

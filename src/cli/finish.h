@@ -2,14 +2,12 @@
 // span several.
 #pragma once
 
-#include <cstdint>
-
 #include "cli/options.h"
 
 namespace perftest::cli {
 
 // Both throw UsageError.
-Spec finish(const Draft& draft, std::uint64_t size_bytes);
+Spec finish(const Draft& draft);
 Spec follow_recipe(const Recipe& recipe, const Inventory& inventory);
 
 }  // namespace perftest::cli

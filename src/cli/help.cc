@@ -46,7 +46,7 @@ constexpr std::array<std::pair<Topic, std::string_view>, 7> kTopics{{
 }};
 
 std::string entry(std::string_view term, std::string_view text) {
-  return fmt::format("  {:<25} {}\n", term, text);
+  return fmt::format("  {:<26} {}\n", term, text);
 }
 
 }  // namespace

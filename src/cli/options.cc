@@ -4,6 +4,7 @@
 
 #include <array>
 #include <limits>
+#include <utility>
 
 #include "cli/suites.h"
 #include "cli/values.h"
@@ -16,11 +17,11 @@ namespace {
 
 using Value = std::string_view;
 
-template <class Component>
-std::vector<std::string> names_of(const std::vector<Component>& components) {
+template <class Components>
+std::vector<std::string> names_of(const Components& components) {
   std::vector<std::string> names;
   names.reserve(components.size());
-  for (const Component& component : components) names.push_back(component.name);
+  for (const auto& component : components) names.emplace_back(component.name);
   return names;
 }
 
@@ -36,15 +37,54 @@ void set_transport(Draft& draft, Value value) {
   draft.spec.transport = names[parse_choice(value, names)];
 }
 
-void set_backend(Draft& draft, Value value) {
+// A value for rank 0 and, after a comma, another for rank 1.
+std::pair<Value, Value> for_each_side(Value value) {
+  const std::vector<Value> parts = split(value, ',');
+  if (parts.size() > 2) throw UsageError("give one value for both ranks, or two");
+  return {parts.front(), parts.back()};
+}
+
+void set_backends(Draft& draft, Value value) {
   const std::vector<std::string> names = names_of(draft.inventory.backends);
-  draft.spec.backend = names[parse_choice(lowercase(value) == "rocm" ? "hip" : value, names)];
+  const auto set = [&](Side& side, Value text) {
+    const std::vector<Value> parts = split(text, ':');
+    if (parts.size() > 2) throw UsageError("write it as TYPE or TYPE:GPU");
+    side.backend = names[parse_choice(lowercase(parts[0]) == "rocm" ? "hip" : parts[0], names)];
+    side.gpu.reset();
+    if (parts.size() == 2) side.gpu = parse_bounded(parts[1], 0, 1023);
+  };
+  const auto [first, second] = for_each_side(value);
+  set(draft.spec.initiator, first);
+  set(draft.spec.target, second);
+}
+
+void set_memory(Draft& draft, Value value) {
+  const std::vector<std::string> names = names_of(kMemoryTypes);
+  const auto [first, second] = for_each_side(value);
+  draft.spec.initiator.memory = &kMemoryTypes.at(parse_choice(first, names));
+  draft.spec.target.memory = &kMemoryTypes.at(parse_choice(second, names));
+}
+
+void set_channel_policy(Draft& draft, Value value) {
+  const std::vector<Value> parts = split(value, ':');
+  Spec& spec = draft.spec;
+  spec.channel_policy =
+      static_cast<ChannelPolicy>(parse_choice(parts[0], {"single", "per-thread", "random"}));
+  if (parts.size() > (spec.channel_policy == ChannelPolicy::random ? 2U : 1U)) {
+    throw UsageError("only random takes a seed, as random:SEED");
+  }
+  spec.channel_seed = parts.size() == 2 ? parse_count(parts[1]) : 0;
+}
+
+void set_size(Draft& draft, Value value) {
+  draft.spec.pieces = parse_pieces(value);
+  draft.sweep.clear();
 }
 
 void set_threads(Draft& draft, Value value) {
   const std::vector<Value> parts = split(value, ':');
   if (parts.size() > 2) throw UsageError("write it as THREADS or THREADS:BLOCKS");
-  draft.threads = parse_bounded(parts[0], 1, 1024);
+  draft.spec.threads = parse_bounded(parts[0], 1, 1024);
   draft.spec.blocks = parts.size() == 2 ? parse_bounded(parts[1], 1, 65535) : 1;
 }
 
@@ -78,16 +118,32 @@ std::string non_empty(Value value) {
 
 constexpr std::uint32_t kAny = std::numeric_limits<std::uint32_t>::max();
 
+constexpr Scope kStreams{[](const Spec& spec) { return spec.test->pattern == Pattern::stream; },
+                         "streams, such as put_bw"};
+constexpr Scope kPingPongs{
+    [](const Spec& spec) { return spec.test->pattern == Pattern::ping_pong; },
+    "ping-pongs, such as put_lat"};
+constexpr Scope kNetworks{[](const Spec& spec) { return spec.transport != "lsa"; },
+                          "transports that can take a network"};
+constexpr Scope kQueues{[](const Spec& spec) {
+                          return spec.transport == "proxy" ||
+                                 (spec.initiator.issues_on_gpu() && spec.transport != "lsa");
+                        },
+                        "transport proxy, and ucp and ibgda on a GPU"};
+
 // clang-format off
 constexpr std::array kOptions{
   Option{'t', "test", "NAME", Topic::test,
          "the test; ucp_put_lat and its kin also select --transport ucp", set_test},
   Option{0, "transport", "NAME", Topic::test,
-         "what carries the bytes (ucp); auto is lsa on one host, else ucp", set_transport},
+         "what carries the bytes (ucp); auto is lsa on one host, else the network", set_transport},
   Option{0, "disable-p2p", "", Topic::test,
-         "keep auto and ucp off shared memory, as MORI_DISABLE_P2P=1 does",
-         +[](Draft& d, Value) { d.spec.disable_p2p = true; }},
-  Option{'a', "backend", "NAME", Topic::test, "where the issuing code runs (cpu)", set_backend},
+         "keep auto and UCX off shared memory, as MORI_DISABLE_P2P=1 does",
+         +[](Draft& d, Value) { d.spec.disable_p2p = true; }, {}, kNetworks},
+  Option{'a', "backend", "TYPE[:GPU]", Topic::test,
+         "where the issuing code runs: cpu (default), cuda, hip; A,B for each rank", set_backends},
+  Option{'m', "memory", "TYPE", Topic::test,
+         "host, cuda[-managed], rocm[-managed] (the backend's); A,B for each rank", set_memory},
   Option{'b', "batch", "FILE", Topic::test,
          "run each line of FILE: a label, then options; several files multiply",
          +[](RunOptions& r, Value v) { r.batches.push_back({non_empty(v)}); }},
@@ -109,10 +165,11 @@ constexpr std::array kOptions{
   Option{0, "timeout", "TIME", Topic::launch, "give up when nothing has moved for so long (30s)",
          +[](Draft& d, Value v) { d.spec.timeout = parse_positive_time(v); }},
 
-  Option{'s', "size", "SIZE", Topic::size, "bytes in a message (8); a,b,c is one message of a+b+c",
-         +[](Draft& d, Value v) { d.sizes = {parse_message_size(v)}; }, "sizes"},
+  Option{'s', "size", "SIZE", Topic::size,
+         "bytes in a message (8); a,b,c and SIZE:COUNT are one message of elements",
+         set_size, "sizes"},
   Option{0, "sizes", "LIST", Topic::size, "a result for each of MIN:MAX[:FACTOR] or A,B,C",
-         +[](Draft& d, Value v) { d.sizes = parse_sizes(v); }, "size"},
+         +[](Draft& d, Value v) { d.sweep = parse_sizes(v); }, "size"},
   Option{0, "working-set", "SIZE", Topic::size,
          "rotate through this much memory, to get out of the caches",
          +[](Draft& d, Value v) { d.spec.working_set_bytes = parse_size(v); }},
@@ -136,16 +193,23 @@ constexpr std::array kOptions{
   Option{'O', "outstanding", "N", Topic::senders,
          "most unretired operations of a sender in a stream, 1 to 4096 (32)",
          +[](Draft& d, Value v) { d.outstanding = parse_bounded(v, 1, kMaxOutstanding); },
-         {}, Pattern::stream},
-  Option{'F', "fc-window", "N", Topic::senders, "operations that share one completion (1)",
+         {}, kStreams},
+  Option{'F', "fc-window", "N", Topic::senders,
+         "operations that share one completion (4 on device queues, else 1)",
          +[](Draft& d, Value v) { d.spec.fc_window = parse_bounded(v, 1, kAny); },
-         {}, Pattern::stream},
+         {}, kStreams},
+  Option{0, "channels", "N", Topic::senders, "queues to the peer, 1 to 256 (1)",
+         +[](Draft& d, Value v) { d.spec.channels = parse_bounded(v, 1, kMaxChannels); },
+         {}, kQueues},
+  Option{'Y', "channel-policy", "HOW", Topic::senders,
+         "a batch's queue: single, per-thread (default), random[:SEED]",
+         set_channel_policy, {}, kQueues},
 
   Option{0, "fence", "", Topic::ping_pong,
          "send data, a fence, then a flag, instead of a flag inside the data",
-         +[](Draft& d, Value) { d.spec.fence = true; }, {}, Pattern::ping_pong},
+         +[](Draft& d, Value) { d.spec.fence = true; }, {}, kPingPongs},
   Option{0, "quiet-each", "", Topic::ping_pong, "flush after each put",
-         +[](Draft& d, Value) { d.spec.quiet_each = true; }, {}, Pattern::ping_pong},
+         +[](Draft& d, Value) { d.spec.quiet_each = true; }, {}, kPingPongs},
 
   Option{0, "format", "FORM", Topic::output, "table (default), csv or json", set_format},
   Option{0, "save", "FILE", Topic::output, "also save the results as JSON",

@@ -18,8 +18,7 @@ namespace perftest::cli {
 struct Draft {
   const Inventory& inventory;
   Spec spec{};
-  std::vector<std::uint64_t> sizes{8};
-  std::optional<std::uint32_t> threads{};
+  std::vector<std::uint64_t> sweep{};  // --sizes, which takes the place of the Spec's pieces
   std::optional<std::uint32_t> outstanding{};
 };
 
@@ -51,6 +50,12 @@ enum class Topic : std::uint8_t { test, launch, size, length, senders, ping_pong
 using RowSetter = void (*)(Draft& draft, std::string_view value);
 using RunSetter = void (*)(RunOptions& run, std::string_view value);
 
+// The rows on which an option has an effect.
+struct Scope {
+  bool (*includes)(const Spec& spec) = nullptr;  // null: all
+  std::string_view description{};
+};
+
 struct Option {
   char letter;  // 0 if it has none
   std::string_view name;
@@ -58,8 +63,8 @@ struct Option {
   Topic topic;
   std::string_view help;
   std::variant<RowSetter, RunSetter> setter;
-  std::string_view rival{};              // an option that this one replaces
-  std::optional<Pattern> only_for = {};  // the tests on which it has an effect
+  std::string_view rival{};  // an option that this one replaces
+  Scope scope{};
 
   bool is_per_row() const { return std::holds_alternative<RowSetter>(setter); }
 };

@@ -72,12 +72,12 @@ class Planner {
   void warn_of_idle_settings(const BatchLine& line) {
     for (const Setting& setting : line.settings) {
       if (effective_.contains(&setting) || plan_.warnings.size() == kMaxWarnings) continue;
-      const std::optional<Pattern> only_for = setting.option->only_for;
-      plan_.warnings.push_back(fmt::format(
-          "{}{} has no effect: {}", line.place.empty() ? "" : line.place + ": ", setting.spelling(),
-          !misapplied_.contains(&setting) ? "later options override it in every row"
-          : only_for == Pattern::stream   ? "it is for streams, such as put_bw"
-                                          : "it is for ping-pongs, such as put_lat"));
+      const std::string why = misapplied_.contains(&setting)
+                                  ? fmt::format("it is for {}", setting.option->scope.description)
+                                  : "later options override it in every row";
+      plan_.warnings.push_back(fmt::format("{}{} has no effect: {}",
+                                           line.place.empty() ? "" : line.place + ": ",
+                                           setting.spelling(), why));
     }
   }
 
@@ -90,14 +90,16 @@ class Planner {
       setting->apply(draft);
       recipe.options.emplace_back(setting->option->name, setting->value);
     }
-    for (const std::uint64_t size : draft.sizes) {
-      require_room(plan_.rows.size() + 1);
-      plan_.rows.push_back({finish(draft, size), recipe});
+    require_room(plan_.rows.size() + std::max<std::size_t>(draft.sweep.size(), 1));
+    if (draft.sweep.empty()) plan_.rows.push_back({finish(draft), recipe});
+    for (const std::uint64_t size : draft.sweep) {
+      draft.spec.pieces = {size};
+      plan_.rows.push_back({finish(draft), recipe});
       plan_.rows.back().recipe.options.emplace_back("size", std::to_string(size));
     }
-    const Pattern pattern = draft.spec.test->pattern;
     for (const Setting* setting : settings) {
-      const bool applies = setting->option->only_for.value_or(pattern) == pattern;
+      const Scope& scope = setting->option->scope;
+      const bool applies = scope.includes == nullptr || scope.includes(draft.spec);
       (applies ? effective_ : misapplied_).insert(setting);
     }
   }

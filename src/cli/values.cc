@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/errors.h"
 #include "core/text.h"
@@ -48,10 +49,24 @@ std::chrono::nanoseconds parse_positive_time(std::string_view text) {
   return time;
 }
 
-std::uint64_t parse_message_size(std::string_view text) {
-  std::uint64_t sum = 0;
-  for (const std::uint64_t piece : parse_size_list(text)) sum = checked_message_size(sum + piece);
-  return sum;
+std::vector<std::uint64_t> parse_pieces(std::string_view text) {
+  constexpr std::uint32_t kMaxPieces = 4096;
+  const std::vector<std::string_view> parts = split(text, ':');
+  std::vector<std::uint64_t> pieces = parse_size_list(parts[0]);
+  if (parts.size() > 1) {
+    if (parts.size() > 2 || pieces.size() > 1) throw UsageError("write it as A,B,C or SIZE:COUNT");
+    const std::uint64_t count = parse_count(parts[1]);
+    if (count == 0 || count > kMaxPieces) {
+      throw UsageError(
+          fmt::format("COUNT must be from 1 to {}; for a range use --sizes", kMaxPieces));
+    }
+    pieces.assign(count, std::uint64_t{pieces.front()});
+  }
+  if (pieces.size() > kMaxPieces) {
+    throw UsageError(fmt::format("a message has at most {} elements", kMaxPieces));
+  }
+  checked_message_size(std::accumulate(pieces.begin(), pieces.end(), std::uint64_t{0}));
+  return pieces;
 }
 
 std::vector<std::uint64_t> parse_sizes(std::string_view text) {

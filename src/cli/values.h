@@ -16,8 +16,8 @@ std::uint32_t parse_bounded(std::string_view text, std::uint32_t least, std::uin
 
 std::chrono::nanoseconds parse_positive_time(std::string_view text);
 
-// One size, or "a,b,c": the pieces of one message, which is as long as all of them.
-std::uint64_t parse_message_size(std::string_view text);
+// The elements of one message: a size, "A,B,C" or "SIZE:COUNT".
+std::vector<std::uint64_t> parse_pieces(std::string_view text);
 
 // "MIN:MAX[:FACTOR]" or "A,B,C".
 std::vector<std::uint64_t> parse_sizes(std::string_view text);

@@ -6,7 +6,8 @@
 
 // Each list generates its enumeration, its names and its PERF_SWITCH_* macro (kernel/dispatch.h).
 #define PERF_LEVELS(X, ...) X(thread, __VA_ARGS__) X(warp, __VA_ARGS__) X(block, __VA_ARGS__)
-#define PERF_COMMANDS(X, ...) X(put, __VA_ARGS__) X(get, __VA_ARGS__)
+#define PERF_COMMANDS(X, ...) \
+  X(put, __VA_ARGS__) X(put_multi, __VA_ARGS__) X(put_partial, __VA_ARGS__) X(get, __VA_ARGS__)
 
 #define PERF_ENUMERATOR(name, ...) name,
 #define PERF_NAME(name, ...) #name,
@@ -24,5 +25,8 @@ enum class Pattern : std::uint8_t { ping_pong, stream, one_at_a_time };
 
 // The initiator issues the operations and holds the clock; the target serves or answers them.
 enum class Role : std::uint8_t { initiator, target };
+
+// Which of the queues to the peer a batch goes on.
+enum class ChannelPolicy : std::uint8_t { single, per_thread, random };
 
 }  // namespace perftest

@@ -10,20 +10,29 @@
 namespace perftest {
 namespace {
 
+using enum LatencyKind;
+
 // clang-format off
-constexpr std::array kTests{
-  //       name             aliases    command       pattern                 latency                       -O  ranks
-  TestInfo{"put_lat",       "",        Command::put, Pattern::ping_pong,     LatencyKind::half_round_trip, 1,  2,
-           "put latency: half the round trip of a ping-pong"},
-  TestInfo{"put_flush_lat", "",        Command::put, Pattern::one_at_a_time, LatencyKind::completion,      1,  2,
-           "put latency: one put and the flush that confirms its arrival"},
-  TestInfo{"put_bw",        "",        Command::put, Pattern::stream,        LatencyKind::issue_interval,  32, 2,
-           "put bandwidth and message rate"},
-  TestInfo{"get_lat",       "ucp_get", Command::get, Pattern::one_at_a_time, LatencyKind::round_trip,      1,  2,
-           "get latency: from the request until the data is here"},
-  TestInfo{"get_bw",        "",        Command::get, Pattern::stream,        LatencyKind::issue_interval,  32, 2,
-           "get bandwidth and message rate"},
-};
+constexpr auto kTests = std::to_array<TestInfo>({
+  {"put_lat", "ucp_put_single_lat", Command::put, Pattern::ping_pong, half_round_trip, 1, 2,
+   "put latency: half the round trip of a ping-pong"},
+  {"put_flush_lat", "", Command::put, Pattern::one_at_a_time, completion, 1, 2,
+   "put latency: one put and the flush that confirms its arrival"},
+  {"put_bw", "ucp_put_single_bw", Command::put, Pattern::stream, issue_interval, 32, 2,
+   "put bandwidth and message rate"},
+  {"put_multi_lat", "", Command::put_multi, Pattern::ping_pong, half_round_trip, 1, 2,
+   "ping-pong of one put for each element of -s, then a counter increment"},
+  {"put_multi_bw", "", Command::put_multi, Pattern::stream, issue_interval, 32, 2,
+   "a stream of such messages"},
+  {"put_partial_lat", "", Command::put_partial, Pattern::ping_pong, half_round_trip, 1, 2,
+   "put_multi_lat through index, offset and length arrays"},
+  {"put_partial_bw", "", Command::put_partial, Pattern::stream, issue_interval, 32, 2,
+   "put_multi_bw through index, offset and length arrays"},
+  {"get_lat", "ucp_get", Command::get, Pattern::one_at_a_time, round_trip, 1, 2,
+   "get latency: from the request until the data is here"},
+  {"get_bw", "", Command::get, Pattern::stream, issue_interval, 32, 2,
+   "get bandwidth and message rate"},
+});
 // clang-format on
 
 constexpr std::string_view kUcpPrefix = "ucp_";

@@ -21,6 +21,11 @@ struct TestInfo {
   std::uint32_t default_window;
   int ranks_needed;
   std::string_view summary;
+
+  // Whether the elements of -s a,b,c go as puts of their own.
+  bool is_piecewise() const {
+    return command == Command::put_multi || command == Command::put_partial;
+  }
 };
 
 std::span<const TestInfo> catalogue();

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,22 +15,17 @@ struct BackendInfo {
   std::string name;
   std::string summary;
   std::string absent{};  // why it cannot be used; empty if it can
-  std::uint32_t warp_lanes = 32;
-  std::uint32_t max_senders = 1024;
 };
 
 struct TransportInfo {
   std::string name;
   std::string summary;
   std::string absent{};  // why it cannot be used; empty if it can
-  std::uint32_t default_fc_window = 1;
-  bool needs_shared_memory = false;  // the ranks must be able to map each other's memory
-  bool target_polls = false;         // data may move only while the target calls progress
 };
 
 struct Inventory {
   std::vector<BackendInfo> backends;
-  std::vector<TransportInfo> transports;  // in the order in which `auto` tries them
+  std::vector<TransportInfo> transports;
 };
 
 // Null if there is none of that name.

@@ -15,7 +15,9 @@ NoteText text_of(Note note) {
           "cache_resident",
           "the data could stay in the issuer's cache; try --working-set, or for puts --verify all"};
     case Note::oversubscribed:
-      return {"oversubscribed", "spinning threads shared a CPU, so the figures include scheduling"};
+      return {
+          "oversubscribed",
+          "spinning threads shared a CPU, or processes a GPU, so the figures include scheduling"};
     case Note::unstable:
       return {"unstable", "the estimate had not settled within 5% in time; try --duration"};
     case Note::interrupted: return {"interrupted", "a signal ended the row early"};

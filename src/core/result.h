@@ -40,6 +40,14 @@ struct Figures {
   double messages_per_s() const { return static_cast<double>(messages) / time.count(); }
 };
 
+struct GpuInfo {
+  int rank = 0;
+  int index = 0;
+  std::string name;
+  std::string bus_id;
+  std::string runtime;  // its name and version
+};
+
 struct Result {
   Spec spec;  // with `auto` and the transport's defaults resolved, once the row has got that far
   RowStatus status = RowStatus::planned;
@@ -47,6 +55,7 @@ struct Result {
   std::string path{};  // how the transport moved the bytes
   std::vector<int> ranks{};
   std::vector<std::vector<unsigned>> cpus{};  // for each of `ranks`, the CPUs that its senders had
+  std::vector<GpuInfo> gpus{};                // of those ranks that used one
   std::set<Note> notes{};
   std::optional<Figures> figures{};  // present exactly when the status is ok
 };

@@ -50,6 +50,12 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
   return joined;
 }
 
+std::string per_side(std::string_view initiator, std::string_view target) {
+  std::string text(initiator);
+  if (initiator != target) text.append(",").append(target);
+  return text;
+}
+
 std::string nearest(std::string_view word, std::span<const std::string> candidates) {
   std::string best;
   std::size_t best_distance = std::numeric_limits<std::size_t>::max();

@@ -16,6 +16,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 
 std::string join(std::span<const std::string> pieces, std::string_view separator);
 
+// One word if both ranks have the same, else both with a comma between.
+std::string per_side(std::string_view initiator, std::string_view target);
+
 // The candidate that starts with `word`, else the one that the fewest edits make of it.
 std::string nearest(std::string_view word, std::span<const std::string> candidates);
 

@@ -16,7 +16,7 @@ template <class S>
 class Checker {
  public:
   PERF_FN explicit Checker(S& sender)
-      : sender_(sender), cursor_(sender.job.slice, sender.job.stretch.first) {}
+      : sender_(sender), cursor_(sender.slice, sender.job.stretch.first) {}
 
   // Checks those of the stretch's first `count` messages that have not been checked yet.
   PERF_FN Status check_up_to(std::uint64_t count) {
@@ -43,6 +43,7 @@ PERF_FN Status push_checked(S& sender) {
   const Job& job = sender.job;
   RequestManager<S> requests(sender, job.outstanding, job.fc_window);
   std::uint64_t sent = job.stretch.first;
+  std::uint64_t signalled = sent;
   std::uint64_t credit = sent;
 
   const auto step = [&](const Cursor& cursor, bool ends) PERF_INLINE {
@@ -50,7 +51,10 @@ PERF_FN Status push_checked(S& sender) {
     PERF_TRY(requests.make_room());
     const auto [request, closes] = requests.charge(ends);
     PERF_TRY(Operation<kCommand>::post(sender, cursor, request, false));
-    if (closes) PERF_TRY(sender.post_signal(Signal::data, sent, request));
+    if (closes) {
+      PERF_TRY(sender.post_signal(Signal::data, sent, sent - signalled, request));
+      signalled = sent;
+    }
     if (ends) PERF_TRY(requests.drain());
     const std::uint64_t may_be_unchecked = ends ? 0 : job.outstanding - 1;
     if (sent - credit > may_be_unchecked) {
@@ -60,7 +64,7 @@ PERF_FN Status push_checked(S& sender) {
     return Status::ok;
   };
   PERF_TRY(timed_loop(sender, step));
-  sender.note(job.report->completed, credit - job.stretch.first);
+  sender.note(sender.report.completed, credit - job.stretch.first);
   return Status::ok;
 }
 
@@ -73,12 +77,13 @@ PERF_FN Status receive_checked(S& sender) {
   Checker<S> checker(sender);
 
   while (checker.checked() < stretch.count) {
-    PERF_TRY(sender.await_signal(Signal::data, stretch.first + checker.checked() + 1));
+    const std::uint64_t before = checker.checked();
+    PERF_TRY(sender.await_signal(Signal::data, stretch.first + before + 1));
     const std::uint64_t landed = sender.observe(sender.signal_word(Signal::data)) - stretch.first;
-    const std::uint64_t limit = checker.checked() + most_at_once;
-    PERF_TRY(checker.check_up_to(landed < limit ? landed : limit));
-    PERF_TRY(sender.send_signal(Signal::credit, stretch.first + checker.checked()));
-    PERF_TRY(sender.checkpoint(checker.checked()));
+    const std::uint64_t after = landed < before + most_at_once ? landed : before + most_at_once;
+    PERF_TRY(checker.check_up_to(after));
+    PERF_TRY(sender.send_signal(Signal::credit, stretch.first + after, after - before));
+    PERF_TRY(sender.checkpoint(after, sender.now()));
   }
   return sender.flush();
 }
@@ -99,7 +104,7 @@ PERF_FN Status fetch_checked(S& sender) {
   };
   PERF_TRY(requests.make_room());
   PERF_TRY(timed_loop(sender, step));
-  sender.note(sender.job.report->completed, checker.checked());
+  sender.note(sender.report.completed, checker.checked());
   return Status::ok;
 }
 

@@ -20,18 +20,27 @@ concept Group = requires(const G group, std::uint64_t value, std::uint64_t* word
   // All lanes call it: the first offset at which two ranges differ, else their length.
   { group.first_difference(data, data, value) } -> std::same_as<std::uint64_t>;
 
-  // Ticks of a constant-rate clock that all senders of a rank share.
+  // Ticks of the finest clock at hand, for samples. Its rate may wander, and differ among senders.
   { group.now() } -> std::same_as<std::uint64_t>;
+  // A constant-rate clock that all senders of a rank share, given a fresh reading of now().
+  { group.wall(value) } -> std::same_as<std::uint64_t>;
   // Keeps later instructions from starting until earlier ones have finished.
   group.settle();
+  // A wait looks at the stop word, and yields, once in this many polls.
+  { G::kLongWaitPolls } -> std::convertible_to<std::uint64_t>;
   // Offers the core to another thread.
   group.yield();
 
-  // Words that the peer, the host or other senders also use: acquire, release and both.
+  // Words that the peer or the host also use: acquire, release, and a store that orders nothing.
   { group.load(word) } -> std::same_as<std::uint64_t>;
   { group.load(byte) } -> std::same_as<std::uint8_t>;
   group.store(word, value);
-  group.add(word, value);
+  group.publish(word, value);
+  // A word that the rank's other senders add to. Returns what it held.
+  { group.fetch_add(word, value) } -> std::same_as<std::uint64_t>;
+  // Words of a histogram, which the backend may share among senders: add; lower and raise to reach.
+  group.tally(word, value);
+  group.widen(word, word, value);
 };
 
 }  // namespace perftest::kernel

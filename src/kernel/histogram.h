@@ -35,14 +35,14 @@ struct Histogram {
   }
 
   // One sample: `count` iterations took `elapsed` ticks. Each of them is entered at their mean.
-  PERF_FN void record(std::uint64_t elapsed, std::uint64_t count) {
+  template <class G>
+  PERF_FN void record(const G& group, std::uint64_t elapsed, std::uint64_t count) {
     const std::uint64_t value = (elapsed << kFractionBits) / count;
-    ++samples;
-    iterations += count;
-    ticks += elapsed;
-    min = value < min ? value : min;
-    max = value > max ? value : max;
-    buckets[bucket_of(value)] += count;
+    group.tally(&samples, 1);
+    group.tally(&iterations, count);
+    group.tally(&ticks, elapsed);
+    group.widen(&min, &max, value);
+    group.tally(&buckets[bucket_of(value)], count);
   }
 };
 

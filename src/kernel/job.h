@@ -14,11 +14,12 @@ inline constexpr std::uint64_t kLineBytes = 128;
 
 // A sender's signal words, as offsets from Areas::signals. The peer writes them.
 enum class Signal : std::uint64_t {
-  ready = 0,               // the number of the stretch that the peer has entered
-  data = kLineBytes,       // how many messages the peer has delivered
-  credit = 2 * kLineBytes  // how many messages the peer has checked
+  ready = 0,                // the number of the stretch that the peer has entered
+  data = kLineBytes,        // how many messages the peer has delivered
+  credit = 2 * kLineBytes,  // how many messages the peer has checked
+  counter = 3 * kLineBytes  // the counter that put_multi and put_partial increment
 };
-inline constexpr std::uint64_t kSignalBytes = 3 * kLineBytes;
+inline constexpr std::uint64_t kSignalBytes = 4 * kLineBytes;
 
 // Where one sender's buffers start in one rank's region. Only those that the rank's role uses are
 // set.
@@ -27,6 +28,13 @@ struct Areas {
   std::uint64_t source = 0;
   std::uint64_t destination = 0;
   std::uint64_t reference = 0;  // a copy of the peer's source, to check every message against
+
+  // Those of a later sender, if each has `step` bytes of buffers.
+  PERF_FN Areas after(std::uint64_t senders, std::uint64_t step) const {
+    const std::uint64_t shift = senders * step;
+    return {signals + senders * kSignalBytes, source + shift, destination + shift,
+            reference + shift};
+  }
 };
 
 // One sender's part of both regions. Message i uses slot i mod `slots`.
@@ -38,33 +46,51 @@ struct Slice {
   Areas remote;
 };
 
+// The slices of all senders.
+struct Slicing {
+  Slice first;               // with the bytes that every sender has
+  std::uint32_t longer = 0;  // this many senders carry one byte more
+  std::uint64_t local_step = 0;
+  std::uint64_t remote_step = 0;
+
+  PERF_FN Slice of(std::uint32_t sender) const {
+    return {first.bytes + (sender < longer ? 1 : 0), first.stride, first.slots,
+            first.local.after(sender, local_step), first.remote.after(sender, remote_step)};
+  }
+};
+
+// The elements of a put_multi or put_partial message: arrays of `count` entries each.
+struct Pieces {
+  std::uint32_t count = 0;
+  const std::uint64_t* starts = nullptr;  // of each element, within the message
+  const std::uint64_t* lengths = nullptr;
+  const std::uint64_t* indices = nullptr;  // put_partial: which element each put is part of
+  const std::uint64_t* offsets = nullptr;  // and where in it that part starts
+};
+
 // A run of iterations between two readings of the clock, on which both ranks have agreed.
 struct Stretch {
-  std::uint64_t number = 0;  // from 1, through warm-up and the timed run
+  std::uint64_t number = 0;  // from 1, since the buffers were last reset
   std::uint64_t first = 0;   // iterations since the buffers were last reset
   std::uint64_t count = 0;   // at least 1
   bool last = false;         // it ends with the payload that is checked afterwards
 };
 
-// Shared by the host and all senders of a rank.
-struct Control {
-  alignas(kLineBytes) std::uint64_t stop = 0;
-  alignas(kLineBytes) std::uint64_t arrivals = 0;  // of senders at the start of each stretch
-};
-
 struct alignas(kLineBytes) Report {
-  // The host reads these two while the kernel runs.
+  // The host reads these three while the kernel runs.
   std::uint64_t progress = 0;  // iterations posted in this stretch
   std::uint64_t activity = 0;  // changes whenever something else moves
+  std::uint64_t status = 0;    // a Status; ok unless the sender has ended with another
 
   std::uint64_t completed = 0;  // iterations finished in this stretch
-  std::uint64_t start_ticks = 0;
-  std::uint64_t stop_ticks = 0;
+  std::uint64_t start_wall = 0;
+  std::uint64_t stop_wall = 0;
   std::uint64_t sample_iterations = 1;  // between clock readings; carried from stretch to stretch
   std::uint64_t bad_iteration = 0;      // after Status::mismatch
   std::uint64_t bad_offset = 0;
 };
 
+// The same for all senders of a rank. Its pointers are to memory that they can reach.
 struct Job {
   Pattern pattern = Pattern::stream;
   Role role = Role::initiator;
@@ -72,17 +98,24 @@ struct Job {
   bool fence = false;       // --fence
   bool quiet_each = false;  // --quiet-each
   bool yields = false;      // the core is shared, so a wait must not spin
+  bool scatters = false;    // a sender's batches go on different channels
   std::uint32_t senders = 1;
   std::uint32_t outstanding = 1;
   std::uint32_t fc_window = 1;
-  std::uint64_t sample_ticks = 0;  // iterations quicker than this are timed in groups
+  std::uint64_t sample_ticks = 0;      // iterations quicker than this are timed in groups
+  std::uint64_t checkpoint_ticks = 0;  // between two words with the host
 
   Stretch stretch;
-  Slice slice;
-  std::byte* memory = nullptr;  // this rank's region
-  Control* control = nullptr;
-  Report* report = nullptr;
-  Histogram* histogram = nullptr;  // the initiator's only
+  Slicing slicing;
+  Pieces pieces;
+  std::byte* memory = nullptr;   // this rank's region
+  std::byte* signals = nullptr;  // the same, unless the senders cannot read that
+
+  const std::uint64_t* stop = nullptr;  // the host sets it
+  std::uint64_t* arrivals = nullptr;    // of senders at the start of each stretch
+  Report* reports = nullptr;            // one for each sender
+  Histogram* histograms = nullptr;      // the initiator's; sender i uses i mod histogram_count
+  std::uint32_t histogram_count = 0;
 };
 
 }  // namespace perftest::kernel

@@ -24,7 +24,7 @@ PERF_FN Status one_at_a_time(S& sender) {
     return Status::ok;
   };
   PERF_TRY(timed_loop(sender, step));
-  sender.note(sender.job.report->completed, completed);
+  sender.note(sender.report.completed, completed);
   return Status::ok;
 }
 

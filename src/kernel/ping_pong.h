@@ -9,40 +9,41 @@ namespace perftest::kernel {
 
 template <Command kCommand, class S>
 class PingPong {
+  using Op = Operation<kCommand>;
+
  public:
   PERF_FN explicit PingPong(S& sender)
       : sender_(sender),
         job_(sender.job),
-        cursor_(job_.slice, job_.stretch.first),
+        cursor_(sender.slice, job_.stretch.first),
         // A flag inside the data does not promise that the rest is there to be checked.
-        own_flag_(job_.fence || job_.check_all) {}
+        flag_in_data_(S::kFlagsInData && !Op::kCounts && !job_.fence && !job_.check_all) {}
 
   // The clock is read just after each ping has left, while the sender would be waiting anyway, so a
   // sample is one pong and the next ping. The last pong and the first ping make up one more.
   PERF_FN Status initiate() {
-    const std::uint64_t start = sender_.settled_now();
+    const auto start = sender_.stamp();
     std::uint64_t first_ping_ticks = 0;
-    std::uint64_t previous = start;
+    std::uint64_t previous = start.ticks;
     std::uint64_t done = 0;
     for (; done < job_.stretch.count; ++done) {
       PERF_TRY(aim(done));
       PERF_TRY(post(done));
-      const std::uint64_t now = sender_.group.now();
+      const std::uint64_t now = sender_.now();
       if (done == 0) {
-        first_ping_ticks = now - start;
+        first_ping_ticks = now - start.ticks;
       } else {
         sender_.record(now - previous, 1);
       }
       previous = now;
-      PERF_TRY(finish_sending(done));
+      PERF_TRY(finish_sending(done, now));
       PERF_TRY(receive(done));
       cursor_.advance();
     }
-    const std::uint64_t stop = sender_.settled_now();
-    sender_.record(stop - previous + first_ping_ticks, 1);
-    sender_.note(job_.report->start_ticks, start);
-    sender_.note(job_.report->stop_ticks, stop);
-    sender_.note(job_.report->completed, done);
+    const auto stop = sender_.stamp();
+    sender_.record(stop.ticks - previous + first_ping_ticks, 1);
+    sender_.note_span(start, stop);
+    sender_.note(sender_.report.completed, done);
     return sender_.flush();
   }
 
@@ -51,7 +52,7 @@ class PingPong {
       PERF_TRY(aim(done));
       PERF_TRY(receive(done));
       PERF_TRY(post(done));
-      PERF_TRY(finish_sending(done));
+      PERF_TRY(finish_sending(done, sender_.now()));
       cursor_.advance();
     }
     return sender_.flush();
@@ -61,28 +62,34 @@ class PingPong {
   PERF_FN Status aim(std::uint64_t index) {
     if (!sender_.is_final(index)) return Status::ok;
     cursor_.mark_final();
-    return sender_.port.fence(sender_.group);
+    return sender_.fence();
   }
 
   PERF_FN Status post(std::uint64_t index) {
     auto& request = sender_.lone_request();
-    if (!own_flag_) return sender_.port.put_flagged(sender_.group, cursor_.outgoing(), request);
-    PERF_TRY(Operation<kCommand>::post(sender_, cursor_, request, false));
-    return sender_.post_signal(Signal::data, job_.stretch.first + index + 1, request);
+    if constexpr (S::kFlagsInData) {
+      if (flag_in_data_)
+        return sender_.port.put_flagged(sender_.group, cursor_.outgoing(), request);
+    }
+    // A command's own counter serves as the flag.
+    PERF_TRY(Op::post(sender_, cursor_, request, Op::kCounts));
+    if (Op::kCounts) return Status::ok;
+    return sender_.post_signal(Signal::data, job_.stretch.first + index + 1, 1, request);
   }
 
-  PERF_FN Status finish_sending(std::uint64_t index) {
-    PERF_TRY(sender_.checkpoint(index));
+  PERF_FN Status finish_sending(std::uint64_t index, std::uint64_t now) {
+    PERF_TRY(sender_.checkpoint(index + 1, now));
     PERF_TRY(sender_.complete(sender_.lone_request()));
     return job_.quiet_each ? sender_.flush() : Status::ok;
   }
 
   PERF_FN Status receive(std::uint64_t index) {
-    if (own_flag_) {
-      PERF_TRY(sender_.await_signal(Signal::data, job_.stretch.first + index + 1));
+    if (!flag_in_data_) {
+      PERF_TRY(sender_.await_signal(Op::kCounts ? Signal::counter : Signal::data,
+                                    job_.stretch.first + index + 1));
       return job_.check_all ? sender_.check(cursor_, job_.stretch.first + index) : Status::ok;
     }
-    const std::uint64_t last = job_.slice.bytes - 1;
+    const std::uint64_t last = sender_.slice.bytes - 1;
     const auto* flag =
         reinterpret_cast<const std::uint8_t*>(job_.memory + cursor_.landing() + last);
     const std::uint8_t tag = tag_at(cursor_.source_position() + last);
@@ -94,7 +101,7 @@ class PingPong {
   S& sender_;
   const Job& job_;
   Cursor cursor_;
-  bool own_flag_;
+  bool flag_in_data_;
 };
 
 }  // namespace perftest::kernel

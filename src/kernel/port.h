@@ -16,33 +16,61 @@ struct Transfer {
   std::uint64_t bytes;
 };
 
+// A 64-bit word at the peer, which only this sender writes, goes up by `step` to `value`. A port
+// uses whichever of the two suits it.
+struct Count {
+  std::uint64_t remote;
+  std::uint64_t value;
+  std::uint64_t step;
+};
+
 // Operations are posted in batches. All those of a batch name the same request, and the last has
 // `closes` set: it must start everything posted so far, and once test() returns ok for the request,
 // the whole batch is complete (sources are reusable, fetched data is here). A transport whose
 // completions cover earlier operations may ignore the request of the others. A request starts out
 // value-initialised, and is reused once test() has returned ok.
 //
+// A port that spreads a sender's batches over channels (Job::scatters) orders nothing between them.
+// Its completions must then mean that the data has arrived, and test() must return ok for any
+// request that has no closed batch in flight.
+//
 // All lanes of the group make each call with the same arguments, and get the same answer. No call
 // may wait for the peer; waiting is the kernel's business, because it knows when to give up.
 template <class P, class G>
 concept Port = std::is_trivially_copyable_v<P> &&
     requires(P port, const G group, Transfer transfer, typename P::Request& request, bool closes,
-             std::uint64_t remote, std::uint64_t value) {
+             Count count) {
   { port.put(group, transfer, request, closes) } -> std::same_as<Status>;
   { port.get(group, transfer, request, closes) } -> std::same_as<Status>;
-  // A put, in a batch of its own, whose last byte the peer polls. That byte lands last, as far as
-  // the transport has a say in it.
-  { port.put_flagged(group, transfer, request) } -> std::same_as<Status>;
-  // Stores an aligned 64-bit word at the peer, and closes the batch.
-  { port.signal(group, remote, value, request) } -> std::same_as<Status>;
+  // Raises the word, and closes the batch.
+  { port.signal(group, count, request) } -> std::same_as<Status>;
+  // Raises the word by one, with an atomic add where the transport has one.
+  { port.increment(group, count, request, closes) } -> std::same_as<Status>;
   // Earlier operations take effect before later ones.
   { port.fence(group) } -> std::same_as<Status>;
-  // A batch of its own, which completes when all earlier puts are in the peer's memory.
+  // A batch of its own, posted when all others are complete. It completes when their data is in
+  // the peer's memory.
   { port.flush(group, request) } -> std::same_as<Status>;
   // ok, pending or an error.
   { port.test(group, request) } -> std::same_as<Status>;
   // Lets the transport work. True if anything moved.
   { port.progress(group) } -> std::same_as<bool>;
+};
+
+// A put, in a batch of its own, whose last byte the peer polls. That byte lands last, as far as the
+// transport has a say in it. Over a port without this, a ping-pong sends a flag of its own.
+template <class P, class G>
+concept FlagsInData = requires(P port, const G group, Transfer transfer,
+                               typename P::Request& request) {
+  { port.put_flagged(group, transfer, request) } -> std::same_as<Status>;
+};
+
+// A port that keeps state for its sender is told, before each stretch, which sender that is, where
+// its requests are, and whether it will fetch data. It may answer Status::unsupported.
+template <class P, class G>
+concept Attaches = requires(P port, const G group, std::uint32_t sender,
+                            typename P::Request* requests, bool fetches) {
+  { port.attach(group, sender, requests, fetches) } -> std::same_as<Status>;
 };
 
 }  // namespace perftest::kernel

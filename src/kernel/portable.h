@@ -30,6 +30,7 @@ enum class Status : std::uint8_t {
   pending,          // not finished yet; ask again
   stopped,          // the host asked the kernel to end
   transport_error,  // the transport's host half has the details
+  unsupported,      // the path that the transport took cannot carry the command
   mismatch,         // a checked message held the wrong bytes; the Report says where
 };
 

@@ -17,23 +17,20 @@ PERF_FN Status meet(S& sender) {
   const std::uint64_t* ready = sender.signal_word(Signal::ready);
   if (job.role == Role::target) {
     PERF_TRY(sender.await_word(ready, job.stretch.number, /*yields=*/true));
-    return sender.send_signal(Signal::ready, job.stretch.number);
+    return sender.send_signal(Signal::ready, job.stretch.number, 1);
   }
-  PERF_TRY(sender.send_signal(Signal::ready, job.stretch.number));
+  PERF_TRY(sender.send_signal(Signal::ready, job.stretch.number, 1));
   PERF_TRY(sender.await_word(ready, job.stretch.number, /*yields=*/true));
   PERF_TRY(sender.flush());
-  if (sender.group.leads()) sender.group.add(&job.control->arrivals, 1);
-  return sender.await_word(&job.control->arrivals, job.stretch.number * job.senders, job.yields);
+  if (sender.group.leads()) sender.group.fetch_add(job.arrivals, 1);
+  return sender.await_word(job.arrivals, job.stretch.number * job.senders, job.yields);
 }
 
 // A target that takes no part in the pattern returns right after meeting the initiator. On a
 // transport that needs it, its backend goes on calling progress() until the stretch is over.
-template <Command kCommand, Group G, Port<G> P>
-PERF_FN Status run_stretch(const G& group, const P& port, const Job& job,
-                           typename P::Request* requests) {
-  using S = Sender<G, P>;
-  S sender(group, port, job, requests);
-  PERF_TRY(meet(sender));
+template <Command kCommand, class S>
+PERF_FN Status play_role(S& sender) {
+  const Job& job = sender.job;
   const bool initiates = job.role == Role::initiator;
 
   if constexpr (Operation<kCommand>::kPushes) {
@@ -48,6 +45,21 @@ PERF_FN Status run_stretch(const G& group, const P& port, const Job& job,
   if (!initiates) return sender.flush();
   return job.pattern == Pattern::stream ? stream<kCommand>(sender)
                                         : one_at_a_time<kCommand>(sender);
+}
+
+// How it ends is in the sender's Report.
+template <Command kCommand, Group G, Port<G> P>
+PERF_FN void run_stretch(const G& group, const P& port, const Job& job, std::uint32_t index,
+                         typename P::Request* requests) {
+  Sender<G, P> sender(group, port, job, index, requests);
+  Status status = Status::ok;
+  if constexpr (Attaches<P, G>) {
+    const bool fetches = job.role == Role::initiator && !Operation<kCommand>::kPushes;
+    status = sender.port.attach(group, index, requests, fetches);
+  }
+  if (status == Status::ok) status = meet(sender);
+  if (status == Status::ok) status = play_role<kCommand>(sender);
+  if (group.leads()) group.store(&sender.report.status, static_cast<std::uint64_t>(status));
 }
 
 }  // namespace perftest::kernel

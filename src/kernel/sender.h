@@ -7,21 +7,41 @@
 #include "kernel/group.h"
 #include "kernel/job.h"
 #include "kernel/port.h"
+#include "kernel/request_manager.h"
 
 namespace perftest::kernel {
+
+struct Stamp {
+  std::uint64_t ticks;
+  std::uint64_t wall;
+};
 
 template <Group G, Port<G> P>
 class Sender {
  public:
   using Request = typename P::Request;
 
+  static constexpr bool kFlagsInData = FlagsInData<P, G>;
+
   const G group;
   P port;
   const Job& job;
+  const Slice slice;
+  Report& report;
 
   // `requests` has request_count() entries, which outlive every operation posted on them.
-  PERF_FN Sender(const G& its_group, const P& its_port, const Job& its_job, Request* requests)
-      : group(its_group), port(its_port), job(its_job), requests_(requests) {}
+  PERF_FN Sender(const G& its_group, const P& its_port, const Job& its_job, std::uint32_t index,
+                 Request* requests)
+      : group(its_group),
+        port(its_port),
+        job(its_job),
+        slice(job.slicing.of(index)),
+        report(job.reports[index]),
+        requests_(requests),
+        histogram_(job.histogram_count > 0 ? job.histograms + index % job.histogram_count
+                                           : nullptr),
+        counted_(job.stretch.first),
+        last_checkpoint_(group.share(group.now())) {}
 
   // For operations that are posted and awaited one by one.
   PERF_FN Request& lone_request() const { return requests_[0]; }
@@ -38,7 +58,7 @@ class Sender {
       if (status != Status::pending) return status;
       progress();
       // A long wait yields in any case: another program may be spinning on this core.
-      if (yields || spins % kLongWaitSpins == 0) {
+      if (yields || spins % G::kLongWaitPolls == 0) {
         PERF_TRY(check_stop());
         group.yield();
       }
@@ -60,20 +80,32 @@ class Sender {
     return complete(lone_request());
   }
 
-  // Orders the signal after everything posted before it, and closes the batch.
-  PERF_FN Status post_signal(Signal signal, std::uint64_t value, Request& request) {
-    PERF_TRY(port.fence(group));
-    const std::uint64_t word = job.slice.remote.signals + static_cast<std::uint64_t>(signal);
-    return port.signal(group, word, value, request);
+  // Everything posted so far takes effect before the rest of the batch that is being filled.
+  PERF_FN Status fence() {
+    if (job.scatters) {
+      for (std::uint32_t i = 0; i < request_count(job.outstanding, job.fc_window); ++i) {
+        PERF_TRY(complete(requests_[i]));
+      }
+    }
+    return port.fence(group);
   }
 
-  PERF_FN Status send_signal(Signal signal, std::uint64_t value) {
-    PERF_TRY(post_signal(signal, value, lone_request()));
+  PERF_FN Count next_count() { return {remote_word(Signal::counter), ++counted_, 1}; }
+
+  // Raises the peer's word by `step` to `value`, after everything posted before. Closes the batch.
+  PERF_FN Status post_signal(Signal signal, std::uint64_t value, std::uint64_t step,
+                             Request& request) {
+    PERF_TRY(fence());
+    return port.signal(group, {remote_word(signal), value, step}, request);
+  }
+
+  PERF_FN Status send_signal(Signal signal, std::uint64_t value, std::uint64_t step) {
+    PERF_TRY(post_signal(signal, value, step, lone_request()));
     return complete(lone_request());
   }
 
   PERF_FN const std::uint64_t* signal_word(Signal signal) const {
-    return reinterpret_cast<const std::uint64_t*>(job.memory + job.slice.local.signals +
+    return reinterpret_cast<const std::uint64_t*>(job.signals + slice.local.signals +
                                                   static_cast<std::uint64_t>(signal));
   }
 
@@ -95,10 +127,10 @@ class Sender {
   // Compares the message that has landed at the cursor with what the peer sent.
   PERF_FN Status check(const Cursor& cursor, std::uint64_t iteration) const {
     const std::uint64_t offset = group.first_difference(
-        job.memory + cursor.landing(), job.memory + cursor.reference(), job.slice.bytes);
-    if (offset == job.slice.bytes) return Status::ok;
-    note(job.report->bad_iteration, iteration);
-    note(job.report->bad_offset, offset);
+        job.memory + cursor.landing(), job.memory + cursor.reference(), slice.bytes);
+    if (offset == slice.bytes) return Status::ok;
+    note(report.bad_iteration, iteration);
+    note(report.bad_offset, offset);
     return Status::mismatch;
   }
 
@@ -108,16 +140,19 @@ class Sender {
   }
 
   PERF_FN void progress() {
-    if (port.progress(group) && group.leads()) {
-      group.store(&job.report->activity, job.report->activity + 1);
-    }
+    if (port.progress(group) && group.leads()) group.publish(&report.activity, report.activity + 1);
   }
 
-  // Tells the host how far the stretch has got, and asks whether to go on.
-  PERF_FN Status checkpoint(std::uint64_t iterations) const {
-    if (group.leads()) group.store(&job.report->progress, iterations);
+  // Now and then, tells the host how far the stretch has got and asks whether to go on. From a GPU
+  // that is a round trip over the bus. `now` is the same in all lanes.
+  PERF_FN Status checkpoint(std::uint64_t iterations, std::uint64_t now) {
+    if (PERF_LIKELY(now - last_checkpoint_ < job.checkpoint_ticks)) return Status::ok;
+    last_checkpoint_ = now;
+    if (group.leads()) group.publish(&report.progress, iterations);
     return check_stop();
   }
+
+  PERF_FN std::uint64_t now() const { return group.share(group.now()); }
 
   // Sets a field that the host reads after the kernel has ended.
   PERF_FN void note(std::uint64_t& field, std::uint64_t value) const {
@@ -125,25 +160,38 @@ class Sender {
   }
 
   // A clock reading that cannot drift into the work before or after it.
-  PERF_FN std::uint64_t settled_now() const {
+  PERF_FN Stamp stamp() const {
     group.settle();
-    const std::uint64_t ticks = group.share(group.now());
+    const std::uint64_t ticks = now();
+    const Stamp stamp{ticks, group.wall(ticks)};
     group.settle();
-    return ticks;
+    return stamp;
+  }
+
+  PERF_FN void note_span(const Stamp& start, const Stamp& stop) const {
+    note(report.start_wall, start.wall);
+    note(report.stop_wall, stop.wall);
   }
 
   PERF_FN void record(std::uint64_t ticks, std::uint64_t iterations) const {
-    if (group.leads()) job.histogram->record(ticks, iterations);
+    // A sender that was preempted may come back on a processor whose clock is behind.
+    if (static_cast<std::int64_t>(ticks) < 0) ticks = 0;
+    if (group.leads()) histogram_->record(group, ticks, iterations);
   }
 
  private:
-  static constexpr std::uint64_t kLongWaitSpins = 1 << 14;
+  PERF_FN std::uint64_t remote_word(Signal signal) const {
+    return slice.remote.signals + static_cast<std::uint64_t>(signal);
+  }
 
   PERF_FN Status check_stop() const {
-    return observe(&job.control->stop) == 0 ? Status::ok : Status::stopped;
+    return observe(job.stop) == 0 ? Status::ok : Status::stopped;
   }
 
   Request* requests_;
+  Histogram* histogram_;
+  std::uint64_t counted_;
+  std::uint64_t last_checkpoint_;
 };
 
 }  // namespace perftest::kernel

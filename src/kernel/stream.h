@@ -21,7 +21,7 @@ PERF_FN Status stream(S& sender) {
     return Op::kPushes ? sender.flush() : Status::ok;
   };
   PERF_TRY(timed_loop(sender, step));
-  sender.note(sender.job.report->completed, requests.retired());
+  sender.note(sender.report.completed, requests.retired());
   return Status::ok;
 }
 

@@ -24,13 +24,13 @@ template <class S, class Step>
 PERF_FN Status timed_loop(S& sender, Step step) {
   const Job& job = sender.job;
   const std::uint64_t before_end = job.stretch.count - 1;
-  Cursor cursor(job.slice, job.stretch.first);
+  Cursor cursor(sender.slice, job.stretch.first);
   // With one slot and nobody reading, only the final message has to differ from the others.
-  const bool same_message = job.slice.slots == 1 && !job.check_all;
-  std::uint64_t sample_iterations = sender.observe(&job.report->sample_iterations);
+  const bool same_message = sender.slice.slots == 1 && !job.check_all;
+  std::uint64_t sample_iterations = sender.observe(&sender.report.sample_iterations);
 
-  std::uint64_t previous = sender.settled_now();
-  sender.note(job.report->start_ticks, previous);
+  const auto start = sender.stamp();
+  std::uint64_t previous = start.ticks;
   for (std::uint64_t done = 0; done < before_end;) {
     const std::uint64_t left = before_end - done;
     const std::uint64_t count = left < sample_iterations ? left : sample_iterations;
@@ -42,26 +42,26 @@ PERF_FN Status timed_loop(S& sender, Step step) {
         cursor.advance();
       }
     }
-    const std::uint64_t now = sender.group.share(sender.group.now());
+    const std::uint64_t now = sender.now();
     sender.record(now - previous, count);
     if (count == sample_iterations) {
       sample_iterations = next_sample_iterations(count, now - previous, job.sample_ticks);
     }
     previous = now;
     done += count;
-    PERF_TRY(sender.checkpoint(done));
+    PERF_TRY(sender.checkpoint(done, now));
   }
 
   if (job.stretch.last) {
     // Earlier messages to the same slot must not overtake the one that is checked.
-    PERF_TRY(sender.port.fence(sender.group));
+    PERF_TRY(sender.fence());
     cursor.mark_final();
   }
   PERF_TRY(step(cursor, true));
-  const std::uint64_t stop = sender.settled_now();
-  sender.record(stop - previous, 1);
-  sender.note(job.report->stop_ticks, stop);
-  sender.note(job.report->sample_iterations, sample_iterations);
+  const auto stop = sender.stamp();
+  sender.record(stop.ticks - previous, 1);
+  sender.note_span(start, stop);
+  sender.note(sender.report.sample_iterations, sample_iterations);
   return Status::ok;
 }
 

@@ -20,7 +20,7 @@ constexpr std::array kColumns{
     "seconds", "bandwidth_bytes_per_s", "messages_per_s", "latency_us/kind", "latency_us/samples",
     "latency_us/mean", "latency_us/min", "latency_us/p50", "latency_us/p90", "latency_us/p99",
     "latency_us/p999", "latency_us/max", "notes", "path", "disable_p2p", "split", "working_set",
-    "fence", "quiet_each"};
+    "fence", "quiet_each", "memory", "elements", "channels", "channel_policy", "gpus"};
 // clang-format on
 
 std::string scalar(const Json& value) {

@@ -1,4 +1,5 @@
 // The JSON document of --format json and --save.
+#include <algorithm>
 #include <set>
 
 #include "config.h"
@@ -33,6 +34,22 @@ Json pinning_of(std::span<const Result> rows) {
   return pinning;
 }
 
+// Each GPU that a rank used, once.
+Json gpus_of(std::span<const Result> rows) {
+  Json gpus = Json::array();
+  for (const Result& row : rows) {
+    for (const GpuInfo& gpu : row.gpus) {
+      const Json entry{{"rank", gpu.rank},
+                       {"index", gpu.index},
+                       {"name", gpu.name},
+                       {"bus_id", gpu.bus_id},
+                       {"runtime", gpu.runtime}};
+      if (std::find(gpus.begin(), gpus.end(), entry) == gpus.end()) gpus.push_back(entry);
+    }
+  }
+  return gpus;
+}
+
 class JsonPrinter final : public Printer {
  public:
   std::string end(const System& system, std::span<const Result> rows) override {
@@ -46,6 +63,7 @@ class JsonPrinter final : public Printer {
       document["system"]["launch"] = system.launch;
       document["system"]["pinning"] = pinning_of(rows);
     }
+    if (Json gpus = gpus_of(rows); !gpus.empty()) document["system"]["gpus"] = std::move(gpus);
     for (const Result& row : rows) document["results"].push_back(record_of(row));
     return to_text(document);
   }

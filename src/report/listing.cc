@@ -31,7 +31,8 @@ std::vector<Section> sections_of(const Inventory& inventory) {
   for (const TransportInfo& each : inventory.transports) {
     transports.entries.push_back({each.name, each.summary, each.absent});
   }
-  transports.entries.push_back({kAutoTransport, "the first of these that reaches the peer", ""});
+  transports.entries.push_back(
+      {kAutoTransport, "lsa on one host; else ucp, or on a GPU ibgda or proxy", ""});
   for (const BackendInfo& each : inventory.backends) {
     backends.entries.push_back({each.name, each.summary, each.absent});
   }
@@ -45,7 +46,7 @@ std::string list_as_table(const Inventory& inventory) {
   for (const Section& section : sections_of(inventory)) {
     text += fmt::format("{}{}:\n", text.empty() ? "" : "\n", section.kind);
     for (const Entry& entry : section.entries) {
-      text += fmt::format("  {:<14} {}", entry.name, entry.summary);
+      text += fmt::format("  {:<16} {}", entry.name, entry.summary);
       text += entry.absent.empty() ? "\n" : fmt::format(" (unavailable: {})\n", entry.absent);
     }
   }

@@ -1,5 +1,7 @@
 #include "report/record.h"
 
+#include "core/text.h"
+
 namespace perftest::report {
 namespace {
 
@@ -30,18 +32,25 @@ Json record_of(const Result& result) {
   record["transport"] = spec.transport;
   if (!result.path.empty()) record["path"] = result.path;
   if (spec.disable_p2p) record["disable_p2p"] = true;
-  record["backend"] = spec.backend;
+  record["backend"] = per_side(spec.initiator.backend, spec.target.backend);
+  record["memory"] = per_side(spec.initiator.memory_type().name, spec.target.memory_type().name);
   record["level"] = name_of(spec.level);
   record["size"] = spec.size_bytes;
+  if (spec.test->is_piecewise()) record["elements"] = spec.pieces;
   record["senders"] = spec.senders;
   if (spec.split) record["split"] = true;
   record["outstanding"] = spec.outstanding;
   if (spec.fc_window) record["fc_window"] = *spec.fc_window;
+  if (result.figures && spec.channels > 0) {
+    record["channels"] = spec.channels;
+    record["channel_policy"] = name_of(spec.channel_policy);
+  }
   if (spec.working_set_bytes > 0) record["working_set"] = spec.working_set_bytes;
   if (spec.fence) record["fence"] = true;
   if (spec.quiet_each) record["quiet_each"] = true;
   if (!result.ranks.empty()) record["ranks"] = result.ranks;
   if (!result.cpus.empty()) record["cpus"] = result.cpus;
+  for (const GpuInfo& gpu : result.gpus) record["gpus"].push_back(gpu.index);
 
   record["status"] = name_of(result.status);
   if (!result.reason.empty()) record["reason"] = result.reason;

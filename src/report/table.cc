@@ -36,6 +36,18 @@ std::string senders_cell(const Result& result) {
 
 std::string modes_of(const Spec& spec) {
   std::vector<std::string> modes;
+  const Side& first = spec.initiator;
+  const Side& second = spec.target;
+  if (first.issues_on_gpu() || second.issues_on_gpu()) {
+    modes.push_back("on " + per_side(first.backend, second.backend));
+  }
+  if (first.memory != nullptr) {
+    modes.push_back(per_side(first.memory_type().name, second.memory_type().name) + " memory");
+  }
+  if (spec.pieces.size() > 1) modes.push_back(fmt::format("{} puts", spec.pieces.size()));
+  if (spec.channels > 1) {
+    modes.push_back(fmt::format("{} channels {}", spec.channels, name_of(spec.channel_policy)));
+  }
   if (spec.disable_p2p) modes.emplace_back("no p2p");
   if (spec.fence) modes.emplace_back("fence");
   if (spec.quiet_each) modes.emplace_back("quiet");
@@ -152,11 +164,15 @@ class TablePrinter final : public Printer {
   std::string end(const System& /*system*/, std::span<const Result> rows) override {
     std::map<LatencyKind, std::set<std::string_view>> kinds;
     std::map<std::string, std::set<std::string>> paths;
+    std::set<std::string> gpus;
     std::set<Note> notes;
     for (const Result& result : rows) {
       if (!result.figures) continue;
       kinds[result.spec.test->latency_kind].insert(result.spec.test->name);
       paths[result.spec.transport].insert(result.path);
+      for (const GpuInfo& gpu : result.gpus) {
+        gpus.insert(fmt::format("rank {}: GPU {}, {}", gpu.rank, gpu.index, gpu.name));
+      }
       notes.insert(result.notes.begin(), result.notes.end());
     }
     if (kinds.empty()) return {};
@@ -168,6 +184,7 @@ class TablePrinter final : public Printer {
     for (const auto& [transport, ways] : paths) {
       text += fmt::format("via {}: {}\n", transport, fmt::join(ways, "; "));
     }
+    for (const std::string& gpu : gpus) text += printable(gpu) + '\n';
     for (const Note note : notes) {
       text += fmt::format("{}: {}\n", name_of(note), perftest::meaning_of(note));
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "backend/registry.h"
 #include "core/progress.h"
@@ -14,6 +15,8 @@ struct Context {
   const backend::Registry& registry;
   const host::Topology& topology;
   HostInfo self;
+  bool peer_is_thread = false;
+  std::optional<int> local_rank{};  // among those that a launcher started on this host
   // Only the leading rank's are called.
   std::function<bool()> interrupted{};
   ProgressSink progress{};

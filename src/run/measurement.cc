@@ -34,7 +34,7 @@ Result Measurement::run() {
   try {
     ending = attempt();
     // Both ranks' senders rest before either closes its connection under the other's feet.
-    if (engine_) engine_->rest();
+    if (engine_) link_.keep_alive_during([this] { engine_->disconnect(); });
     const Ending peers = link_.end_row(ending);
     if (ending.status == RowStatus::ok) ending = peers;
   } catch (const PeerLost& lost) {
@@ -42,6 +42,11 @@ Result Measurement::run() {
     peer_lost_ = true;
     ending = {RowStatus::failed, fmt::format("lost the peer, {}, in {}: {}", describe_rank(peer_),
                                              name_of(phase_), lost.what())};
+  }
+  if (engine_ && engine_->stuck() && !peer_lost_) {
+    // Its threads would spin on under every later row.
+    peer_lost_ = true;
+    ending = {RowStatus::failed, locate("a call into the transport does not return")};
   }
   result_.status = ending.status;
   result_.reason = ending.reason;
@@ -80,9 +85,7 @@ std::string Measurement::locate(const std::string& what) const {
 
 void Measurement::set_up() {
   enter(Phase::set_up);
-  preparation_.emplace(result_.spec, context_, peer_,
-                       link_.leads() ? Role::initiator : Role::target);
-  link_.exchange("prepared");
+  preparation_.emplace(result_.spec, context_, peer_, link_);
   result_.ranks = {std::min(context_.self.rank, peer_.rank),
                    std::max(context_.self.rank, peer_.rank)};
 
@@ -100,7 +103,7 @@ void Measurement::set_up() {
 void Measurement::connect() {
   transport::Connection& connection = engine_->connection();
   connection.connect(decode_address(link_.exchange("address", encode(connection.address()))));
-  link_.exchange("connected");
+  link_.exchange("connected", {}, [&] { return connection.serve(); });
 }
 
 void Measurement::lead_phase(Phase phase) {
@@ -116,7 +119,7 @@ void Measurement::lead_phase(Phase phase) {
     link_.send("stretch", encode(plan));
     run_stretch(plan.value());
 
-    const backend::StretchOutcome outcome = engine_->outcome();
+    const backend::StretchOutcome outcome = engine_->take_outcome();
     for (const std::uint64_t completed : outcome.completed) {
       if (completed != plan->count) {
         throw std::runtime_error(
@@ -147,6 +150,7 @@ void Measurement::run_stretch(const StretchPlan& plan) {
 
 // Nothing that warm-up delivered may satisfy a wait or a check of the timed run.
 void Measurement::reset() {
+  stretches_ = 0;
   engine_->start_reset();
   finish_task();
   link_.exchange("reset");
@@ -166,14 +170,7 @@ void Measurement::conclude() {
   figures_.latency = summarise(samples, test.latency_kind);
   result_.figures = figures_;
 
-  const Placement& placement = preparation_->placement();
-  const transport::Path path = engine_->connection().path();
-  result_.path = path.description;
-  result_.cpus = {distinct(placement.initiator), distinct(placement.target)};
-  if (path.through_cache && preparation_->fits_issuers_cache()) {
-    result_.notes.insert(Note::cache_resident);
-  }
-  if (placement.oversubscribed) result_.notes.insert(Note::oversubscribed);
+  preparation_->describe(result_, engine_->connection().path());
   if (rule_.unstable()) result_.notes.insert(Note::unstable);
   if (test.pattern != Pattern::stream &&
       samples.histogram->samples < samples.histogram->iterations) {

@@ -48,7 +48,7 @@ class Measurement {
   Figures figures_;
   StopRule rule_;
   std::optional<Preparation> preparation_;
-  std::unique_ptr<backend::Engine> engine_;
+  backend::OwnedEngine engine_;
 
   Phase phase_ = Phase::set_up;
   std::uint64_t stretches_ = 0;

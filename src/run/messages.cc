@@ -8,6 +8,7 @@ namespace perftest {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostInfo, rank, name, cpu_model, cpus, last_cache_bytes,
                                    machine_id, memory_domain_id, libraries, environment)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuInfo, rank, index, name, bus_id, runtime)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, name, options)
 
 namespace run {
@@ -49,6 +50,19 @@ Order decode_order(const json& body) {
     if (body == static_cast<int>(code)) return code;
   }
   return ExitCode::failure;
+}
+
+json encode(const Offer& offer) {
+  return json::array({offer.senders, offer.gpu ? json(*offer.gpu) : json()});
+}
+
+Offer decode_offer(const json& body) {
+  const auto [senders, gpu] = read<std::pair<std::uint32_t, json>>(body);
+  return {senders, gpu.is_null() ? std::nullopt : std::optional(read<GpuInfo>(gpu))};
+}
+
+std::vector<std::string> decode_names(const json& body) {
+  return read<std::vector<std::string>>(body);
 }
 
 // JSON strings hold text only, so each part goes as a list of bytes.

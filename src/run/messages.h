@@ -18,6 +18,17 @@ HostInfo decode_host(const nlohmann::json& body);
 nlohmann::json encode(const Order& order);
 Order decode_order(const nlohmann::json& body);
 
+// What a rank has found out about its side of a row.
+struct Offer {
+  std::uint32_t senders = 0;
+  std::optional<GpuInfo> gpu;
+};
+
+nlohmann::json encode(const Offer& offer);
+Offer decode_offer(const nlohmann::json& body);
+
+std::vector<std::string> decode_names(const nlohmann::json& body);
+
 nlohmann::json encode(const transport::Address& address);
 transport::Address decode_address(const nlohmann::json& body);
 

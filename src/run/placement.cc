@@ -17,22 +17,27 @@ bool assign(const HostInfo& host, Load& load, std::vector<unsigned>& chosen) {
 
 }  // namespace
 
-Placement place(const HostInfo& initiator, const HostInfo& target, std::uint32_t senders,
-                bool target_spins) {
+Placement place(const Demand& initiator, const Demand& target) {
   Load initiators_load;
   Load separate_load;
-  Load& targets_load = initiator.machine_id == target.machine_id ? initiators_load : separate_load;
+  Load& targets_load =
+      initiator.host.machine_id == target.host.machine_id ? initiators_load : separate_load;
+  Placement placement;
+  const auto assign_initiator = [&] {
+    return assign(initiator.host, initiators_load, placement.initiator);
+  };
+  const auto assign_target = [&] { return assign(target.host, targets_load, placement.target); };
 
   // The ranks take turns, which puts each sender next to its peer. The one with less choice starts.
-  const bool target_first = target.cpus.size() < initiator.cpus.size();
-  Placement placement;
+  const bool target_first = target.host.cpus.size() < initiator.host.cpus.size();
   bool& shared = placement.oversubscribed;
-  for (std::uint32_t sender = 0; sender < senders; ++sender) {
-    if (target_spins && target_first) shared |= assign(target, targets_load, placement.target);
-    shared |= assign(initiator, initiators_load, placement.initiator);
-    if (target_spins && !target_first) shared |= assign(target, targets_load, placement.target);
+  for (std::uint32_t turn = 0; turn < std::max(initiator.spinning, target.spinning); ++turn) {
+    if (turn < target.spinning && target_first) shared |= assign_target();
+    if (turn < initiator.spinning) shared |= assign_initiator();
+    if (turn < target.spinning && !target_first) shared |= assign_target();
   }
-  while (placement.target.size() < senders) assign(target, targets_load, placement.target);
+  for (std::uint32_t thread = 0; thread < initiator.resting; ++thread) assign_initiator();
+  for (std::uint32_t thread = 0; thread < target.resting; ++thread) assign_target();
   return placement;
 }
 

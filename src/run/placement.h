@@ -1,4 +1,4 @@
-// Which CPU each sender of each rank gets. Both ranks work it out alike.
+// Which CPU each host thread of each rank gets. Both ranks work it out alike.
 #pragma once
 
 #include <cstdint>
@@ -8,15 +8,20 @@
 
 namespace perftest::run {
 
+// One rank's threads, by what they do during the timed run.
+struct Demand {
+  const HostInfo& host;
+  std::uint32_t spinning;
+  std::uint32_t resting = 0;
+};
+
 struct Placement {
-  std::vector<unsigned> initiator;  // one CPU for each sender
+  std::vector<unsigned> initiator;  // one CPU for each thread, the spinning ones first
   std::vector<unsigned> target;
   bool oversubscribed = false;  // some spinning threads share a CPU
 };
 
-// A target that does not spin during the timed run leaves its CPUs to the initiator.
-Placement place(const HostInfo& initiator, const HostInfo& target, std::uint32_t senders,
-                bool target_spins);
+Placement place(const Demand& initiator, const Demand& target);
 
 // In ascending order, each once.
 std::vector<unsigned> distinct(std::vector<unsigned> cpus);

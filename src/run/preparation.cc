@@ -2,48 +2,171 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "core/errors.h"
 #include "host/describe.h"
+#include "kernel/request_manager.h"
+#include "run/link.h"
+#include "run/messages.h"
+#include "run/resolve.h"
 
 namespace perftest::run {
 namespace {
 
-bool share_memory(const HostInfo& one, const HostInfo& other) {
-  return one.memory_domain_id == other.memory_domain_id;
+bool in_host_memory(const Side& side) { return side.memory_type().backend.empty(); }
+
+void require_room(std::uint64_t needed, std::uint64_t available, std::string_view where,
+                  const Spec& spec) {
+  if (needed <= available) return;
+  throw Unavailable(
+      fmt::format("the buffers need {} of {} and {} is available; lower -s, -T or --working-set{}",
+                  format_rough_size(needed), where, format_rough_size(available),
+                  spec.verify == Verify::all ? ", or -O" : ""));
+}
+
+Equipment equip_patiently(const Spec& spec, Role role, const Context& context, const HostInfo& peer,
+                          Link& link) {
+  if (spec.side(role).gpu_backend().empty()) return equip(spec, role, context, peer);
+  // A GPU's driver can take many seconds to start.
+  Equipment equipment;
+  link.keep_alive_during([&] { equipment = equip(spec, role, context, peer); });
+  equipment.device->make_current();
+  return equipment;
 }
 
 }  // namespace
 
-Preparation::Preparation(Spec& spec, const Context& context, const HostInfo& peer, Role role)
+Preparation::Preparation(Spec& spec, const Context& context, const HostInfo& peer, Link& link)
     : spec_(spec),
       context_(context),
       peer_(peer),
-      role_(role),
-      resolution_(resolve(spec, context.registry, share_memory(context.self, peer))),
-      layout_(spec) {
-  const bool target_spins = resolution_.transport.target_polls ||
-                            spec.test->pattern == Pattern::ping_pong ||
-                            layout_.holds_reference(Role::target);
-  placement_ = role == Role::initiator ? place(context.self, peer, spec.senders, target_spins)
-                                       : place(peer, context.self, spec.senders, target_spins);
+      role_(link.leads() ? Role::initiator : Role::target),
+      equipment_(equip_patiently(spec, role_, context, peer, link)),
+      route_(agree_on_route(spec, link)),
+      layout_(spec),
+      placement_(place(demand_of(Role::initiator), demand_of(Role::target))) {
   require_memory();
+  link.exchange("prepared");
+}
+
+const backend::Route& Preparation::agree_on_route(Spec& spec, Link& link) {
+  const Offer peers =
+      decode_offer(link.exchange("offer", encode(Offer{equipment_.senders, equipment_.gpu})));
+  if (peers.senders != equipment_.senders) {
+    throw Unavailable(
+        "the two ranks' warps differ in width, and so would their senders; use -L block");
+  }
+  spec.senders = equipment_.senders;
+  peers_gpu_ = peers.gpu;
+
+  std::vector<std::string> first = candidates(
+      context_.registry, role_,
+      {spec, context_.self.memory_domain_id == peer_.memory_domain_id, equipment_.device.get(),
+       equipment_.runtime, peers_gpu_ ? peers_gpu_->bus_id : ""});
+  std::vector<std::string> second = decode_names(link.exchange("transports", first));
+  if (role_ == Role::target) std::swap(first, second);
+  const auto chosen = std::find_first_of(first.begin(), first.end(), second.begin(), second.end());
+  if (chosen == first.end())
+    throw Unavailable("the two ranks have no transport in common; see --list");
+
+  const backend::Route& route = *find_route(context_.registry, *chosen, spec.side(role_));
+  adopt(spec, route);
+  return route;
+}
+
+// The senders of a GPU have one host thread, which sleeps.
+Demand Preparation::demand_of(Role role) const {
+  const HostInfo& host = role == role_ ? context_.self : peer_;
+  const std::uint32_t helpers = route_.has_helper ? 1 : 0;
+  if (spec_.side(role).issues_on_gpu()) return {host, helpers, 1};
+  const bool senders_spin = role == Role::initiator || route_.senders_poll ||
+                            spec_.test->pattern == Pattern::ping_pong ||
+                            layout_.holds_reference(role);
+  return senders_spin ? Demand{host, helpers + spec_.senders}
+                      : Demand{host, helpers, spec_.senders};
 }
 
 void Preparation::require_memory() const {
+  const bool on_host = in_host_memory(spec_.side(role_));
   std::uint64_t needed = layout_.region_bytes(role_);
-  if (context_.self.machine_id == peer_.machine_id) {
+  const Role peers_role = backend::other(role_);
+  const bool same_pool = on_one_machine() && on_host == in_host_memory(spec_.side(peers_role)) &&
+                         (on_host || (peers_gpu_ && peers_gpu_->bus_id == equipment_.gpu->bus_id));
+  if (same_pool) {
     // The target speaks for both: it comes later, when the previous row's memory is free again.
     if (role_ == Role::initiator) return;
-    needed += layout_.region_bytes(Role::initiator);
+    needed += layout_.region_bytes(peers_role);
   }
-  const std::uint64_t available = host::available_memory_bytes().value_or(needed);
-  if (needed > available) {
-    throw Unavailable(fmt::format(
-        "the buffers need {} of memory and {} is available; lower -s, -T or --working-set{}",
-        format_rough_size(needed), format_rough_size(available),
-        spec_.verify == Verify::all ? ", or -O" : ""));
+  if (on_host) {
+    require_room(needed, host::available_memory_bytes().value_or(needed), "memory", spec_);
+  } else {
+    require_room(needed, equipment_.device->free_bytes(), "GPU memory", spec_);
+  }
+}
+
+transport::Needs Preparation::needs() const {
+  const Side& side = spec_.side(role_);
+  const std::uint32_t fc_window = spec_.fc_window.value();
+  const bool counts = spec_.test->is_piecewise();
+
+  transport::Needs needs;
+  needs.local_bytes = layout_.region_bytes(role_);
+  needs.remote_bytes = layout_.region_bytes(backend::other(role_));
+  needs.signal_bytes = layout_.signal_bytes();
+  needs.remote_sender_bytes = layout_.sender_bytes(backend::other(role_));
+  needs.senders = spec_.senders;
+  needs.sender_requests = kernel::request_count(spec_.outstanding, fc_window);
+  // A signal may follow the batch's messages.
+  needs.batch_operations = fc_window * (spec_.pieces.size() + (counts ? 1 : 0)) + 1;
+  needs.channels = {std::max(spec_.channels, 1U), spec_.channel_policy, spec_.channel_seed};
+  needs.puts = layout_.holds_source(role_) && layout_.holds_source(Role::initiator);
+  needs.counts = counts;
+  needs.operation_bytes =
+      std::min(share_bytes(spec_, 0), *std::max_element(spec_.pieces.begin(), spec_.pieces.end()));
+  needs.footprint_bytes = layout_.footprint_bytes();
+  needs.last_cache_bytes = cache_bytes();
+  needs.device = equipment_.device;
+  if (!in_host_memory(side))
+    needs.memory = side.memory_type().managed ? gpu::Memory::managed : gpu::Memory::device;
+  needs.issues_on_gpu = side.issues_on_gpu();
+  if (peers_gpu_) needs.peer_bus_id = peers_gpu_->bus_id;
+  needs.shares_memory = context_.self.memory_domain_id == peer_.memory_domain_id;
+  needs.disable_p2p = spec_.disable_p2p;
+  needs.peer_is_thread = context_.peer_is_thread;
+  needs.peer_environment = peer_.environment;
+  needs.timeout = spec_.timeout;
+  return needs;
+}
+
+backend::OwnedEngine Preparation::make_engine(std::function<void()> keep_alive) const {
+  backend::Assignment assignment{spec_,   layout_,
+                                 role_,   equipment_.runtime,
+                                 needs(), kernels_share_a_gpu() && context_.peer_is_thread};
+  assignment.needs.keep_alive = std::move(keep_alive);
+
+  backend::Threads threads{own_cpus(), std::nullopt, route_.senders_poll,
+                           placement_.oversubscribed};
+  if (route_.has_helper) {
+    threads.helper = threads.cpus.front();
+    threads.cpus.erase(threads.cpus.begin());
+  }
+  const host::ScopedBinding binding(context_.topology, own_cpus());
+  auto senders = route_.make_senders(assignment);
+  return backend::OwnedEngine(new backend::Engine(std::move(assignment), std::move(senders),
+                                                  context_.topology, std::move(threads)));
+}
+
+void Preparation::describe(Result& result, const transport::Path& path) const {
+  result.path = path.description;
+  result.cpus = {distinct(placement_.initiator), distinct(placement_.target)};
+  for (const auto& gpu : {equipment_.gpu, peers_gpu_}) {
+    if (gpu) result.gpus.push_back(*gpu);
+  }
+  if (path.through_cache && fits_issuers_cache()) result.notes.insert(Note::cache_resident);
+  if (placement_.oversubscribed || (kernels_share_a_gpu() && !context_.peer_is_thread)) {
+    result.notes.insert(Note::oversubscribed);
   }
 }
 
@@ -51,36 +174,31 @@ const std::vector<unsigned>& Preparation::own_cpus() const {
   return role_ == Role::initiator ? placement_.initiator : placement_.target;
 }
 
-std::unique_ptr<backend::Engine> Preparation::make_engine(std::function<void()> keep_alive) const {
-  transport::Needs needs;
-  needs.local_bytes = layout_.region_bytes(role_);
-  needs.remote_bytes = layout_.region_bytes(backend::other(role_));
-  needs.senders = spec_.senders;
-  needs.remote_sender_bytes = layout_.sender_bytes(backend::other(role_));
-  needs.operation_bytes = share_bytes(spec_, 0);
-  needs.footprint_bytes = layout_.footprint_bytes();
-  needs.last_cache_bytes = context_.topology.last_cache_bytes(own_cpus());
-  needs.shares_memory = share_memory(context_.self, peer_);
-  needs.disable_p2p = spec_.disable_p2p;
-  needs.peer_environment = peer_.environment;
-  needs.keep_alive = std::move(keep_alive);
-
-  const host::ScopedBinding binding(context_.topology, own_cpus());
-  return resolution_.route.make_engine({spec_, layout_, context_.topology, role_, own_cpus(),
-                                        placement_.oversubscribed,
-                                        resolution_.transport.target_polls, std::move(needs)});
+std::uint64_t Preparation::cache_bytes() const {
+  if (spec_.side(role_).issues_on_gpu()) return equipment_.device->properties().cache_bytes;
+  return context_.topology.last_cache_bytes(own_cpus());
 }
 
+bool Preparation::on_one_machine() const { return context_.self.machine_id == peer_.machine_id; }
+
+bool Preparation::kernels_share_a_gpu() const {
+  return on_one_machine() && spec_.initiator.issues_on_gpu() && spec_.target.issues_on_gpu() &&
+         peers_gpu_ && peers_gpu_->bus_id == equipment_.gpu->bus_id;
+}
+
+// Whether a copy through the issuer's cache could stay there from start to finish.
 bool Preparation::fits_issuers_cache() const {
-  // What the target reads has left: everything under --verify all, or the line that it polls.
-  if (layout_.holds_reference(Role::target)) return false;
-  if (spec_.test->pattern == Pattern::ping_pong && !spec_.fence &&
-      share_bytes(spec_, 0) <= kernel::kLineBytes) {
-    return false;
+  // What a target with a cache of its own reads has left: everything, or the line that it polls.
+  if (!kernels_share_a_gpu()) {
+    if (layout_.holds_reference(Role::target)) return false;
+    if (spec_.test->pattern == Pattern::ping_pong && !spec_.fence && !route_.has_helper &&
+        !spec_.test->is_piecewise() && share_bytes(spec_, 0) <= kernel::kLineBytes) {
+      return false;
+    }
   }
   const std::uint64_t references =
-      layout_.holds_reference(Role::initiator) ? layout_.source_bytes() * spec_.senders : 0;
-  return layout_.footprint_bytes() + references <= context_.topology.last_cache_bytes(own_cpus());
+      spec_.verify == Verify::all ? layout_.source_bytes() * spec_.senders : 0;
+  return layout_.footprint_bytes() + references <= cache_bytes();
 }
 
 }  // namespace perftest::run

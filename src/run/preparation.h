@@ -1,35 +1,47 @@
 // What both ranks decide about a row before anything is allocated.
 #pragma once
 
-#include "backend/layout.h"
+#include <memory>
+
+#include "backend/engine.h"
 #include "run/context.h"
+#include "run/equipment.h"
 #include "run/placement.h"
-#include "run/resolve.h"
 
 namespace perftest::run {
 
+class Link;
+
 class Preparation {
  public:
-  // Resolves `spec`, which must outlive this. Throws Unavailable if the row cannot run here.
-  Preparation(Spec& spec, const Context& context, const HostInfo& peer, Role role);
-
-  const Placement& placement() const { return placement_; }
+  // Both ranks call it. Brings `spec`, which must outlive this, to what will really run. Throws
+  // Unavailable if the row cannot.
+  Preparation(Spec& spec, const Context& context, const HostInfo& peer, Link& link);
 
   // Allocates on the CPUs that will use the memory. The engine must not outlive this.
-  std::unique_ptr<backend::Engine> make_engine(std::function<void()> keep_alive) const;
+  backend::OwnedEngine make_engine(std::function<void()> keep_alive) const;
 
-  // Whether a copy through the issuer's cache could stay there from start to finish.
-  bool fits_issuers_cache() const;
+  // Adds where the row ran, and the notes that follow from that.
+  void describe(Result& result, const transport::Path& path) const;
 
  private:
+  const backend::Route& agree_on_route(Spec& spec, Link& link);
+  Demand demand_of(Role role) const;
   void require_memory() const;
+  transport::Needs needs() const;
   const std::vector<unsigned>& own_cpus() const;
+  std::uint64_t cache_bytes() const;
+  bool on_one_machine() const;
+  bool kernels_share_a_gpu() const;
+  bool fits_issuers_cache() const;
 
   const Spec& spec_;
   const Context& context_;
   const HostInfo& peer_;
   Role role_;
-  Resolution resolution_;
+  Equipment equipment_;
+  std::optional<GpuInfo> peers_gpu_;
+  const backend::Route& route_;
   backend::Layout layout_;
   Placement placement_;
 };

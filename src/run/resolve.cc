@@ -3,71 +3,69 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "core/errors.h"
 
 namespace perftest::run {
 namespace {
 
-const backend::Route* find_route(const backend::Registry& registry, const std::string& backend,
-                                 const std::string& transport) {
-  for (const backend::Route& route : registry.routes) {
-    if (route.backend == backend && route.transport == transport) return &route;
+// Empty if the transport can run the row.
+std::string obstacle(const backend::Registry& registry, const std::string& transport, Role role,
+                     const backend::Situation& situation) {
+  const TransportInfo* info = find_named(registry.inventory.transports, transport);
+  if (info == nullptr) return "this build does not know it";
+  if (!info->absent.empty()) return info->absent;
+  const Spec& spec = situation.spec;
+  const backend::Route* route = find_route(registry, transport, spec.side(role));
+  if (route == nullptr)
+    return fmt::format("it does not run on backend {}", spec.side(role).backend);
+  if (spec.initiator.issues_on_gpu() != spec.target.issues_on_gpu() && !route->has_helper) {
+    return "it does not join a CPU to a GPU";
   }
-  return nullptr;
-}
-
-template <class Component>
-const Component& require(const std::vector<Component>& components, const std::string& name,
-                         std::string_view noun) {
-  const Component* found = find_named(components, name);
-  if (found == nullptr || !found->absent.empty()) {
-    throw Unavailable(
-        fmt::format("{} {} is unavailable: {}", noun, name,
-                    found != nullptr ? found->absent : "this build does not know it"));
-  }
-  return *found;
-}
-
-std::string best_transport(const Spec& spec, const backend::Registry& registry,
-                           bool shares_memory) {
-  for (const TransportInfo& transport : registry.inventory.transports) {
-    if (transport.needs_shared_memory && (!shares_memory || spec.disable_p2p)) continue;
-    if (transport.absent.empty() && find_route(registry, spec.backend, transport.name) != nullptr) {
-      return transport.name;
-    }
-  }
-  throw Unavailable("no transport of this build can reach the peer over a network; see --list");
+  return route->obstacle ? route->obstacle(situation) : "";
 }
 
 }  // namespace
 
-Resolution resolve(Spec& spec, const backend::Registry& registry, bool shares_memory) {
-  const BackendInfo& backend = require(registry.inventory.backends, spec.backend, "backend");
-  if (spec.senders > backend.max_senders) {
-    throw Unavailable(fmt::format(
-        "-T {}:{} makes {} senders at {} level, and backend {} runs at most {}", spec.threads,
-        spec.blocks, spec.senders, name_of(spec.level), backend.name, backend.max_senders));
+const backend::Route* find_route(const backend::Registry& registry, const std::string& transport,
+                                 const Side& side) {
+  for (const backend::Route& route : registry.routes) {
+    if (route.transport == transport && route.on_gpu == side.issues_on_gpu()) return &route;
   }
-  if (spec.transport == kAutoTransport) {
-    spec.transport = best_transport(spec, registry, shares_memory);
+  return nullptr;
+}
+
+std::vector<std::string> candidates(const backend::Registry& registry, Role role,
+                                    const backend::Situation& situation) {
+  const Spec& spec = situation.spec;
+  if (spec.transport != kAutoTransport) {
+    const std::string why = obstacle(registry, spec.transport, role, situation);
+    if (why.empty()) return {spec.transport};
+    throw Unavailable(fmt::format("transport {} is unavailable: {}; try --transport {}",
+                                  spec.transport, why,
+                                  spec.side(role).issues_on_gpu() ? "proxy or auto" : "auto"));
   }
-  const TransportInfo& transport =
-      require(registry.inventory.transports, spec.transport, "transport");
-  if (transport.needs_shared_memory && !shares_memory) {
-    throw Unavailable(fmt::format(
-        "transport {} needs both ranks on one host, under one user and in one container; "
-        "use --transport auto",
-        transport.name));
+
+  std::multimap<int, std::string> ranked;
+  for (const backend::Route& route : registry.routes) {
+    if (route.preference && route.on_gpu == spec.side(role).issues_on_gpu() &&
+        !(route.is_p2p && spec.disable_p2p) &&
+        obstacle(registry, route.transport, role, situation).empty()) {
+      ranked.emplace(*route.preference, route.transport);
+    }
   }
-  const backend::Route* route = find_route(registry, spec.backend, spec.transport);
-  if (route == nullptr) {
-    throw Unavailable(
-        fmt::format("transport {} does not run on backend {}", transport.name, backend.name));
-  }
-  if (transport.needs_shared_memory) spec.disable_p2p = false;
-  spec.fc_window = std::min(spec.fc_window.value_or(transport.default_fc_window), spec.outstanding);
-  return {*route, transport};
+  if (ranked.empty()) throw Unavailable("no transport of this build can run this row; see --list");
+  std::vector<std::string> names;
+  for (const auto& [preference, name] : ranked) names.push_back(name);
+  return names;
+}
+
+void adopt(Spec& spec, const backend::Route& route) {
+  spec.transport = route.transport;
+  spec.fc_window = std::min(spec.fc_window.value_or(route.default_fc_window), spec.outstanding);
+  if (route.is_p2p) spec.disable_p2p = false;
+  if (!route.has_channels) spec.channels = 0;
 }
 
 }  // namespace perftest::run

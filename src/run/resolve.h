@@ -1,18 +1,23 @@
-// From what a Spec asks for to what will run it.
+// From the transport that a Spec asks for to the route that will run it.
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "backend/registry.h"
-#include "core/spec.h"
 
 namespace perftest::run {
 
-struct Resolution {
-  const backend::Route& route;
-  const TransportInfo& transport;
-};
+// The transports that could run the row on this rank, best first: the one that it names, or all
+// that `auto` may choose. Throws Unavailable, with the reason, if there is none.
+std::vector<std::string> candidates(const backend::Registry& registry, Role role,
+                                    const backend::Situation& situation);
 
-// Replaces `auto` in the Spec and fills in the transport's defaults. Throws Unavailable, with the
-// reason, if nothing can run it.
-Resolution resolve(Spec& spec, const backend::Registry& registry, bool shares_memory);
+// Null if the build has none.
+const backend::Route* find_route(const backend::Registry& registry, const std::string& transport,
+                                 const Side& side);
+
+// Fills in what depends on the route, and clears what it has no use for.
+void adopt(Spec& spec, const backend::Route& route);
 
 }  // namespace perftest::run

@@ -2,13 +2,18 @@
 // each sender. The other half is a kernel::Port.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "backend/gpu/runtime.h"
+#include "kernel/channels.h"
 
 namespace perftest::transport {
 
@@ -19,18 +24,37 @@ class Wrecked : public std::runtime_error {
 };
 
 struct Needs {
-  std::uint64_t local_bytes = 0;  // the size of this rank's region
+  // Each region starts with the signal words, and goes on with each sender's buffers.
+  std::uint64_t local_bytes = 0;
   std::uint64_t remote_bytes = 0;
+  std::uint64_t signal_bytes = 0;
+  std::uint64_t remote_sender_bytes = 0;
+
   std::uint32_t senders = 1;
-  std::uint64_t remote_sender_bytes = 0;  // sender i touches only the i-th part of this size
+  bool one_thread = false;  // drives all their ports, with anyone's operations on any
+  std::uint32_t sender_requests = 0;
+  std::uint64_t batch_operations = 0;  // the most that one batch can have
+  kernel::Channels channels;
+  bool puts = false;    // this rank's senders put data
+  bool counts = false;  // some rank's senders call increment()
   std::uint64_t operation_bytes = 0;
   std::uint64_t footprint_bytes = 0;  // sources and destinations that one rank's senders touch
   std::uint64_t last_cache_bytes = 0;
+
+  std::shared_ptr<gpu::Device> device;       // null if this rank uses no GPU
+  gpu::Memory memory = gpu::Memory::mapped;  // of the region; without a device, any host memory
+  bool issues_on_gpu = false;
+  std::string peer_bus_id;  // empty if the peer uses no GPU
+
   bool shares_memory = false;                           // the ranks can map each other's memory
   bool disable_p2p = false;                             // but should not
+  bool peer_is_thread = false;                          // they are in one process
   std::map<std::string, std::string> peer_environment;  // the variables that tune transports
+  std::chrono::nanoseconds timeout{};
   // To be called between the steps of a slow set-up. It throws if there is no point in going on.
   std::function<void()> keep_alive;
+
+  bool region_on_gpu() const { return memory != gpu::Memory::mapped; }
 };
 
 // What the peer needs in order to connect, as opaque byte strings.
@@ -41,8 +65,8 @@ struct Path {
   bool through_cache = false;  // the issuer moves the data with ordinary loads and stores
 };
 
-// A constructor takes Needs and allocates the region, aligned to a page. The destructor must not
-// wait for the peer, which may be gone.
+// A constructor takes Needs and allocates the region. The destructor must not wait for the peer,
+// which may be gone.
 class Connection {
  public:
   Connection() = default;
@@ -51,15 +75,24 @@ class Connection {
   virtual ~Connection() = default;
 
   virtual std::byte* memory() const = 0;
-  virtual Address address() const = 0;
+  // Where the signal words really are, if the senders could not read them in the region.
+  virtual std::byte* signals() const { return memory(); }
 
+  virtual Address address() const = 0;
   // Called once, after each rank has filled its own region. `peer` is input: check it.
   virtual void connect(const Address& peer) = 0;
+  // Called, perhaps twice, before either rank frees its region.
+  virtual void disconnect() noexcept {}
+
+  // One step of the host's own work, which does not wait. True if anything moved. It is called
+  // while the peer connects, and throughout each stretch if the route has a helper thread.
+  virtual bool serve() { return false; }
 
   virtual Path path() const = 0;
 
-  // Why this sender's port returned Status::transport_error.
-  virtual std::string error(std::uint32_t sender) const = 0;
+  // Why this sender's port returned Status::transport_error, and why any returned unsupported.
+  virtual std::string error(std::uint32_t /*sender*/) const { return "the transport failed"; }
+  virtual std::string refusal() const { return "the transport cannot carry this test"; }
 };
 
 }  // namespace perftest::transport

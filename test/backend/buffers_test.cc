@@ -55,7 +55,7 @@ RC_GTEST_PROP(Layout, BuffersAreDisjointInsideTheRegionAndCoverTheWorkingSet, ()
       *rc::gen::element<std::string>("", "--split")));
   const Layout layout(spec);
   for (const Role role : {Role::initiator, Role::target}) {
-    std::uint64_t end = 0;
+    std::uint64_t end = layout.signal_bytes();
     std::uint64_t shares = 0;
     const auto claim = [&](bool held, std::uint64_t start, std::uint64_t bytes) {
       if (!held) return;
@@ -64,9 +64,11 @@ RC_GTEST_PROP(Layout, BuffersAreDisjointInsideTheRegionAndCoverTheWorkingSet, ()
       end = start + bytes;
     };
     for (std::uint32_t sender = 0; sender < spec.senders; ++sender) {
-      const kernel::Slice slice = layout.slice(role, sender);
+      const kernel::Slice slice = layout.slicing(role).of(sender);
       const std::uint64_t span = (slice.slots - 1) * slice.stride + slice.bytes;
-      claim(true, slice.local.signals, kernel::kSignalBytes);
+      RC_ASSERT(slice.local.signals == sender * kernel::kSignalBytes);
+      RC_ASSERT(slice.local.signals + kernel::kSignalBytes <= layout.signal_bytes());
+      RC_ASSERT(slice.bytes == share_bytes(spec, sender));
       claim(layout.holds_source(role), slice.local.source, span + kernel::kOddLapShift);
       claim(layout.holds_destination(role), slice.local.destination, span);
       claim(layout.holds_reference(role), slice.local.reference, span + kernel::kOddLapShift);

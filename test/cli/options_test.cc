@@ -26,7 +26,7 @@ TEST(Options, ATestAloneGetsTheDocumentedDefaults) {
   const Spec spec = spec_of("-t put_bw");
   EXPECT_EQ(spec.name, "put_bw");
   EXPECT_EQ(spec.transport, "ucp");
-  EXPECT_EQ(spec.backend, "cpu");
+  EXPECT_EQ(spec.initiator.backend, "cpu");
   EXPECT_EQ(spec.size_bytes, 8U);
   EXPECT_EQ(spec.senders, 1U);
   EXPECT_EQ(spec.outstanding, 32U);
@@ -41,7 +41,7 @@ TEST(Options, EachValueReachesItsField) {
       "--timeout 250ms --disable-p2p -a rocm");
   EXPECT_EQ(spec.test->name, "get_bw");
   EXPECT_EQ(spec.transport, "lsa");
-  EXPECT_EQ(spec.backend, "hip");
+  EXPECT_EQ(spec.initiator.backend, "hip");
   EXPECT_EQ(spec.size_bytes, 2'097'152U);
   EXPECT_EQ(spec.iterations, 1000U);
   EXPECT_EQ(spec.warmup_iterations, 7U);
@@ -75,6 +75,32 @@ TEST(Options, ASenderIsOneGroupAtTheLevel) {
   EXPECT_EQ(spec_of("-t put_bw -T 64 --split -s 5").senders, 5U);
 }
 
+TEST(Options, BackendsAndMemoryGoByRank) {
+  const Spec spec = spec_of("-t put_bw -a cuda:3,rocm -m cuda-managed,host");
+  EXPECT_EQ(spec.initiator.gpu, 3);
+  EXPECT_EQ(spec.initiator.memory_type().name, "cuda-managed");
+  EXPECT_EQ(spec.target.backend, "hip");
+  EXPECT_EQ(spec.target.gpu, std::nullopt);
+  EXPECT_EQ(spec.target.memory_type().name, "host");
+  EXPECT_EQ(spec_of("-t put_bw -a hip").target.memory_type().name, "rocm");
+  EXPECT_THAT(usage_error_of("-t put_bw -a cuda -m rocm"), StartsWith("-m rocm"));
+}
+
+TEST(Options, OnlyPiecewiseTestsKeepTheElementsApart) {
+  EXPECT_THAT(spec_of("-t ucp_put_multi_bw -s 256:3").pieces, ElementsAre(256, 256, 256));
+  EXPECT_THAT(spec_of("-t ucp_put_partial_lat -s 1,2").pieces, ElementsAre(1, 2));
+  EXPECT_THAT(spec_of("-t ucp_put_single_bw -s 256:3").pieces, ElementsAre(768));
+  EXPECT_THAT(usage_error_of("-t put_multi_bw -s 8,8 --split"), StartsWith("--split"));
+}
+
+TEST(Options, ChannelsHaveAPolicyAndApplyToQueues) {
+  const Spec spec = spec_of("-t put_bw --transport proxy --channels 4 -Y random:7");
+  EXPECT_EQ(spec.channels, 4U);
+  EXPECT_EQ(spec.channel_policy, ChannelPolicy::random);
+  EXPECT_EQ(spec.channel_seed, 7U);
+  EXPECT_THAT(plan_of("-t put_bw --channels 4").warnings, ElementsAre(HasSubstr("proxy")));
+}
+
 TEST(Options, TheWindowIsWhatWillReallyRun) {
   EXPECT_EQ(spec_of("-t put_bw -O 2 -F 4").fc_window, 2U);
   EXPECT_EQ(spec_of("-t put_bw -s 64M --verify all").outstanding, 2U);
@@ -105,6 +131,10 @@ TEST(Options, ABadValueIsNamedWithItsOption) {
                                 "--duration 0",  "--timeout 3x",
                                 "--verify some", "--transport pigeon",
                                 "--format xml",  "--working-set lots",
+                                "-a cuda:x",     "-a cuda,hip,cpu",
+                                "-m flash",      "--channels 0",
+                                "-Y both",       "-Y single:3",
+                                "-s 8:0",        "-s 8,8:2",
                                 "--suite nosuch"}) {
     EXPECT_THAT(usage_error_of("-t put_bw " + bad), StartsWith(bad + ": "));
   }

@@ -32,6 +32,7 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(std::pair{"lsa_ping_pong", "-t put_lat --transport lsa"},
                     std::pair{"lsa_stream", "-t put_bw --transport lsa"},
                     std::pair{"ucp_ping_pong", "-t put_lat"},
+                    std::pair{"proxy_stream", "-t put_bw --transport proxy --disable-p2p"},
                     std::pair{"tcp_put_stream", "-t put_bw -s 1M --disable-p2p"},
                     std::pair{"tcp_get_stream", "-t get_bw -s 1M --disable-p2p"}),
     [](const auto& each) { return each.param.first; });

@@ -130,6 +130,24 @@ TEST_F(Launch, TheQuickSuiteCoversBothTransportsFrom8BTo64MiB) {
   }
 }
 
+TEST_F(Launch, TheDeviceAndCcoSuitesRunOnTheCpu) {
+  if (!kHaveUcx) GTEST_SKIP() << "built without UCX";
+  std::set<std::string> seen;
+  const std::string small = " -b " + scratch_.write("small", "-s 1000 -n 20");
+  for (const std::string& suite : {std::string("device -n 20 -w 1"), "cco" + small}) {
+    for (const json& row : results_of(perftest("--pair --format json --suite " + suite))) {
+      ASSERT_EQ(row["status"], "ok") << row;
+      seen.insert(fmt::format("{} {} {}", row["test"].get<std::string>(),
+                              row["level"].get<std::string>(),
+                              row["transport"].get<std::string>()));
+    }
+  }
+  for (const char* row :
+       {"put_partial_lat warp lsa", "put_multi_bw thread proxy", "get_lat block ucp"}) {
+    EXPECT_TRUE(seen.contains(row)) << row;
+  }
+}
+
 TEST_F(Launch, SecondsAgreeWithAnOutsideClock) {
   const auto start = std::chrono::steady_clock::now();
   const json rows =

@@ -55,15 +55,32 @@ TEST(Usage, ADryRunPlansEveryRow) {
 
 TEST(Usage, WhatIsAbsentIsSkippedInABatchButFailsAlone) {
   const Scratch scratch;
-  const std::string some = scratch.write("some", "gpu -a cuda\ncpu");
+  const std::string some = scratch.write("some", "gpu -a cuda:999\ncpu");
   const json rows = results_of(perftest(kQuick + "--format json -b " + some));
   EXPECT_EQ(rows[0]["status"], "skipped");
   EXPECT_EQ(rows[1]["status"], "ok");
 
-  for (const std::string& arguments : {"-b " + scratch.write("none", "gpu -a cuda"), {"-a cuda"}}) {
+  for (const std::string& arguments :
+       {"-b " + scratch.write("none", "gpu -a cuda:999"), {"-a cuda:999"}}) {
     const Finished finished = perftest(kQuick + arguments);
     EXPECT_EQ(finished.code, 1) << arguments;
-    EXPECT_THAT(finished.err, HasSubstr("backend cuda is unavailable"));
+    EXPECT_THAT(finished.err, testing::ContainsRegex("backend cuda is unavailable: .|no such GPU"));
+  }
+}
+
+TEST(Usage, AModuleThatWasBuiltLoadsAndTheListSaysWhyItHasNoGpu) {
+  const json backends = json::parse(perftest("--list --format json").out)["backends"];
+  for (const json& backend : {backends[1], backends[2]}) {
+    if (backend["available"]) continue;
+    const auto name = backend["name"].get<std::string>();
+    const bool built = std::filesystem::exists(PERFTEST_BUILD_DIR "/perftest-" + name + ".so");
+    const auto reason = backend["reason"].get<std::string>();
+    EXPECT_THAT(reason, testing::ContainsRegex(built ? "^no (usable )?GPU" : "was not built"));
+    for (const char* option : {"-a ", "-m "}) {
+      const Finished finished = perftest(kQuick + option + (name == "hip" ? "rocm" : name));
+      EXPECT_EQ(finished.code, 1);
+      EXPECT_THAT(finished.err, HasSubstr(reason));
+    }
   }
 }
 

@@ -15,7 +15,8 @@ std::pair<Level, Command> instance() {
 
 TEST(Dispatch, EachLevelAndCommandReachesItsOwnInstantiationOnce) {
   for (const Level level : {Level::thread, Level::warp, Level::block}) {
-    for (const Command command : {Command::put, Command::get}) {
+    for (const Command command :
+         {Command::put, Command::put_multi, Command::put_partial, Command::get}) {
       std::vector<std::pair<Level, Command>> reached;
       PERF_SWITCH_LEVEL(
           level, kLevel,

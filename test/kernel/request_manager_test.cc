@@ -75,8 +75,8 @@ struct Port {
 
   // The manager has no use for the rest.
   Status get(const cpu::Group&, Transfer, Batch&, bool) const;
-  Status put_flagged(const cpu::Group&, Transfer, Batch&) const;
-  Status signal(const cpu::Group&, std::uint64_t, std::uint64_t, Batch&) const;
+  Status signal(const cpu::Group&, Count, Batch&) const;
+  Status increment(const cpu::Group&, Count, Batch&, bool) const;
   Status fence(const cpu::Group&) const;
   Status flush(const cpu::Group&, Batch&) const;
 };
@@ -89,14 +89,12 @@ struct Shape {
 
 template <Retire kRetire = Retire::any>
 Status drive(Books& books, Shape shape, std::uint64_t stop = 0) {
-  Control control;
-  control.stop = stop;
   Report report;
   Job job;
-  job.control = &control;
-  job.report = &report;
+  job.stop = &stop;
+  job.reports = &report;
   std::vector<Batch> requests(request_count(shape.outstanding, shape.fc_window));
-  Sender<cpu::Group, Port> sender({}, {&books}, job, requests.data());
+  Sender<cpu::Group, Port> sender({}, {&books}, job, 0, requests.data());
   books.slots = sender.batch_requests();
 
   RequestManager<decltype(sender), kRetire> manager(sender, shape.outstanding, shape.fc_window);

@@ -19,6 +19,7 @@ using testing::Not;
 
 Result ok_result() {
   Result result{test::spec_of("-t put_bw -s 1000000 -F 4"), RowStatus::ok};
+  result.spec.channels = 0;
   result.path = "shared memory";
   result.ranks = {0, 3};
   result.cpus = {{0}, {1}};

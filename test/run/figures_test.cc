@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backend/cpu/group.h"
 #include "backend/jobs.h"
 #include "kernel/timed_loop.h"
 #include "support/rows.h"
@@ -20,7 +21,9 @@ constexpr Seconds kTick = 1s;
 
 Latency latency_of(const std::vector<Histogram>& senders,
                    LatencyKind kind = LatencyKind::completion) {
-  return summarise(backend::combine(senders, kTick), kind);
+  std::uint64_t ticks = 0;
+  for (const Histogram& sender : senders) ticks += sender.ticks;
+  return summarise(backend::combine(senders, kTick * static_cast<double>(ticks)), kind);
 }
 
 RC_GTEST_PROP(Latency, PercentilesAreWithinHalfAPercentOfTheExactOnes, ()) {
@@ -31,7 +34,7 @@ RC_GTEST_PROP(Latency, PercentilesAreWithinHalfAPercentOfTheExactOnes, ()) {
   for (std::uint64_t& each : ticks) {
     state = state * 6364136223846793005U + 1;
     each = (1 + (state >> 50U)) << scale;
-    senders[(state >> 40U) % 3].record(each, 1);
+    senders[(state >> 40U) % 3].record(cpu::Group{}, each, 1);
   }
   std::sort(ticks.begin(), ticks.end());
   const Latency latency = latency_of(senders);
@@ -48,16 +51,16 @@ RC_GTEST_PROP(Latency, PercentilesAreWithinHalfAPercentOfTheExactOnes, ()) {
 
 TEST(Latency, PercentilesCoverTheStartOfALongRun) {
   std::vector<Histogram> sender(1);
-  for (int i = 0; i < 1'000'000; ++i) sender[0].record(i < 20'000 ? 1000 : 10, 1);
+  for (int i = 0; i < 1'000'000; ++i) sender[0].record(cpu::Group{}, i < 20'000 ? 1000 : 10, 1);
   EXPECT_NEAR(latency_of(sender).p99.count(), 1000, 4);
   EXPECT_NEAR(latency_of(sender).p90.count(), 10, 0.04);
 }
 
 TEST(Latency, AGroupWeighsAsMuchAsItsIterations) {
   std::vector<Histogram> sender(1);
-  sender[0].record(500, 1);
-  sender[0].record(500, 1);
-  sender[0].record(980, 98);
+  sender[0].record(cpu::Group{}, 500, 1);
+  sender[0].record(cpu::Group{}, 500, 1);
+  sender[0].record(cpu::Group{}, 980, 98);
   const Latency latency = latency_of(sender);
   EXPECT_EQ(latency.samples, 3U);
   EXPECT_DOUBLE_EQ(latency.mean.count(), 19.8);
@@ -66,7 +69,7 @@ TEST(Latency, AGroupWeighsAsMuchAsItsIterations) {
 
 TEST(Latency, OnlyAPingPongIsHalved) {
   std::vector<Histogram> sender(1);
-  sender[0].record(100, 1);
+  sender[0].record(cpu::Group{}, 100, 1);
   EXPECT_EQ(latency_of(sender, LatencyKind::half_round_trip).p50, 50s);
   EXPECT_EQ(latency_of(sender, LatencyKind::half_round_trip).mean, 50s);
   EXPECT_EQ(latency_of(sender, LatencyKind::round_trip).p50, 100s);
@@ -81,10 +84,10 @@ TEST(Latency, SamplesGrowWhileQuickAndShrinkWhenSlow) {
 
 TEST(Figures, AStretchLastsFromTheFirstStartToTheLastStop) {
   std::vector<kernel::Report> reports(2);
-  reports[0].start_ticks = 100;
-  reports[0].stop_ticks = 110;
-  reports[1].start_ticks = 120;
-  reports[1].stop_ticks = 130;
+  reports[0].start_wall = 100;
+  reports[0].stop_wall = 110;
+  reports[1].start_wall = 120;
+  reports[1].stop_wall = 130;
   EXPECT_EQ(backend::combine(reports, kTick).time, 30s);
 }
 

@@ -14,6 +14,12 @@ HostInfo host(std::vector<unsigned> cpus, std::string machine = "one") {
   return info;
 }
 
+Placement place(const HostInfo& initiator, const HostInfo& target, std::uint32_t senders,
+                bool target_spins) {
+  return run::place({initiator, senders},
+                    target_spins ? Demand{target, senders} : Demand{target, 0, senders});
+}
+
 TEST(Placement, RanksOnOneMachineTakeTurns) {
   const Placement placement = place(host({0, 1, 2, 3}), host({0, 1, 2, 3}), 2, true);
   EXPECT_THAT(placement.initiator, ElementsAre(0, 2));

@@ -12,13 +12,16 @@ namespace {
 using namespace std::chrono_literals;
 using testing::HasSubstr;
 
-class EveryTest : public testing::TestWithParam<std::string> {
+class EveryTest : public testing::TestWithParam<std::tuple<std::string, std::string>> {
  protected:
+  static std::string test() { return std::get<0>(GetParam()); }
+
   Result run(const std::string& options) {
-    return run_row("-t " + GetParam() + " " + options, model_);
+    return run_row(fmt::format("-t {} --transport {} {}", test(), std::get<1>(GetParam()), options),
+                   registry_with(model_));
   }
 
-  static Pattern pattern() { return find_test(GetParam()).test->pattern; }
+  static Pattern pattern() { return find_test(test()).test->pattern; }
   static std::uint64_t directions() { return pattern() == Pattern::ping_pong ? 2 : 1; }
 
   // A ping-pong whose flag is inside lost data would wait out the timeout instead.
@@ -32,8 +35,12 @@ class EveryTest : public testing::TestWithParam<std::string> {
   Model model_;
 };
 
-INSTANTIATE_TEST_SUITE_P(Catalogue, EveryTest, testing::ValuesIn(test_names()),
-                         [](const auto& each) { return each.param; });
+INSTANTIATE_TEST_SUITE_P(Catalogue, EveryTest,
+                         testing::Combine(testing::ValuesIn(test_names()),
+                                          testing::Values("model", "model_proxy")),
+                         [](const auto& each) {
+                           return std::get<0>(each.param) + "_" + std::get<1>(each.param);
+                         });
 
 TEST_P(EveryTest, TheClockRunsUntilTheDataHasArrived) {
   model_.delay = 100ms;
@@ -97,10 +104,10 @@ TEST_P(EveryTest, VerifyAllFindsOneDroppedMessage) {
 
 TEST_P(EveryTest, AFlippedByteIsNamedBySenderAndOffset) {
   model_.flip_offset = 4321;
-  expect_wrong_data("-s 5000 -T 3 -n 10 -w 1", "sender 2 at offset 4321");
-  expect_wrong_data("-s 5000 -T 3 -n 10 -w 1 --verify all", "sender 2 at offset 4321");
-  EXPECT_EQ(run("-s 5000 -T 3 -n 10 -w 1").status, RowStatus::failed);
-  EXPECT_EQ(run("-s 5000 -T 3 -n 10 -w 1 --verify off").status, RowStatus::ok);
+  expect_wrong_data("-s 5000 -T 3 --channels 3 -n 10 -w 1", "sender 2 at offset 4321");
+  expect_wrong_data("-s 5000 -T 3 --channels 3 -n 10 -w 1 --verify all", "sender 2 at offset 4321");
+  EXPECT_EQ(run("-s 5000 -T 3 --channels 3 -n 10 -w 1").status, RowStatus::failed);
+  EXPECT_EQ(run("-s 5000 -T 3 --channels 3 -n 10 -w 1 --verify off").status, RowStatus::ok);
 }
 
 TEST_P(EveryTest, NoOrderIsAssumedWithoutAFence) {
@@ -160,6 +167,20 @@ TEST(Truth, AFailedRowDoesNotSpoilTheNext) {
       run_rows("-t put_bw --transport model -n 5 --sizes 8,1", registry_with(model));
   EXPECT_EQ(outcome.follower.at(0).status, RowStatus::failed);
   EXPECT_EQ(outcome.leader.at(1).status, RowStatus::ok);  // its one byte is written after the flip
+}
+
+TEST(PiecewisePuts, EachElementIsAPutOfItsOwnAndTheCounterIsChecked) {
+  for (const std::string test : {"put_multi_bw", "put_partial_bw"}) {
+    Model model;
+    const Figures figures = figures_of(run_row("-s 100,7,4000 -n 10 -w 0 -t " + test, model));
+    EXPECT_EQ(figures.messages, 10U);
+    EXPECT_EQ(figures.bytes, 41'070U);
+    EXPECT_EQ(model.delivered_messages, 30U);
+    EXPECT_EQ(model.delivered_bytes, 41'070U);
+
+    model.loses_an_increment = true;
+    EXPECT_THAT(run_row("-n 10 -t " + test, model).reason, HasSubstr("reads 9 after 10 messages"));
+  }
 }
 
 TEST(PingPongModes, FenceSendsAFlagOfItsOwnAndQuietEachFlushes) {

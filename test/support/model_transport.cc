@@ -4,10 +4,11 @@
 #include <cstring>
 #include <deque>
 #include <thread>
-#include <vector>
 
 #include "app/builtin.h"
 #include "backend/cpu/bind.h"
+#include "backend/gpu/senders.h"
+#include "transport/proxy/connection.h"
 
 namespace perftest::test {
 namespace {
@@ -99,6 +100,7 @@ struct Port {
   Channel* channel;
   std::byte* local;
   std::byte* remote;
+  std::deque<Channel>* siblings;  // if one thread drives them all
 
   Status put(const auto& /*group*/, Transfer transfer, Request& request, bool /*closes*/) const {
     channel->post_data({remote + transfer.remote, local + transfer.local, transfer.bytes}, request);
@@ -112,10 +114,14 @@ struct Port {
   Status put_flagged(const auto& group, Transfer transfer, Request& request) const {
     return put(group, transfer, request, true);
   }
-  Status signal(const auto& /*group*/, std::uint64_t offset, std::uint64_t value,
-                Request& /*request*/) const {
-    channel->post({remote + offset, nullptr, value});
+  Status signal(const auto& /*group*/, kernel::Count count, Request& /*request*/) const {
+    channel->post({remote + count.remote, nullptr, count.value});
     return Status::ok;
+  }
+  Status increment(const auto& group, kernel::Count count, Request& request,
+                   bool /*closes*/) const {
+    count.value -= channel->model().loses_an_increment && count.value > 1 ? 1U : 0U;
+    return signal(group, count, request);
   }
   Status fence(const auto& /*group*/) const {
     channel->fence();
@@ -131,13 +137,21 @@ struct Port {
     request.flushing = request.flushing && !channel->empty();
     return request.flushing || request.unfinished > 0 ? Status::pending : Status::ok;
   }
-  bool progress(const auto& /*group*/) const { return channel->deliver_one(); }
+  bool progress(const auto& /*group*/) const {
+    bool moved = channel->deliver_one();
+    if (siblings != nullptr) {
+      for (Channel& sibling : *siblings) moved |= sibling.deliver_one();
+    }
+    return moved;
+  }
 };
 
 class Connection : public transport::Connection {
  public:
   Connection(const transport::Needs& needs, Model& model)
-      : region_(needs.local_bytes), local_(region_.data()) {
+      : region_(needs.device, needs.memory, needs.local_bytes),
+        local_(region_.data()),
+        one_thread_(needs.one_thread) {
     for (std::uint32_t sender = 0; sender < needs.senders; ++sender) {
       channels_.emplace_back(model, sender + 1 == needs.senders);
     }
@@ -153,25 +167,45 @@ class Connection : public transport::Connection {
   transport::Path path() const override { return {"model"}; }
   std::string error(std::uint32_t /*sender*/) const override { return "the model failed"; }
 
-  Port port(std::uint32_t sender) { return {&channels_[sender], local_, remote_}; }
+  Port port(std::uint32_t sender) {
+    return {&channels_[sender], local_, remote_, one_thread_ ? &channels_ : nullptr};
+  }
 
  private:
-  std::vector<std::byte> region_;
+  gpu::Buffer region_;
   std::byte* local_;
+  bool one_thread_;
   std::byte* remote_ = nullptr;
   std::deque<Channel> channels_;
 };
+
+template <class Senders>
+decltype(backend::Route::make_senders) over(Model& model) {
+  return [&model](const backend::Assignment& assignment) {
+    return std::make_unique<Senders>(assignment, model);
+  };
+}
 
 }  // namespace
 
 backend::Registry registry_with(Model& model) {
   backend::Registry registry = app::builtin_registry();
-  registry.inventory.transports.push_back({.name = "model", .summary = "", .target_polls = true});
-  registry.routes.push_back(
-      {"cpu", "model", [&model](const backend::Assignment& assignment) {
-         return cpu::make_engine_over(
-             assignment, std::make_unique<cpu::KernelsOver<Connection>>(assignment, model));
-       }});
+  registry.inventory.transports.push_back({"model", ""});
+  registry.routes.push_back({.transport = "model",
+                             .make_senders = over<cpu::SendersOver<Connection>>(model),
+                             .senders_poll = true});
+
+  using Proxy = proxy::Connection<Connection>;
+  registry.inventory.transports.push_back({"model_proxy", ""});
+  for (const bool on_gpu : {false, true}) {
+    registry.routes.push_back({.transport = "model_proxy",
+                               .on_gpu = on_gpu,
+                               .make_senders = on_gpu ? over<gpu::SendersOver<Proxy>>(model)
+                                                      : over<cpu::SendersOver<Proxy>>(model),
+                               .default_fc_window = 4,
+                               .has_helper = true,
+                               .has_channels = true});
+  }
   return registry;
 }
 

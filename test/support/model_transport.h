@@ -21,6 +21,7 @@ struct Model {
   std::optional<std::uint64_t> fail_from{};    // complete with an error
   std::optional<std::uint64_t> stick_from{};   // never complete
   std::optional<std::uint64_t> flip_offset{};  // the last sender's messages arrive with it wrong
+  bool loses_an_increment = false;
 
   // What all senders of both ranks really did.
   std::atomic<std::uint64_t> delivered_messages{0};
@@ -29,7 +30,7 @@ struct Model {
   std::atomic<std::uint64_t> flushes{0};
 };
 
-// The built-in registry, with `model` as transport "model".
+// The built-in registry, with `model` as transport "model", and under the proxy as "model_proxy".
 backend::Registry registry_with(Model& model);
 
 }  // namespace perftest::test

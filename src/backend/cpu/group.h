@@ -14,6 +14,8 @@
 namespace perftest::cpu {
 
 struct Group {
+  static constexpr std::uint64_t kLongWaitPolls = 1 << 14;
+
   Clock clock = Clock::get();
 
   static constexpr bool leads() { return true; }
@@ -28,6 +30,8 @@ struct Group {
   }
 
   std::uint64_t now() const { return clock.now(); }
+
+  static std::uint64_t wall(std::uint64_t ticks) { return ticks; }
 
   static void settle() {
 #if defined(__x86_64__)
@@ -59,8 +63,18 @@ struct Group {
   static void store(std::uint64_t* word, std::uint64_t value) {
     std::atomic_ref(*word).store(value, std::memory_order_release);
   }
-  static void add(std::uint64_t* word, std::uint64_t value) {
-    std::atomic_ref(*word).fetch_add(value, std::memory_order_acq_rel);
+  static void publish(std::uint64_t* word, std::uint64_t value) {
+    std::atomic_ref(*word).store(value, std::memory_order_relaxed);
+  }
+  static std::uint64_t fetch_add(std::uint64_t* word, std::uint64_t value) {
+    return std::atomic_ref(*word).fetch_add(value, std::memory_order_acq_rel);
+  }
+
+  // Each sender has a histogram of its own.
+  static void tally(std::uint64_t* word, std::uint64_t value) { *word += value; }
+  static void widen(std::uint64_t* least, std::uint64_t* most, std::uint64_t value) {
+    *least = std::min(*least, value);
+    *most = std::max(*most, value);
   }
 };
 

@@ -18,7 +18,6 @@ class Connection : public transport::Connection {
   transport::Address address() const override { return {local_.handle()}; }
   void connect(const transport::Address& peer) override;
   transport::Path path() const override;
-  std::string error(std::uint32_t /*sender*/) const override { return {}; }  // a copy cannot fail
 
   Port port(std::uint32_t /*sender*/) const { return port_; }
 

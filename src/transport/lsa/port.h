@@ -35,7 +35,7 @@ struct Port {
     if (transfer.bytes == sizeof(std::uint64_t)) {
       std::uint64_t word = 0;
       std::memcpy(&word, from, sizeof word);
-      return signal(group, transfer.remote, word, request);
+      return signal(group, {transfer.remote, word, 0}, request);
     }
     const std::uint64_t last = transfer.bytes - 1;
     copy(remote + transfer.remote, from, last);
@@ -44,10 +44,18 @@ struct Port {
     return finish(true);
   }
 
-  Status signal(const auto& /*group*/, std::uint64_t offset, std::uint64_t value,
-                Request& /*request*/) const {
-    __atomic_store_n(reinterpret_cast<std::uint64_t*>(remote + offset), value, __ATOMIC_RELEASE);
+  Status signal(const auto& /*group*/, kernel::Count count, Request& /*request*/) const {
+    __atomic_store_n(reinterpret_cast<std::uint64_t*>(remote + count.remote), count.value,
+                     __ATOMIC_RELEASE);
     return finish(true);
+  }
+
+  // The locked add is a full fence by itself.
+  Status increment(const auto& /*group*/, kernel::Count count, Request& /*request*/,
+                   bool /*closes*/) const {
+    __atomic_fetch_add(reinterpret_cast<std::uint64_t*>(remote + count.remote), count.step,
+                       __ATOMIC_SEQ_CST);
+    return Status::ok;
   }
 
   static Status fence(const auto& /*group*/) {

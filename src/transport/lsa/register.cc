@@ -1,15 +1,45 @@
 #include "transport/lsa/register.h"
 
 #include "backend/cpu/bind.h"
+#include "backend/gpu/senders.h"
 #include "transport/lsa/connection.h"
+#include "transport/lsa/gpu_connection.h"
 
 namespace perftest::lsa {
+namespace {
+
+std::string obstacle(const backend::Situation& situation) {
+  const Side& one = situation.spec.initiator;
+  const Side& other = situation.spec.target;
+  if (!situation.shares_memory) {
+    return "it needs both ranks on one host, under one user and in one container";
+  }
+  if (one.backend != other.backend) return "it needs the same backend on both ranks";
+  for (const Side* side : {&one, &other}) {
+    const MemoryType& memory = side->memory_type();
+    if (memory.managed || memory.backend.empty() == side->issues_on_gpu()) {
+      return "it works on the backend's own memory, so leave -m out";
+    }
+  }
+  if (one.issues_on_gpu() && !situation.device->may_reach(situation.peer_bus_id)) {
+    return "the two GPUs have no peer access";
+  }
+  return {};
+}
+
+}  // namespace
 
 void add_to(backend::Registry& registry) {
-  registry.inventory.transports.push_back({.name = "lsa",
-                                           .summary = "loads and stores to the peer's memory",
-                                           .needs_shared_memory = true});
-  registry.routes.push_back({"cpu", "lsa", cpu::make_engine<Connection>});
+  registry.inventory.transports.push_back({"lsa", "loads and stores to the peer's memory"});
+  backend::Route route{.transport = "lsa",
+                       .make_senders = cpu::make_senders<Connection>,
+                       .obstacle = obstacle,
+                       .preference = 0,
+                       .is_p2p = true};
+  registry.routes.push_back(route);
+  route.on_gpu = true;
+  route.make_senders = gpu::make_senders<GpuConnection>;
+  registry.routes.push_back(route);
   registry.libraries["highway"] = highway_version();
 }
 

@@ -3,22 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 #include <sstream>
 #include <stdexcept>
 
 #include "core/text.h"
-#include "core/units.h"
 #include "host/pages.h"
 
 namespace perftest::ucp {
 namespace {
 
-// An Address holds the region's start, its packed key, then each worker's address.
-enum AddressPart : std::size_t { kStart, kKey, kFirstWorker };
-
-constexpr std::uint64_t kPageBytes = 4096;
+// An Address holds the start and packed key of both regions, then each worker's address.
+enum AddressPart : std::size_t { kData, kDataKey, kSignals, kSignalKey, kFirstWorker };
 
 Worker make_worker(ucp_context_h context) {
   ucp_worker_params_t parameters{};
@@ -38,13 +33,10 @@ std::string address_of(ucp_worker_h worker) {
   return copy;
 }
 
-std::string packed_key(ucp_context_h context, ucp_mem_h region) {
-  void* key = nullptr;
-  std::size_t bytes = 0;
-  require(ucp_rkey_pack(context, region, &key, &bytes), "pack a memory key");
-  std::string copy(static_cast<const char*>(key), bytes);
-  ucp_rkey_buffer_release(key);
-  return copy;
+RemoteKey unpack_key(ucp_ep_h endpoint, const std::string& packed) {
+  ucp_rkey_h key = nullptr;
+  require(ucp_ep_rkey_unpack(endpoint, packed.data(), &key), "unpack the peer's memory key");
+  return RemoteKey(key);
 }
 
 ucp_ep_h make_endpoint(ucp_worker_h worker, const std::string& address) {
@@ -59,90 +51,79 @@ ucp_ep_h make_endpoint(ucp_worker_h worker, const std::string& address) {
   return endpoint;
 }
 
-// UCX 1.13 names an endpoint's transports only in print, in lines like "# lane[0]: 2:tcp/lo.0 ...".
-std::vector<std::string> lanes_of(ucp_ep_h endpoint) {
-  char* buffer = nullptr;
-  std::size_t bytes = 0;
-  std::FILE* stream = ::open_memstream(&buffer, &bytes);
-  if (stream == nullptr) return {};
-  ucp_ep_print_info(endpoint, stream);
-  std::fclose(stream);
-  const std::unique_ptr<char, Releaser<std::free>> owner(buffer);
-
-  std::vector<std::string> lanes;
-  std::istringstream words(std::string(buffer, bytes));
-  for (std::string word; words >> word;) {
-    if (!word.starts_with("lane[") || !(words >> word)) continue;
-    std::string lane = word.substr(0, word.rfind('.')).substr(word.find(':') + 1);
-    if (std::find(lanes.begin(), lanes.end(), lane) == lanes.end()) lanes.push_back(lane);
-  }
-  return lanes;
-}
-
 }  // namespace
 
-Connection::Connection(const transport::Needs& needs)
-    : needs_(needs), context_(make_context(needs)), channels_(needs.senders) {
-  allocate();
+Connection::Connection(const transport::Needs& needs, const Features& features)
+    : needs_(needs),
+      context_(make_context(needs, features)),
+      data_(needs.device ? Region(context_.get(), needs)
+                         : Region(context_.get(), needs.local_bytes)),
+      channels_(needs.senders) {
+  if (needs.region_on_gpu() && !needs.issues_on_gpu)
+    signals_.emplace(context_.get(), needs.signal_bytes);
   for (Channel& channel : channels_) {
     needs_.keep_alive();
-    channel.worker = make_worker(context_.get());
+    if (workers_.empty() || !needs.one_thread) workers_.push_back(make_worker(context_.get()));
+    channel.worker = workers_.back().get();
   }
-}
-
-// Only memory that UCX allocates can be mapped by a peer on the same host.
-void Connection::allocate() {
-  ucp_mem_map_params_t parameters{};
-  parameters.field_mask = UCP_MEM_MAP_PARAM_FIELD_LENGTH | UCP_MEM_MAP_PARAM_FIELD_FLAGS;
-  parameters.length = needs_.local_bytes + kPageBytes;
-  parameters.flags = UCP_MEM_MAP_ALLOCATE;
-  ucp_mem_h region = nullptr;
-  require(ucp_mem_map(context_.get(), &parameters, &region),
-          "allocate " + format_rough_size(parameters.length));
-  region_ = Memory(region, Unmapper{context_.get()});
-
-  ucp_mem_attr_t attributes{};
-  attributes.field_mask = UCP_MEM_ATTR_FIELD_ADDRESS;
-  require(ucp_mem_query(region, &attributes), "locate its allocation");
-  std::size_t space = parameters.length;
-  local_ = static_cast<std::byte*>(
-      std::align(kPageBytes, needs_.local_bytes, attributes.address, space));
 }
 
 transport::Address Connection::address() const {
-  transport::Address address{std::to_string(reinterpret_cast<std::uintptr_t>(local_)),
-                             packed_key(context_.get(), region_.get())};
-  for (const Channel& channel : channels_) address.push_back(address_of(channel.worker.get()));
+  transport::Address address;
+  for (const Region* region : {&data_, &signal_region()}) {
+    address.push_back(std::to_string(reinterpret_cast<std::uintptr_t>(region->start())));
+    address.push_back(region->packed_key());
+  }
+  for (const Channel& channel : channels_) address.push_back(address_of(channel.worker));
   return address;
 }
 
 void Connection::connect(const transport::Address& peer) {
   if (peer.size() != kFirstWorker + channels_.size() ||
-      !(std::istringstream(peer[kStart]) >> remote_)) {
+      !(std::istringstream(peer[kData]) >> remote_data_) ||
+      !(std::istringstream(peer[kSignals]) >> remote_signals_)) {
     throw std::runtime_error("the peer sent a malformed ucp address");
   }
-  for (std::size_t sender = 0; sender < channels_.size(); ++sender) {
+  for (std::uint32_t sender = 0; sender < channels_.size(); ++sender) {
     needs_.keep_alive();
     Channel& channel = channels_[sender];
-    channel.endpoint = make_endpoint(channel.worker.get(), peer[kFirstWorker + sender]);
-    ucp_rkey_h key = nullptr;
-    require(ucp_ep_rkey_unpack(channel.endpoint, peer[kKey].data(), &key),
-            "unpack the peer's memory key");
-    channel.key.reset(key);
-
-    void* mapping = nullptr;
-    mapped_ = ucp_rkey_ptr(key, remote_, &mapping) == UCS_OK;
-    if (mapped_) {
-      // Each key has a mapping of its own.
-      const std::uint64_t bytes = needs_.remote_sender_bytes;
-      host::prefault({static_cast<std::byte*>(mapping) + sender * bytes, bytes}, needs_.keep_alive);
-    }
+    channel.endpoint = make_endpoint(channel.worker, peer[kFirstWorker + sender]);
+    channel.data_key = unpack_key(channel.endpoint, peer[kDataKey]);
+    if (remote_signals_ != remote_data_)
+      channel.signal_key = unpack_key(channel.endpoint, peer[kSignalKey]);
+    if (needs_.peer_bus_id.empty()) prefault_if_mapped(sender);
   }
 }
 
+// Each key has a mapping of its own, of which a sender uses its part.
+void Connection::prefault_if_mapped(std::uint32_t sender) {
+  void* mapping = nullptr;
+  mapped_ = ucp_rkey_ptr(channels_[sender].data_key.get(), remote_data_, &mapping) == UCS_OK;
+  if (!mapped_) return;
+  const std::span region(static_cast<std::byte*>(mapping), needs_.remote_bytes);
+  const std::uint64_t bytes = needs_.remote_sender_bytes;
+  host::prefault(region.subspan(0, needs_.signal_bytes), needs_.keep_alive);
+  host::prefault(
+      needs_.one_thread ? region : region.subspan(needs_.signal_bytes + sender * bytes, bytes),
+      needs_.keep_alive);
+}
+
 transport::Path Connection::path() const {
-  if (mapped_) return {"shared memory", true};
-  return {join(lanes_of(channels_.front().endpoint), ", "), false};
+  if (mapped_) return {"shared memory", !needs_.device};
+  return {lanes(), false};
+}
+
+// UCX 1.13 names them only in print, in lines like "# lane[0]: 2:tcp/lo.0 ...".
+std::string Connection::lanes() const {
+  std::istringstream words(
+      capture([&](std::FILE* stream) { ucp_ep_print_info(channels_.front().endpoint, stream); }));
+  std::vector<std::string> lanes;
+  for (std::string word; words >> word;) {
+    if (!word.starts_with("lane[") || !(words >> word)) continue;
+    std::string lane = word.substr(0, word.rfind('.')).substr(word.find(':') + 1);
+    if (std::find(lanes.begin(), lanes.end(), lane) == lanes.end()) lanes.push_back(lane);
+  }
+  return join(lanes, ", ");
 }
 
 std::string Connection::error(std::uint32_t sender) const {
@@ -151,8 +132,15 @@ std::string Connection::error(std::uint32_t sender) const {
 
 Port Connection::port(std::uint32_t sender) {
   Channel& channel = channels_[sender];
-  return {channel.worker.get(), channel.endpoint, channel.key.get(), local_, remote_,
-          &channel.error};
+  const RemoteKey& signal_key = channel.signal_key ? channel.signal_key : channel.data_key;
+  return {channel.worker,
+          channel.endpoint,
+          memory(),
+          data_.type(),
+          {remote_data_, channel.data_key.get()},
+          {remote_signals_, signal_key.get()},
+          &channel.error,
+          needs_.one_thread};
 }
 
 }  // namespace perftest::ucp

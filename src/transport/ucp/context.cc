@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdarg>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <stdexcept>
@@ -18,9 +19,11 @@ namespace {
 // UCX_TLS, when the user has set it on either rank, is never overridden.
 void choose_transports(ucp_config_t* config, const transport::Needs& needs) {
   if (host::environment_variable("UCX_TLS") || needs.peer_environment.contains("UCX_TLS")) return;
+  const bool with_gpus = needs.device || !needs.peer_bus_id.empty();
   if (needs.disable_p2p) {
-    require(ucp_config_modify(config, "TLS", "^sm,self"), "leave out shared memory");
-  } else if (needs.shares_memory) {
+    require(ucp_config_modify(config, "TLS", with_gpus ? "^sm,self,cuda_ipc,rocm_ipc" : "^sm,self"),
+            "leave out shared memory");
+  } else if (needs.shares_memory && !with_gpus) {
     // UCX would pick shared memory anyway, but would also listen on every network interface.
     require(ucp_config_modify(config, "TLS", "sm"), "select shared memory");
     require(ucp_config_modify(config, "NET_DEVICES", "all"), "select shared memory");
@@ -45,7 +48,7 @@ void require(ucs_status_t status, const std::string& action) {
   }
 }
 
-Context make_context(const transport::Needs& needs) {
+Context make_context(const transport::Needs& needs, const Features& features) {
   static std::once_flag filtered;
   std::call_once(filtered, ucs_log_push_handler, drop_leak_warnings);
 
@@ -53,14 +56,29 @@ Context make_context(const transport::Needs& needs) {
   require(ucp_config_read(nullptr, nullptr, &read), "read its UCX_* settings");
   const std::unique_ptr<ucp_config_t, Releaser<ucp_config_release>> config(read);
   choose_transports(config.get(), needs);
+  for (const auto& [name, value] : features.settings) {
+    require(ucp_config_modify(config.get(), name.c_str(), value.c_str()), "set " + name);
+  }
 
   ucp_params_t parameters{};
   parameters.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_MT_WORKERS_SHARED;
-  parameters.features = UCP_FEATURE_RMA;
+  parameters.features = UCP_FEATURE_RMA | features.mask;
+  if (needs.counts) parameters.features |= UCP_FEATURE_AMO64;
   parameters.mt_workers_shared = needs.senders > 1 ? 1 : 0;
   ucp_context_h context = nullptr;
   require(ucp_init(&parameters, config.get(), &context), "start (see UCX_TLS and UCX_NET_DEVICES)");
   return Context(context);
+}
+
+std::string capture(const std::function<void(std::FILE*)>& print) {
+  char* buffer = nullptr;
+  std::size_t bytes = 0;
+  std::FILE* stream = ::open_memstream(&buffer, &bytes);
+  if (stream == nullptr) return {};
+  print(stream);
+  std::fclose(stream);
+  const std::unique_ptr<char, Releaser<std::free>> owner(buffer);
+  return {buffer, bytes};
 }
 
 }  // namespace perftest::ucp

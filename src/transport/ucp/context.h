@@ -3,8 +3,12 @@
 
 #include <ucp/api/ucp.h>
 
+#include <cstdio>
+#include <functional>
 #include <memory>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "transport/connection.h"
 
@@ -28,6 +32,15 @@ using Memory = std::unique_ptr<ucp_mem, Unmapper>;
 // Throws "UCX cannot `action`" with the cause, unless the status is UCS_OK.
 void require(ucs_status_t status, const std::string& action);
 
-Context make_context(const transport::Needs& needs);
+// What a context needs beyond puts and gets.
+struct Features {
+  std::uint64_t mask = 0;
+  std::vector<std::pair<std::string, std::string>> settings;  // UCX_* names, without that prefix
+};
+
+Context make_context(const transport::Needs& needs, const Features& features);
+
+// What one of UCX's print functions writes.
+std::string capture(const std::function<void(std::FILE*)>& print);
 
 }  // namespace perftest::ucp

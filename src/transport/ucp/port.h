@@ -21,22 +21,33 @@ struct Port {
     std::uint64_t signal_value = 0;  // the source of a signal, which must outlive the call
   };
 
+  struct Remote {
+    std::uint64_t start;
+    ucp_rkey_h key;
+  };
+
   ucp_worker_h worker;
   ucp_ep_h endpoint;
-  ucp_rkey_h key;
   std::byte* local;
-  std::uint64_t remote;
+  ucs_memory_type_t local_type;
+  Remote data;
+  Remote signals;
   ucs_status_t* error;
+  bool shared;  // operations of several senders go through it
 
   Status put(const auto& /*group*/, Transfer transfer, Request& request, bool /*closes*/) const {
-    return store(local + transfer.local, transfer.bytes, transfer.remote, request);
+    ucp_request_param_t parameters;
+    describe(parameters, request, local_type);
+    return track(ucp_put_nbx(endpoint, local + transfer.local, transfer.bytes,
+                             data.start + transfer.remote, data.key, &parameters),
+                 request);
   }
 
   Status get(const auto& /*group*/, Transfer transfer, Request& request, bool /*closes*/) const {
     ucp_request_param_t parameters;
-    report_to(request, parameters);
+    describe(parameters, request, local_type);
     return track(ucp_get_nbx(endpoint, local + transfer.local, transfer.bytes,
-                             remote + transfer.remote, key, &parameters),
+                             data.start + transfer.remote, data.key, &parameters),
                  request);
   }
 
@@ -44,18 +55,37 @@ struct Port {
     return put(group, transfer, request, true);
   }
 
-  Status signal(const auto& /*group*/, std::uint64_t offset, std::uint64_t value,
-                Request& request) const {
-    request.signal_value = value;
-    return store(&request.signal_value, sizeof value, offset, request);
+  Status signal(const auto& /*group*/, kernel::Count count, Request& request) const {
+    request.signal_value = count.value;
+    ucp_request_param_t parameters;
+    describe(parameters, request, UCS_MEMORY_TYPE_HOST);
+    return track(ucp_put_nbx(endpoint, &request.signal_value, sizeof count.value,
+                             signals.start + count.remote, signals.key, &parameters),
+                 request);
+  }
+
+  // Counters go up by one.
+  Status increment(const auto& /*group*/, kernel::Count count, Request& request,
+                   bool /*closes*/) const {
+    static constexpr std::uint64_t kOne = 1;
+    ucp_request_param_t parameters;
+    describe(parameters, request, UCS_MEMORY_TYPE_HOST);
+    parameters.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE;
+    parameters.datatype = ucp_dt_make_contig(sizeof kOne);
+    return track(ucp_atomic_op_nbx(endpoint, UCP_ATOMIC_OP_ADD, &kOne, 1,
+                                   signals.start + count.remote, signals.key, &parameters),
+                 request);
   }
 
   Status fence(const auto& /*group*/) const { return translate(ucp_worker_fence(worker)); }
 
   Status flush(const auto& /*group*/, Request& request) const {
     ucp_request_param_t parameters;
-    report_to(request, parameters);
-    return track(ucp_worker_flush_nbx(worker, &parameters), request);
+    describe(parameters, request, UCS_MEMORY_TYPE_HOST);
+    // A worker's flush is the quicker, but waits for later operations too, and so could starve.
+    return track(shared ? ucp_ep_flush_nbx(endpoint, &parameters)
+                        : ucp_worker_flush_nbx(worker, &parameters),
+                 request);
   }
 
   Status test(const auto& /*group*/, Request& request) const {
@@ -77,17 +107,12 @@ struct Port {
   }
 
   // UCP reads only the fields in the mask; clearing the rest would cost every operation.
-  static void report_to(Request& request, ucp_request_param_t& parameters) {
-    parameters.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA;
+  static void describe(ucp_request_param_t& parameters, Request& request, ucs_memory_type_t type) {
+    parameters.op_attr_mask =
+        UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA | UCP_OP_ATTR_FIELD_MEMORY_TYPE;
     parameters.cb.send = on_completion;
     parameters.user_data = &request;
-  }
-
-  Status store(const void* from, std::uint64_t bytes, std::uint64_t offset,
-               Request& request) const {
-    ucp_request_param_t parameters;
-    report_to(request, parameters);
-    return track(ucp_put_nbx(endpoint, from, bytes, remote + offset, key, &parameters), request);
+    parameters.memory_type = type;
   }
 
   Status track(ucs_status_ptr_t outcome, Request& request) const {

@@ -1,17 +1,34 @@
 #include "transport/ucp/register.h"
 
 #include "backend/cpu/bind.h"
+#include "config.h"
 #include "transport/ucp/connection.h"
+
+#if HAVE_UCX_DEVICE
+#include "transport/ucp/device_connection.h"
+#endif
 
 namespace perftest::ucp {
 
 void add_to(backend::Registry& registry) {
-  registry.inventory.transports.push_back(
-      {.name = "ucp",
-       .summary = "UCX's protocol layer: shared memory, TCP, RDMA",
-       .target_polls = true});
-  registry.routes.push_back({"cpu", "ucp", cpu::make_engine<Connection>});
+  auto& transports = registry.inventory.transports;
+  transports.push_back({"ucp", "UCX's protocol layer: shared memory, TCP, RDMA"});
+  transports.push_back({"ibgda", "RDMA posted by the GPU, through UCX's rc_gda"});
+  registry.routes.push_back({.transport = "ucp",
+                             .make_senders = cpu::make_senders<Connection>,
+                             .preference = 1,
+                             .senders_poll = true});
   registry.libraries["ucx"] = ucp_get_version_string();
+#if HAVE_UCX_DEVICE
+  add_device_routes(registry);
+#else
+  transports.back().absent = "built with a UCX older than 1.21, which has no device API";
+  registry.routes.push_back(
+      {.transport = "ucp",
+       .on_gpu = true,
+       .make_senders = {},
+       .obstacle = [why = transports.back().absent](const auto&) { return why; }});
+#endif
 }
 
 }  // namespace perftest::ucp

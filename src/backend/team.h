@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-namespace perftest::cpu {
+namespace perftest::backend {
 
 class Team {
  public:
@@ -27,8 +27,9 @@ class Team {
   // True once all have finished `work`. Throws the first exception that any member threw.
   bool wait(std::chrono::nanoseconds patience);
 
-  // Returns when all are back from both tasks, which it is the caller's business to end.
-  void await_idle();
+  // True once all are back from both tasks, which it is the caller's business to end. A team that
+  // is not idle cannot be destroyed.
+  bool await_idle(std::chrono::nanoseconds patience);
 
  private:
   void serve(std::uint32_t member);
@@ -48,4 +49,4 @@ class Team {
   std::vector<std::thread> members_;
 };
 
-}  // namespace perftest::cpu
+}  // namespace perftest::backend

@@ -1,4 +1,4 @@
-#include "backend/cpu/team.h"
+#include "backend/team.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <system_error>
 #include <utility>
 
-namespace perftest::cpu {
+namespace perftest::backend {
 
 Team::Team(std::uint32_t size) {
   members_.reserve(size);
@@ -44,14 +44,15 @@ void Team::start(Task work, Task afterwards) {
 
 bool Team::wait(std::chrono::nanoseconds patience) {
   std::unique_lock lock(mutex_);
-  reports_.wait_for(lock, patience, [&] { return working_ == 0 || error_; });
+  if (patience.count() > 0)
+    reports_.wait_for(lock, patience, [&] { return working_ == 0 || error_; });
   if (error_) std::rethrow_exception(error_);
   return working_ == 0;
 }
 
-void Team::await_idle() {
+bool Team::await_idle(std::chrono::nanoseconds patience) {
   std::unique_lock lock(mutex_);
-  reports_.wait(lock, [&] { return busy_ == 0; });
+  return reports_.wait_for(lock, patience, [&] { return busy_ == 0; });
 }
 
 void Team::attempt(const Task& task, std::uint32_t member) {
@@ -80,4 +81,4 @@ void Team::serve(std::uint32_t member) {
   }
 }
 
-}  // namespace perftest::cpu
+}  // namespace perftest::backend

@@ -1,0 +1,31 @@
+// The cpu backend: each sender is a host thread. This is the part that knows no transport.
+#pragma once
+
+#include <vector>
+
+#include "backend/senders.h"
+
+namespace perftest::cpu {
+
+class Senders : public backend::Senders {
+ public:
+  explicit Senders(const backend::Assignment& assignment);
+
+  backend::Clocks clocks() const override;
+  std::span<kernel::Report> reports() override { return reports_; }
+  std::uint64_t* stop_word() override { return &stop_; }
+  void reset() override;
+  std::vector<kernel::Histogram> histograms() override { return histograms_; }
+
+ protected:
+  void complete(kernel::Job& job);
+
+ private:
+  alignas(kernel::kLineBytes) std::uint64_t stop_ = 0;
+  alignas(kernel::kLineBytes) std::uint64_t arrivals_ = 0;
+  alignas(kernel::kLineBytes) std::vector<kernel::Report> reports_;
+  std::vector<kernel::Histogram> histograms_;
+  std::vector<std::uint64_t> pieces_;
+};
+
+}  // namespace perftest::cpu

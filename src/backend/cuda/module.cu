@@ -1,0 +1,51 @@
+// The cuda module: what CUDA's runtime does differently from HIP's.
+#include "backend/gpu/native.h"
+
+#define PERF_GPU(name) cuda##name
+#include "backend/gpu/binding.h"
+
+namespace perftest::gpu {
+namespace {
+
+struct Cuda {
+  using Limits = cudaDeviceProp;
+  static constexpr const char* kArchOption = "--with-cuda-arch";
+
+  static std::string version() {
+    return "CUDA " + std::to_string(CUDART_VERSION / 1000) + "." +
+           std::to_string(CUDART_VERSION % 1000 / 10);
+  }
+
+  static std::vector<KernelSet> kernel_sets() {
+#if HAVE_UCX_DEVICE
+    return {lsa_kernels(), proxy_kernels(), ucp_kernels()};
+#else
+    return {lsa_kernels(), proxy_kernels()};
+#endif
+  }
+
+  static void describe(Properties& properties, cudaStream_t /*stream*/) {
+    int kilohertz = 0;
+    require(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, properties.index),
+            "cannot read the GPU's clock rate");
+    properties.vendor = Vendor::nvidia;
+    properties.ticks_per_s = 1e3 * kilohertz;
+    properties.wall_ticks_per_s = 1e9;
+  }
+
+  static cudaError_t allocate(Memory memory, void** start, std::size_t bytes) {
+    if (memory == Memory::device) return cudaMalloc(start, bytes);
+    if (memory == Memory::managed) return cudaMallocManaged(start, bytes);
+    return cudaHostAlloc(start, bytes, cudaHostAllocMapped | cudaHostAllocPortable);
+  }
+
+  static cudaError_t free_mapped(void* start) { return cudaFreeHost(start); }
+};
+
+}  // namespace
+
+extern "C" Runtime* perftest_gpu_runtime(const char* release, std::size_t launch_bytes) {
+  return enter_module<Cuda>(release, launch_bytes);
+}
+
+}  // namespace perftest::gpu

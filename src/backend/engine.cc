@@ -1,0 +1,173 @@
+#include "backend/engine.h"
+
+#include <algorithm>
+#include <limits>
+#include <tuple>
+#include <utility>
+
+#include "backend/cpu/group.h"
+
+namespace perftest::backend {
+
+using Word = cpu::Group;  // for words that kernels use too
+
+Engine::Engine(Assignment assignment, std::unique_ptr<Senders> senders,
+               const host::Topology& topology, Threads threads)
+    : assignment_(std::move(assignment)),
+      topology_(topology),
+      threads_(std::move(threads)),
+      senders_(std::move(senders)),
+      reports_(senders_->reports()),
+      stop_(senders_->stop_word()),
+      team_(static_cast<std::uint32_t>(threads_.cpus.size())),
+      helper_(threads_.helper ? 1 : 0) {}
+
+void Engine::Closer::operator()(Engine* engine) const noexcept {
+  engine->disconnect();
+  if (!engine->stuck_) delete engine;
+}
+
+Engine::~Engine() {
+  if (wrecked_) std::ignore = senders_.release();
+}
+
+// The first task, so the threads pin themselves here, and each is the first to touch its pages.
+void Engine::start_fill() {
+  helper_.start([this](std::uint32_t) { enter_thread(threads_.helper.value()); });
+  start([this, fill = for_own_buffers(&Buffers::fill)](std::uint32_t thread) {
+    enter_thread(threads_.cpus[thread]);
+    fill(thread);
+  });
+}
+
+void Engine::start_reset() {
+  sender_time_ = {};
+  start([this, reset = for_own_buffers(&Buffers::reset)](std::uint32_t thread) {
+    if (thread == 0) senders_->reset();
+    reset(thread);
+  });
+}
+
+void Engine::start_stretch(const kernel::Stretch& stretch) {
+  for (kernel::Report& report : reports_) report.progress = report.status = report.completed = 0;
+  kernel::Job job = make_job(assignment_, stretch, senders_->clocks().tick);
+  job.yields = threads_.yield;
+  job.memory = connection().memory();
+  job.signals = connection().signals();
+  job.stop = stop_;
+  job.reports = reports_.data();
+
+  const auto run = [this, job](std::uint32_t thread) {
+    senders_->run(thread, job);
+    for (std::size_t sender = thread; sender < reports_.size(); sender += threads_.cpus.size()) {
+      throw_if_failed(static_cast<std::uint32_t>(sender), reports_[sender], connection());
+    }
+  };
+  // The peer's operations, and its closing flush, may need this side's progress.
+  const auto serve_peer = [this](std::uint32_t thread) {
+    if (threads_.poll_for_peer) poll_until_rest([&] { return senders_->progress(thread); });
+  };
+  start(guarded(run), guarded(serve_peer));
+  helper_.start(
+      guarded([this](std::uint32_t) { poll_until_rest([&] { return connection().serve(); }); }));
+}
+
+void Engine::start_check(std::uint64_t iterations) {
+  start(for_own_buffers([iterations](const Buffers& buffers) { buffers.check(iterations); }));
+}
+
+bool Engine::wait(std::chrono::nanoseconds patience) {
+  helper_.wait({});
+  return team_.wait(patience);
+}
+
+void Engine::rest() noexcept {
+  Word::store(stop_, 1);
+  constexpr std::chrono::seconds kPatience{4};  // longer than a GPU kernel gets to stop
+  stuck_ = stuck_ || !team_.await_idle(kPatience) || !helper_.await_idle(kPatience);
+}
+
+void Engine::disconnect() noexcept {
+  rest();
+  if (!wrecked_ && !stuck_) connection().disconnect();
+}
+
+std::uint64_t Engine::activity() const {
+  std::uint64_t sum = host_activity_;
+  for (const kernel::Report& report : reports_) {
+    sum += Word::load(&report.progress) + Word::load(&report.activity);
+  }
+  return sum;
+}
+
+std::uint64_t Engine::iterations() const {
+  std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
+  for (const kernel::Report& report : reports_)
+    least = std::min(least, Word::load(&report.progress));
+  return least;
+}
+
+StretchOutcome Engine::take_outcome() {
+  StretchOutcome outcome = combine(reports_, senders_->clocks().wall_tick);
+  sender_time_ += outcome.sender_time;
+  return outcome;
+}
+
+Samples Engine::samples() const { return combine(senders_->histograms(), sender_time_); }
+
+void Engine::start(Team::Task work, Team::Task afterwards) {
+  if (stuck_) throw std::runtime_error("a call into the transport does not return");
+  Word::store(stop_, 0);
+  team_.start(std::move(work), std::move(afterwards));
+}
+
+Team::Task Engine::for_own_buffers(std::function<void(const Buffers&)> chore) {
+  const auto go_on = [this] {
+    ++host_activity_;
+    return !stopping();
+  };
+  return [this, go_on, chore = std::move(chore)](std::uint32_t thread) {
+    for (std::size_t sender = thread; sender < reports_.size(); sender += threads_.cpus.size()) {
+      chore(Buffers(assignment_, static_cast<std::uint32_t>(sender), connection(), go_on));
+    }
+  };
+}
+
+// For tasks that call into a transport or wait for a kernel.
+Team::Task Engine::guarded(Team::Task task) {
+  return [this, task = std::move(task)](std::uint32_t thread) {
+    try {
+      if (!wrecked_) task(thread);
+    } catch (const transport::Wrecked&) {
+      wrecked_ = true;
+      throw;
+    }
+  };
+}
+
+void Engine::enter_thread(unsigned cpu) const {
+  topology_.bind_this_thread({&cpu, 1});
+  if (assignment_.needs.device) assignment_.needs.device->make_current();
+}
+
+void Engine::poll_until_rest(const std::function<bool()>& poll) {
+  constexpr std::uint64_t kIdlePollsToYield = 64;
+  constexpr std::uint64_t kIdlePollsToRelax = 4096;
+  for (std::uint64_t idle = 0; !stopping(); ++idle) {
+    if (poll()) {
+      // Updates may be lost among threads, which still leaves the word changed.
+      host_activity_.store(host_activity_.load(std::memory_order_relaxed) + 1,
+                           std::memory_order_relaxed);
+      idle = 0;
+    } else if (threads_.yield || idle % kIdlePollsToYield == 0) {
+      Word::yield();  // the thread that ends this loop may be waiting for the same core
+    } else if (idle > kIdlePollsToRelax) {
+      // Nothing needs serving, and hard polling would halve a sender's rate on a sibling thread.
+      Word::relax();
+    }
+  }
+}
+
+bool Engine::stopping() const { return Word::load(stop_) != 0; }
+
+}  // namespace perftest::backend

@@ -1,0 +1,42 @@
+// Instantiates the kernels for a GPU over one transport's port. Include it in one translation unit
+// for each platform and transport.
+#pragma once
+
+#include "backend/gpu/group.h"
+#include "backend/gpu/runtime.h"
+#include "kernel/dispatch.h"
+#include "kernel/run_stretch.h"
+
+namespace perftest::gpu {
+
+// What each thread of the grid runs. A port is made from its plain `Arguments`.
+template <class Platform, class Port, Level kLevel, Command kCommand>
+struct SenderMain {
+  using Arguments = typename Port::Arguments;
+
+  PERF_FN static void run(const Launch& launch, const Arguments& arguments) {
+    const Group<Platform, kLevel> group{};
+    const std::uint32_t sender = group.sender();
+    if (sender >= launch.job.senders) return;  // a split message had no byte for it
+    auto* requests = static_cast<typename Port::Request*>(launch.requests);
+    kernel::run_stretch<kCommand>(group, Port{arguments}, launch.job, sender,
+                                  requests + std::size_t{sender} * launch.sender_requests);
+  }
+};
+
+template <class Platform, class Port>
+const void* find_kernel(Level level, Command command) {
+  PERF_SWITCH_LEVEL(
+      level, kLevel,
+      PERF_SWITCH_CMD(
+          command, kCommand,
+          return Platform::template kernel<SenderMain<Platform, Port, kLevel, kCommand>>()));
+  return nullptr;
+}
+
+template <class Platform, class Port>
+KernelSet kernel_set() {
+  return {Port::Arguments::kPort, sizeof(typename Port::Request), find_kernel<Platform, Port>};
+}
+
+}  // namespace perftest::gpu

@@ -1,0 +1,34 @@
+#include "backend/registry.h"
+
+#include <algorithm>
+
+#include "core/errors.h"
+
+namespace perftest::backend {
+
+Inventory probe(const Registry& registry) {
+  Inventory inventory = registry.inventory;
+  bool has_gpu = false;
+  for (BackendInfo& backend : inventory.backends) {
+    const auto source = registry.gpus.find(backend.name);
+    if (source == registry.gpus.end()) continue;
+    try {
+      source->second();
+      has_gpu = true;
+    } catch (const Unavailable& absent) {
+      backend.absent = absent.what();
+    }
+  }
+  for (TransportInfo& transport : inventory.transports) {
+    const auto can_run = [&](const Route& route) {
+      return route.transport == transport.name && (has_gpu || !route.on_gpu);
+    };
+    if (transport.absent.empty() &&
+        std::none_of(registry.routes.begin(), registry.routes.end(), can_run)) {
+      transport.absent = "it needs a GPU";
+    }
+  }
+  return inventory;
+}
+
+}  // namespace perftest::backend

@@ -1,0 +1,67 @@
+#include "run/equipment.h"
+
+#include <fmt/format.h>
+
+#include "core/errors.h"
+
+namespace perftest::run {
+namespace {
+
+constexpr std::uint32_t kMostHostSenders = 1024;
+
+gpu::Runtime& runtime_of(const Side& side, const backend::Registry& registry) {
+  try {
+    const auto source = registry.gpus.find(side.gpu_backend());
+    if (source == registry.gpus.end()) throw Unavailable("this build does not know it");
+    return source->second();
+  } catch (const Unavailable& absent) {
+    const std::string what = side.issues_on_gpu()
+                                 ? "backend " + side.backend
+                                 : fmt::format("memory {}", side.memory_type().name);
+    throw Unavailable(fmt::format("{} is unavailable: {}", what, absent.what()));
+  }
+}
+
+int gpu_index(const Side& side, Role role, const Context& context, const HostInfo& peer,
+              int count) {
+  if (side.gpu && *side.gpu >= count) {
+    throw Unavailable(fmt::format("-a {}:{}: there is no such GPU; the last is {}", side.backend,
+                                  *side.gpu, count - 1));
+  }
+  const bool second_here = role == Role::target && context.self.machine_id == peer.machine_id;
+  return side.gpu.value_or(context.local_rank.value_or(second_here ? 1 : 0) % count);
+}
+
+}  // namespace
+
+Equipment equip(const Spec& spec, Role role, const Context& context, const HostInfo& peer) {
+  const Side& side = spec.side(role);
+  Equipment equipment;
+  equipment.senders = spec.senders;
+  if (!side.issues_on_gpu() && spec.senders > kMostHostSenders) {
+    throw Unavailable(
+        fmt::format("-T makes {} senders at {} level, and backend cpu runs at most {}",
+                    spec.senders, name_of(spec.level), kMostHostSenders));
+  }
+  if (side.gpu_backend().empty()) return equipment;
+
+  gpu::Runtime& runtime = runtime_of(side, context.registry);
+  equipment.runtime = &runtime;
+  equipment.device = runtime.open(gpu_index(side, role, context, peer, runtime.device_count()));
+  const gpu::Properties& properties = equipment.device->properties();
+  equipment.gpu = {context.self.rank, properties.index, properties.name, properties.bus_id,
+                   runtime.version()};
+  if (!side.issues_on_gpu() && spec.verify == Verify::all) {
+    throw Unavailable(fmt::format(
+        "--verify all would have host threads read {} memory; use --verify last, or -a {}",
+        side.memory_type().name, side.gpu_backend()));
+  }
+  try {
+    if (side.issues_on_gpu()) equipment.senders = count_senders(spec, properties.warp_lanes);
+  } catch (const UsageError& partial_warp) {
+    throw Unavailable(partial_warp.what());
+  }
+  return equipment;
+}
+
+}  // namespace perftest::run

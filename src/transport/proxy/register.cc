@@ -1,0 +1,26 @@
+#include "transport/proxy/register.h"
+
+#include "backend/cpu/bind.h"
+#include "backend/gpu/senders.h"
+#include "transport/proxy/connection.h"
+#include "transport/ucp/connection.h"
+
+namespace perftest::proxy {
+
+void add_to(backend::Registry& registry) {
+  registry.inventory.transports.push_back(
+      {"proxy", "queues that a host thread posts through UCP: any GPU, any network"});
+  using OverUcp = Connection<ucp::Connection>;
+  backend::Route route{.transport = "proxy",
+                       .make_senders = cpu::make_senders<OverUcp>,
+                       .preference = 2,
+                       .default_fc_window = 4,
+                       .has_helper = true,
+                       .has_channels = true};
+  registry.routes.push_back(route);
+  route.on_gpu = true;
+  route.make_senders = gpu::make_senders<OverUcp>;
+  registry.routes.push_back(route);
+}
+
+}  // namespace perftest::proxy

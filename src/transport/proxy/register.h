@@ -1,0 +1,10 @@
+// Adds the proxy transport, over UCP, to a registry.
+#pragma once
+
+#include "backend/registry.h"
+
+namespace perftest::proxy {
+
+void add_to(backend::Registry& registry);
+
+}  // namespace perftest::proxy

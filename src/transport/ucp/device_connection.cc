@@ -1,0 +1,168 @@
+#include "transport/ucp/device_connection.h"
+
+#include <fmt/format.h>
+#include <ucp/api/device/ucp_host.h>
+
+#include "backend/gpu/senders.h"
+#include "core/errors.h"
+#include "host/describe.h"
+#include "transport/ucp/wire_up.h"
+
+namespace perftest::ucp {
+namespace {
+
+constexpr std::string_view kNetworkLane = "rc_gda";
+
+Features device_features(const transport::Needs& needs, bool needs_network) {
+  // Endpoints made only of shared memory, TCP and cuda_ipc start no handshake by themselves.
+  Features features{UCP_FEATURE_DEVICE, {{"RESOLVE_REMOTE_EP_ID", "y"}}};
+  if (needs.channels.count > 1) {
+    features.settings.emplace_back("RC_GDA_NUM_CHANNELS", std::to_string(needs.channels.count));
+  }
+  if (needs_network && !host::environment_variable("UCX_TLS")) {
+    features.settings.emplace_back("TLS", "^cuda_ipc");
+  }
+  return features;
+}
+
+transport::Needs for_one_endpoint(transport::Needs needs) {
+  needs.senders = 1;
+  needs.counts = false;
+  return needs;
+}
+
+// Whether this host has a card that GPUs can post to.
+bool has_network_lane(const gpu::Device& device) {
+  device.make_current();
+  transport::Needs needs;
+  const Context context = make_context(needs, {UCP_FEATURE_DEVICE, {}});
+  const auto print = [&](std::FILE* stream) { ucp_context_print_info(context.get(), stream); };
+  return capture(print).find(kNetworkLane) != std::string::npos;
+}
+
+std::string device_obstacle(const backend::Situation& situation) {
+  const Spec& spec = situation.spec;
+  unsigned major = 0;
+  unsigned minor = 0;
+  unsigned release = 0;
+  ucp_get_version(&major, &minor, &release);
+  // The lists' layout changes between releases, with nothing in them to say so.
+  if (UCP_VERSION(major, minor) != UCP_API_VERSION) {
+    return fmt::format("the kernels were built for UCX {}.{}, and this is {}.{}", UCP_API_MAJOR,
+                       UCP_API_MINOR, major, minor);
+  }
+  if (spec.initiator.backend != spec.target.backend ||
+      situation.runtime->kernels(DeviceLists::kPort) == nullptr) {
+    return "UCX's device API needs -a cuda on both ranks";
+  }
+  for (const Side* side : {&spec.initiator, &spec.target}) {
+    const MemoryType& memory = side->memory_type();
+    if (memory.managed || memory.backend.empty()) return "UCX's device API needs -m cuda";
+  }
+  if (share_bytes(spec, 0) >= 2 * kGiB) return "UCX's device API takes puts of less than 2 GiB";
+  return {};
+}
+
+std::string network_obstacle(const backend::Situation& situation) {
+  if (std::string obstacle = device_obstacle(situation); !obstacle.empty()) return obstacle;
+  if (situation.spec.test->command == Command::get) return "UCX's device API has no get";
+  return has_network_lane(*situation.device) ? "" : "UCX finds no rc_gda device on this host";
+}
+
+}  // namespace
+
+DeviceConnection::DeviceConnection(const transport::Needs& needs, bool needs_network)
+    : Connection(for_one_endpoint(needs), device_features(needs, needs_network)),
+      needs_network_(needs_network),
+      channels_(needs.channels),
+      local_list_(nullptr, ucp_device_mem_list_release),
+      remote_list_(nullptr, ucp_device_mem_list_release) {}
+
+void DeviceConnection::connect(const transport::Address& peer) {
+  Connection::connect(peer);
+  const Port host = port(0);
+
+  ucp_device_mem_list_elem_t element{};
+  element.field_mask = UCP_DEVICE_MEM_LIST_ELEM_FIELD_MEMH |
+                       UCP_DEVICE_MEM_LIST_ELEM_FIELD_LOCAL_ADDR |
+                       UCP_DEVICE_MEM_LIST_ELEM_FIELD_EP | UCP_DEVICE_MEM_LIST_ELEM_FIELD_RKEY |
+                       UCP_DEVICE_MEM_LIST_ELEM_FIELD_REMOTE_ADDR;
+  element.memh = memory_handle();
+  element.local_addr = memory();
+  element.ep = host.endpoint;
+  element.rkey = host.data.key;
+  element.remote_addr = host.data.start;
+
+  ucp_device_mem_list_params_t parameters{};
+  parameters.field_mask =
+      UCP_DEVICE_MEM_LIST_PARAMS_FIELD_ELEMENTS | UCP_DEVICE_MEM_LIST_PARAMS_FIELD_ELEMENT_SIZE |
+      UCP_DEVICE_MEM_LIST_PARAMS_FIELD_NUM_ELEMENTS | UCP_DEVICE_MEM_LIST_PARAMS_FIELD_WORKER;
+  parameters.elements = &element;
+  parameters.element_size = sizeof element;
+  parameters.num_elements = 1;
+  parameters.worker = host.worker;
+
+  const auto create = [&]<class Handle>(
+                          ucs_status_t (*call)(const ucp_device_mem_list_params_t*, Handle*),
+                          List& list) {
+    Handle handle = nullptr;
+    const auto progress = [&] {
+      while (serve()) {
+      }
+      needs().keep_alive();
+    };
+    needs().device->make_current();
+    const ucs_status_t status = retry_until_connected([&] { return call(&parameters, &handle); },
+                                                      progress, needs().timeout);
+    if (status == UCS_ERR_INVALID_PARAM || status == UCS_ERR_NO_DEVICE) {
+      throw Unavailable(
+          "UCX has no device path to the peer: it needs rc_gda, or cuda_ipc to another process on "
+          "this "
+          "host; use --transport proxy");
+    }
+    require(status, "make a device memory list");
+    list.reset(handle);
+  };
+  // Signals need the remote list alone.
+  create(ucp_device_remote_mem_list_create, remote_list_);
+  if (needs().puts) create(ucp_device_local_mem_list_create, local_list_);
+}
+
+bool DeviceConnection::serve() { return ucp_worker_progress(port(0).worker) != 0; }
+
+transport::Path DeviceConnection::path() const {
+  const bool networked = lanes().find(kNetworkLane) != std::string::npos;
+  const bool one_gpu = needs().peer_bus_id == needs().device->properties().bus_id;
+  return {"device API on " + lanes(), !networked && needs().shares_memory && one_gpu};
+}
+
+std::string DeviceConnection::error(std::uint32_t /*sender*/) const {
+  return "a call of UCX's device API failed";
+}
+
+std::string DeviceConnection::refusal() const {
+  return needs_network_ ? "UCX chose cuda_ipc, and ibgda needs rc_gda; see UCX_TLS"
+                        : "UCX's device API has no get over a network; use --transport proxy";
+}
+
+DeviceLists DeviceConnection::arguments() const {
+  return {local_list_.get(), remote_list_.get(), memory(), channels_, needs_network_};
+}
+
+void add_device_routes(backend::Registry& registry) {
+  for (const bool needs_network : {false, true}) {
+    registry.routes.push_back({.transport = needs_network ? "ibgda" : "ucp",
+                               .on_gpu = true,
+                               .make_senders =
+                                   [needs_network](const backend::Assignment& assignment) {
+                                     return std::make_unique<gpu::SendersOver<DeviceConnection>>(
+                                         assignment, needs_network);
+                                   },
+                               .obstacle = needs_network ? network_obstacle : device_obstacle,
+                               .preference = needs_network ? std::optional(1) : std::nullopt,
+                               .default_fc_window = 4,
+                               .has_channels = true});
+  }
+}
+
+}  // namespace perftest::ucp

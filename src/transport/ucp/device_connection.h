@@ -1,0 +1,36 @@
+// The host half of ucp and ibgda on a GPU: one endpoint, and the memory lists that kernels use.
+#pragma once
+
+#include <memory>
+
+#include "backend/registry.h"
+#include "transport/ucp/connection.h"
+#include "transport/ucp/device_port.h"
+
+namespace perftest::ucp {
+
+class DeviceConnection : public Connection {
+ public:
+  DeviceConnection(const transport::Needs& needs, bool needs_network);
+
+  void connect(const transport::Address& peer) override;
+  bool serve() override;
+  transport::Path path() const override;
+  std::string error(std::uint32_t sender) const override;
+  std::string refusal() const override;
+
+  DeviceLists arguments() const;
+
+ private:
+  using List = std::unique_ptr<void, void (*)(void*)>;
+
+  bool needs_network_;
+  kernel::Channels channels_;
+  List local_list_;
+  List remote_list_;
+};
+
+// Adds the GPU routes of ucp and ibgda.
+void add_device_routes(backend::Registry& registry);
+
+}  // namespace perftest::ucp

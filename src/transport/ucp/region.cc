@@ -1,0 +1,91 @@
+#include "transport/ucp/region.h"
+
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "core/errors.h"
+#include "core/units.h"
+
+namespace perftest::ucp {
+namespace {
+
+constexpr std::uint64_t kPageBytes = 4096;
+
+ucs_memory_type_t type_of(const transport::Needs& needs) {
+  const gpu::Vendor vendor = needs.device->properties().vendor;
+  const bool managed = needs.memory == gpu::Memory::managed;
+  if (!needs.region_on_gpu() || vendor == gpu::Vendor::none) return UCS_MEMORY_TYPE_HOST;
+  if (vendor == gpu::Vendor::nvidia)
+    return managed ? UCS_MEMORY_TYPE_CUDA_MANAGED : UCS_MEMORY_TYPE_CUDA;
+  return managed ? UCS_MEMORY_TYPE_ROCM_MANAGED : UCS_MEMORY_TYPE_ROCM;
+}
+
+void require_support(ucp_context_h context, ucs_memory_type_t type) {
+  if (type == UCS_MEMORY_TYPE_HOST) return;
+  ucp_context_attr_t attributes{};
+  attributes.field_mask = UCP_ATTR_FIELD_MEMORY_TYPES;
+  require(ucp_context_query(context, &attributes), "say which memory it knows");
+  // Before 1.16 a fence orders nothing between lanes, and GPU data and its flag take different
+  // ones.
+  unsigned major = 0;
+  unsigned minor = 0;
+  unsigned release = 0;
+  ucp_get_version(&major, &minor, &release);
+  if ((attributes.memory_types & UCS_BIT(type)) == 0 ||
+      UCP_VERSION(major, minor) < UCP_VERSION(1U, 16U)) {
+    throw Unavailable(
+        fmt::format("UCX {} cannot move {} memory here; that takes 1.16 or later, built for this "
+                    "GPU, or use -m host",
+                    ucp_get_version_string(), ucs_memory_type_names[type]));
+  }
+}
+
+}  // namespace
+
+Region::Region(ucp_context_h context, std::uint64_t bytes) {
+  ucp_mem_map_params_t parameters{};
+  parameters.field_mask = UCP_MEM_MAP_PARAM_FIELD_LENGTH | UCP_MEM_MAP_PARAM_FIELD_FLAGS;
+  parameters.length = bytes + kPageBytes;
+  parameters.flags = UCP_MEM_MAP_ALLOCATE;
+  map(context, parameters);
+
+  ucp_mem_attr_t attributes{};
+  attributes.field_mask = UCP_MEM_ATTR_FIELD_ADDRESS;
+  require(ucp_mem_query(handle(), &attributes), "locate its allocation");
+  std::size_t space = parameters.length;
+  start_ = static_cast<std::byte*>(std::align(kPageBytes, bytes, attributes.address, space));
+}
+
+Region::Region(ucp_context_h context, const transport::Needs& needs) : type_(type_of(needs)) {
+  require_support(context, type_);
+  buffer_ = gpu::Buffer(needs.device, needs.memory, needs.local_bytes);
+  start_ = buffer_.data();
+
+  ucp_mem_map_params_t parameters{};
+  parameters.field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH |
+                          UCP_MEM_MAP_PARAM_FIELD_MEMORY_TYPE;
+  parameters.address = start_;
+  parameters.length = needs.local_bytes;
+  parameters.memory_type = type_;
+  map(context, parameters);
+}
+
+void Region::map(ucp_context_h context, const ucp_mem_map_params_t& parameters) {
+  ucp_mem_h handle = nullptr;
+  require(ucp_mem_map(context, &parameters, &handle),
+          "map " + format_rough_size(parameters.length));
+  handle_ = Memory(handle, Unmapper{context});
+}
+
+std::string Region::packed_key() const {
+  void* key = nullptr;
+  std::size_t bytes = 0;
+  require(ucp_rkey_pack(handle_.get_deleter().context, handle(), &key, &bytes),
+          "pack a memory key");
+  std::string copy(static_cast<const char*>(key), bytes);
+  ucp_rkey_buffer_release(key);
+  return copy;
+}
+
+}  // namespace perftest::ucp

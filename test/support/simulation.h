@@ -1,0 +1,27 @@
+// A registry whose GPUs are LaneRuntimes, with a model of UCX beneath ucp and ibgda.
+#pragma once
+
+#include <string_view>
+
+#include "support/lane_runtime.h"
+#include "support/model_transport.h"
+#include "support/two_ranks.h"
+#include "support/ucx_model.h"
+
+namespace perftest::test {
+
+struct Simulation {
+  Simulation();
+
+  Result run(std::string_view line, const Adjust& adjust = {}) const {
+    return run_row(line, registry, adjust);
+  }
+
+  LaneRuntime cuda{32};
+  LaneRuntime hip{64};
+  Model network;  // under transport model_proxy
+  UcxModel ucx;
+  backend::Registry registry;
+};
+
+}  // namespace perftest::test
