@@ -27,7 +27,7 @@ if HAVE_TESTS
 include test/sources.am
 else
 check-local:
-	@echo "The tests need GoogleTest and RapidCheck: contrib/install-deps test" >&2; exit 1
+	@echo "The tests need GoogleTest, RapidCheck and Valijson: contrib/install-deps test" >&2; exit 1
 endif
 
 .PHONY: test-programs print-flags

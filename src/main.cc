@@ -7,6 +7,7 @@
 
 #include "app/builtin.h"
 #include "app/launch.h"
+#include "app/saved_results.h"
 #include "cli/help.h"
 #include "host/describe.h"
 #include "report/listing.h"
@@ -26,6 +27,10 @@ ExitCode act(const app::Invocation& invocation) {
   if (options.action == cli::Action::run) return app::launch(invocation);
   if (invocation.launcher && invocation.launcher->rank > 0) return ExitCode::success;
   if (options.action == cli::Action::dry_run) return app::dry_run(invocation);
+  if (options.action == cli::Action::report) return app::write_report(options);
+  if (options.action == cli::Action::compare) {
+    return app::compare_files(options, invocation.console);
+  }
 
   invocation.console.print(options.action == cli::Action::help ? cli::help_text(registry.inventory)
                            : options.action == cli::Action::list

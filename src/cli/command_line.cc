@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/parser.h"
+#include "cli/saved_options.h"
 #include "core/errors.h"
 
 namespace perftest::cli {
@@ -59,6 +60,7 @@ CommandLine parse_command_line(const std::vector<std::string>& words, const Inve
     }
   }
   line.timeout = draft.spec.timeout;
+  if (take_saved_files(parsed, line.run)) return line;
   if (parsed.operands.size() > 1) {
     throw UsageError(fmt::format("unexpected word '{}' after the server's name, '{}'",
                                  parsed.operands[1], parsed.operands[0]));

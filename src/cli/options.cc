@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+#include "cli/saved_options.h"
 #include "cli/suites.h"
 #include "cli/values.h"
 #include "core/errors.h"
@@ -108,7 +109,7 @@ void add_suite(RunOptions& run, Value value) {
 }
 
 void set_format(RunOptions& run, Value value) {
-  run.format = static_cast<Format>(parse_choice(value, {"table", "csv", "json"}));
+  run.format = static_cast<Format>(parse_choice(value, {"table", "csv", "json", "markdown"}));
 }
 
 std::string non_empty(Value value) {
@@ -214,6 +215,13 @@ constexpr std::array kOptions{
   Option{0, "format", "FORM", Topic::output, "table (default), csv or json", set_format},
   Option{0, "save", "FILE", Topic::output, "also save the results as JSON",
          +[](RunOptions& r, Value v) { r.save = non_empty(v); }},
+  Option{0, "compare", "", Topic::output,
+         "OLD.json NEW.json: judge each row, as table, json or markdown; exit 3 if worse",
+         +[](RunOptions& r, Value) { r.action = Action::compare; }},
+  Option{0, "tolerance", "PERCENT", Topic::output, "the change that --compare lets pass (5%)",
+         +[](RunOptions& r, Value v) { r.tolerance = parse_tolerance(v); }},
+  Option{0, "report", "OUT.html", Topic::output, "FILE...: plot saved results on one page",
+         +[](RunOptions& r, Value v) { r.action = Action::report; r.report = non_empty(v); }},
   Option{0, "dry-run", "", Topic::output, "show the rows without running them",
          +[](RunOptions& r, Value) { r.action = Action::dry_run; }},
   Option{0, "list", "", Topic::output, "show the tests, transports and backends, and what is absent",

@@ -22,8 +22,8 @@ struct Draft {
   std::optional<std::uint32_t> outstanding{};
 };
 
-enum class Action : std::uint8_t { run, dry_run, help, version, list };
-enum class Format : std::uint8_t { table, csv, json };
+enum class Action : std::uint8_t { run, dry_run, help, version, list, compare, report };
+enum class Format : std::uint8_t { table, csv, json, markdown };
 
 struct BatchSource {
   std::string name;
@@ -42,6 +42,9 @@ struct RunOptions {
   std::vector<BatchSource> batches;
   std::optional<Format> format;
   std::optional<std::string> save;
+  std::vector<std::string> files;  // the saved results that --compare or --report reads
+  std::string report;
+  double tolerance = 0.05;
 };
 
 enum class Topic : std::uint8_t { test, launch, size, length, senders, ping_pong, output };

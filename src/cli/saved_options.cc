@@ -1,0 +1,79 @@
+#include "cli/saved_options.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "core/errors.h"
+#include "core/text.h"
+
+namespace perftest::cli {
+namespace {
+
+void allow_only(const ParsedWords& parsed, std::initializer_list<std::string_view> names) {
+  for (const Setting& setting : parsed.settings) {
+    if (std::find(names.begin(), names.end(), setting.option->name) == names.end()) {
+      throw UsageError(
+          fmt::format("{} does not go with --{}, which works on saved files; leave it out",
+                      setting.spelling(), *names.begin()));
+    }
+  }
+}
+
+void check_comparison(const ParsedWords& parsed, const RunOptions& run) {
+  allow_only(parsed, {"compare", "tolerance", "format"});
+  if (parsed.operands.size() != 2) {
+    throw UsageError(fmt::format("--compare takes two files, OLD.json and NEW.json, and got {}",
+                                 parsed.operands.size()));
+  }
+  const Format format = run.format.value_or(Format::table);
+  if (format != Format::table && format != Format::json && format != Format::markdown) {
+    throw UsageError("--format: a comparison comes as table, json or markdown");
+  }
+}
+
+void check_report(const ParsedWords& parsed, const RunOptions& run) {
+  allow_only(parsed, {"report"});
+  // With the page's name forgotten, the first of the results would be written over.
+  if (parsed.operands.empty() || lowercase(run.report).ends_with(".json")) {
+    throw UsageError(fmt::format(
+        "--report {}: name the page and then the saved results, as in --report out.html run.json",
+        run.report));
+  }
+}
+
+}  // namespace
+
+double parse_tolerance(std::string_view text) {
+  double percent = -1;
+  const char* const last = text.data() + text.size();
+  const char* const end = std::from_chars(text.data(), last, percent).ptr;
+  // A bare 0.5 could mean a half or a two-hundredth.
+  const bool in_range = percent >= 0 && percent < 100;
+  if (!in_range || std::string_view(end, last) != "%") {
+    throw UsageError("not a percentage below 100; write it like 5% or 2.5%");
+  }
+  return percent / 100;
+}
+
+bool take_saved_files(const ParsedWords& parsed, RunOptions& run) {
+  const auto given = [&](std::string_view name) {
+    return std::any_of(parsed.settings.begin(), parsed.settings.end(),
+                       [&](const Setting& setting) { return setting.option->name == name; });
+  };
+  if (given("compare")) {
+    check_comparison(parsed, run);
+  } else if (given("report")) {
+    check_report(parsed, run);
+  } else if (given("tolerance") || run.format == Format::markdown) {
+    throw UsageError(fmt::format("{} is for --compare OLD.json NEW.json",
+                                 given("tolerance") ? "--tolerance" : "--format markdown"));
+  } else {
+    return false;
+  }
+  run.files = parsed.operands;
+  return true;
+}
+
+}  // namespace perftest::cli

@@ -1,0 +1,105 @@
+// --compare, --report and the published schema, with the real executable.
+#include <filesystem>
+
+#include "end_to_end/common.h"
+#include "support/saved_samples.h"
+#include "support/schema.h"
+
+namespace perftest::test {
+namespace {
+
+class SavedFiles : public testing::Test {
+ protected:
+  Finished compare_with(const std::vector<std::string>& rows, const std::string& options = "") {
+    return perftest(fmt::format("--compare {} {} {}", old_,
+                                scratch_.write("new.json", saved_text(rows)), options));
+  }
+
+  Scratch scratch_;
+  std::string old_ = scratch_.write("old.json", saved_text({latency_row(1)}));
+  std::string page_ = scratch_.path("page.html");
+};
+
+TEST_F(SavedFiles, RealOutputFitsTheSchemaAndIsComparedAndPlotted) {
+  const std::string batch = "--pair -n 50 -w 2 --transport lsa -b " +
+                            scratch_.write("rows",
+                                           "a -t put_lat --sizes 8,64 --fence --quiet-each\n"
+                                           "b -t put_bw --working-set 1M -T 2 --split\n"
+                                           "c -t put_multi_bw -s 8,16\n"
+                                           "d -t get_bw --transport ibgda\n");
+  const std::string real = scratch_.path("real.json");
+  ASSERT_EQ(perftest(batch + " --save " + real).code, 0);
+  EXPECT_EQ(schema_faults(read_file(real)), "");
+  EXPECT_EQ(schema_faults(perftest(batch + " --dry-run --format json").out), "");
+
+  const Finished compared = perftest(fmt::format("--compare {0} {0}", real));
+  EXPECT_EQ(compared.code, 0) << compared.err;
+  EXPECT_THAT(compared.out, HasSubstr("4 same, 1 unmeasured"));
+
+  EXPECT_EQ(perftest(fmt::format("--report {} {} {}", page_, real, old_)).code, 0);
+  EXPECT_THAT(read_file(page_), HasSubstr("real.json, a, lsa"));
+}
+
+TEST_F(SavedFiles, OnlyARegressionExits3) {
+  EXPECT_EQ(compare_with({latency_row(1.2)}).code, 3);
+  EXPECT_EQ(compare_with({unfinished_row("failed")}).code, 3);
+  EXPECT_EQ(compare_with({latency_row(1.2)}, "--tolerance 25%").code, 0);
+  EXPECT_EQ(compare_with({latency_row(1.2, 0.5)}).code, 0);
+  EXPECT_EQ(compare_with({latency_row(0.5), bandwidth_row(1)}).code, 0);
+}
+
+TEST_F(SavedFiles, NothingToCompareIsNoSuccess) {
+  for (const std::string& row : {std::string(), bandwidth_row(1), unfinished_row("skipped")}) {
+    const Finished finished = compare_with({row});
+    EXPECT_EQ(finished.code, 2);
+    EXPECT_THAT(finished.err, HasSubstr("nothing to compare"));
+  }
+}
+
+TEST_F(SavedFiles, AComparisonComesAsJsonOrMarkdown) {
+  const json all =
+      json::parse(compare_with({bandwidth_row(1), latency_row(2)}, "--format json").out);
+  EXPECT_EQ(all.at("regression"), true);
+  EXPECT_EQ(all.at("counts"), (json{{"worse", 1}, {"only_new", 1}}));
+  const json& row = all.at("rows").at(1);
+  EXPECT_EQ(row.at("verdict"), "worse");
+  EXPECT_EQ(row.at("ratio"), 2.0);
+  EXPECT_EQ(row.at("old").at("index"), 0);
+  EXPECT_EQ(row.at("new").at("value"), 2.0);
+  EXPECT_THAT(compare_with({latency_row(2)}, "--format markdown").out, HasSubstr("| worse |"));
+}
+
+TEST_F(SavedFiles, AMistakeExits2AndTouchesNoFile) {
+  const std::string before = read_file(old_);
+  const std::string cut = scratch_.write("cut.json", before.substr(0, 100));
+  const std::string link = scratch_.path("link.html");
+  std::filesystem::create_symlink(old_, link);
+  const std::string both = fmt::format("--compare {0} {0} ", old_);
+  for (const auto& [arguments, message] : std::vector<std::pair<std::string, std::string>>{
+           {"--compare " + old_, "two files"},
+           {fmt::format("--compare {} {}", old_, cut), "cut.json: is truncated"},
+           {fmt::format("--compare {} {}", old_, scratch_.path("none")), "none: No such file"},
+           {fmt::format("--compare {} {}", old_, scratch_.path()), "Is a directory"},
+           {both + "--tolerance 5", "--tolerance 5: not a percentage"},
+           {both + "--tolerance 100%", "--tolerance 100%"},
+           {both + "--tolerance nan%", "--tolerance nan%"},
+           {both + "--format csv", "table, json or markdown"},
+           {both + "-t put_bw", "-t put_bw does not go with --compare"},
+           {"--dry-run -t put_bw --tolerance 5%", "--tolerance is for --compare"},
+           {"--list --format markdown", "markdown is for --compare"},
+           {"--report " + page_, "then the saved results"},
+           {fmt::format("--report {} {}", old_, cut), "name the page"},
+           {fmt::format("--report {} {}", link, old_), "would overwrite the input"},
+           {fmt::format("--report {} {} {}", page_, old_, cut), "truncated"},
+           {fmt::format("--report {} {}", scratch_.path("no/page"), old_), "--report /"}}) {
+    const Finished finished = perftest(arguments);
+    EXPECT_EQ(finished.code, 2) << arguments;
+    EXPECT_EQ(finished.out, "") << arguments;
+    EXPECT_THAT(finished.err, HasSubstr(message));
+  }
+  EXPECT_EQ(read_file(old_), before);
+  EXPECT_FALSE(std::filesystem::exists(page_));
+}
+
+}  // namespace
+}  // namespace perftest::test
