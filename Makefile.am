@@ -1,5 +1,6 @@
 AM_CPPFLAGS = -I$(srcdir)/src $(CLI11_CFLAGS) $(FMT_CFLAGS) $(JSON_CFLAGS) $(HWLOC_CFLAGS) \
-	$(HWY_CFLAGS) $(UCX_CFLAGS) $(MPI_CFLAGS) -DPERFTEST_MODULE_FOLDER='"$(MODULE_FOLDER)"'
+	$(HWY_CFLAGS) $(UCX_CFLAGS) $(MPI_CFLAGS) $(NVTX_CFLAGS) \
+	-DPERFTEST_MODULE_FOLDER='"$(MODULE_FOLDER)"'
 # -fno-plt takes one jump out of every call that a timed loop makes into a transport.
 AM_CXXFLAGS = -pthread -fno-plt $(WARNING_CXXFLAGS)
 
@@ -12,7 +13,8 @@ noinst_LIBRARIES = libperftest.a
 include src/sources.am
 
 # The suites are compiled in, so that the program needs no data files.
-suites = contrib/suites/quick.cfg contrib/suites/device.cfg contrib/suites/cco.cfg
+suites = contrib/suites/quick.cfg contrib/suites/device.cfg contrib/suites/cco.cfg \
+	contrib/suites/shmem.cfg contrib/suites/node.cfg
 BUILT_SOURCES = suites.inc
 CLEANFILES = suites.inc device-copy $(module_DATA) $(cuda_objects) $(hip_objects)
 suites.inc: $(suites) Makefile
@@ -37,8 +39,14 @@ test-programs: $(check_PROGRAMS)
 
 # For contrib/lint, which compiles from another folder.
 print-flags:
-	@printf '%s ' -std=c++20 -I$(abs_builddir) -I$(abs_srcdir)/src $(test_cppflags)
+	@printf '%s ' -std=c++20 -I$(abs_builddir) -I$(abs_srcdir)/src $(AM_CPPFLAGS) $(test_cppflags)
 
-EXTRA_DIST = $(suites) autogen.sh LICENSE README.md CONTRIBUTING.md docs contrib/bench \
-	contrib/check contrib/common.sh contrib/install-deps contrib/lint contrib/run \
-	test/data/schema-1.json contrib/bundle contrib/gpu-tests $(module_sources)
+EXTRA_DIST = autogen.sh LICENSE README.md CONTRIBUTING.md contrib docs src test
+
+# Those folders go in whole, but not what a build has left in them.
+dist-hook:
+	find $(distdir)/src $(distdir)/test \( -name '*.[oa]' -o -name .deps -o -name .dirstamp \
+	  -o -name '*.log' -o -name '*.trs' -o -type f -perm -u+x \) -prune -exec rm -rf {} +
+
+clean-local:
+	rm -f unity/*.cc

@@ -4,7 +4,7 @@ AC_CONFIG_SRCDIR([src/main.cc])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
-AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_LANG([C++])
@@ -22,7 +22,9 @@ PERFTEST_REQUIRE([HWLOC], [hwloc >= 2], [libhwloc-dev])
 PERFTEST_REQUIRE([HWY], [libhwy >= 1], [libhwy-dev])
 PERFTEST_UCX
 PERFTEST_MPI
+PERFTEST_SHMEM
 PERFTEST_CUDA
+PERFTEST_NVTX
 PERFTEST_ROCM
 PERFTEST_MODULE_FOLDER
 PERFTEST_TEST_LIBRARIES
@@ -30,4 +32,4 @@ PERFTEST_TEST_LIBRARIES
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
-AC_MSG_NOTICE([UCX: $have_ucx (device API: $have_ucx_device), MPI: $have_mpi, CUDA: $have_cuda, ROCm: $have_rocm, tests: $have_tests])
+AC_MSG_NOTICE([UCX: $have_ucx (device API: $have_ucx_device), MPI: $have_mpi, OpenSHMEM: $have_shmem, CUDA: $have_cuda, ROCm: $have_rocm, tests: $have_tests])

@@ -29,3 +29,16 @@ AC_DEFUN([PERFTEST_CUDA], [
   AC_SUBST([CUDA_FLAGS])
   AM_CONDITIONAL([HAVE_CUDA], [test $have_cuda = yes])
 ])
+
+# PERFTEST_NVTX: NVTX is headers alone, which lie among the system's or the CUDA Toolkit's.
+AC_DEFUN([PERFTEST_NVTX], [
+  AS_IF([test $have_cuda = yes], [
+    NVTX_CFLAGS="-idirafter `AS_DIRNAME(["$NVCC"])`/../include"
+    saved_CPPFLAGS=$CPPFLAGS
+    CPPFLAGS="$CPPFLAGS $NVTX_CFLAGS"
+    AC_CHECK_HEADER([nvtx3/nvToolsExt.h],
+      [AC_DEFINE([HAVE_NVTX], [1], [Define to mark phases for NVIDIA's profilers.])],
+      [NVTX_CFLAGS=], [#include <cstdint>])
+    CPPFLAGS=$saved_CPPFLAGS])
+  AC_SUBST([NVTX_CFLAGS])
+])

@@ -1,6 +1,8 @@
 // Turns the command line into an action, and any failure into a message and an exit code.
 #include <chrono>
 #include <csignal>
+#include <cstdio>
+#include <cstdlib>
 #include <string>
 #include <thread>
 #include <vector>
@@ -63,5 +65,11 @@ ExitCode run_program(const std::vector<std::string>& words) {
 }  // namespace perftest
 
 int main(int argc, char** argv) {
-  return static_cast<int>(perftest::run_program({argv + 1, argv + argc}));
+  const perftest::ExitCode code = perftest::run_program({argv + 1, argv + argc});
+  // A failure may have left threads inside a library, whose exit handlers would wait or crash.
+  if (code == perftest::ExitCode::failure) {
+    std::fflush(nullptr);
+    std::_Exit(static_cast<int>(code));
+  }
+  return static_cast<int>(code);
 }

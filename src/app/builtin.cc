@@ -1,17 +1,27 @@
 #include "app/builtin.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <stdexcept>
 
 #include "config.h"
 #include "host/topology.h"
+#include "host/watchdog.h"
 #include "transport/lsa/register.h"
 
 #if HAVE_MPI
 #include "bootstrap/mpi.h"
+#include "transport/mpi/register.h"
+#endif
+#if HAVE_SHMEM
+#include "transport/shmem/register.h"
+#include "transport/shmem/runtime.h"
 #endif
 #if HAVE_UCX
 #include "transport/proxy/register.h"
 #include "transport/ucp/register.h"
+#include "transport/uct/register.h"
 #endif
 
 namespace perftest::app {
@@ -19,9 +29,6 @@ namespace perftest::app {
 backend::Registry builtin_registry() {
   backend::Registry registry;
   registry.libraries["hwloc"] = host::hwloc_version();
-#if HAVE_MPI
-  registry.libraries["mpi"] = bootstrap::mpi_version();
-#endif
 
   registry.inventory.backends = {
       {"cpu", "pinned host threads"}, {"cuda", "NVIDIA GPU kernels"}, {"hip", "AMD GPU kernels"}};
@@ -29,28 +36,51 @@ backend::Registry builtin_registry() {
   registry.gpus["hip"] = gpu::module_on_demand("hip", "--with-rocm");
 
   // A batch file may name what is absent: those rows are skipped, where a misspelling is an error.
-  auto& transports = registry.inventory.transports;
+  [[maybe_unused]] auto& transports = registry.inventory.transports;
   lsa::add_to(registry);
 #if HAVE_UCX
   ucp::add_to(registry);
   proxy::add_to(registry);
+  uct::add_to(registry);
 #else
   const std::string no_ucx = "built without UCX; see --with-ucx";
   transports.push_back({"ucp", "UCX's protocol layer", no_ucx});
   transports.push_back({"ibgda", "RDMA posted by the GPU", no_ucx});
   transports.push_back({"proxy", "queues that a host thread posts through UCP", no_ucx});
+  transports.push_back({"uct", "UCX's transport layer", no_ucx});
 #endif
-  const std::string not_in_release = "not in this release";
-  transports.push_back({"uct", "UCX's transport layer", not_in_release});
-  transports.push_back({"mpi", "MPI-3 calls", not_in_release});
-  transports.push_back({"shmem", "OpenSHMEM calls", not_in_release});
+#if HAVE_MPI
+  mpi::add_to(registry);
+#else
+  transports.push_back({"mpi", "MPI-3 calls", "built without MPI; see --with-mpi"});
+#endif
+#if HAVE_SHMEM
+  shmem::add_to(registry);
+#else
+  transports.push_back({"shmem", "OpenSHMEM calls", "built without OpenSHMEM; see --with-shmem"});
+#endif
   return registry;
 }
 
 std::unique_ptr<bootstrap::Bootstrap> join_launched_job(
-    [[maybe_unused]] const bootstrap::Launcher& launcher) {
+    [[maybe_unused]] const bootstrap::Launcher& launcher, [[maybe_unused]] const JobNeeds& needs,
+    [[maybe_unused]] std::chrono::nanoseconds timeout) {
 #if HAVE_MPI
-  return bootstrap::join_mpi_job(launcher);
+  // MPI shows no progress while it starts or ends, and takes seconds over that on a good day.
+  timeout = std::max<std::chrono::nanoseconds>(timeout, std::chrono::seconds(10));
+  const host::Watchdog watchdog(
+      timeout, fmt::format("rank {} lost a peer in set-up: MPI did not start within {} (--timeout)",
+                           launcher.rank, format_time(timeout)));
+#if HAVE_SHMEM
+  if (needs.may_use_shmem) shmem::prepare_environment();
+#endif
+  auto job = bootstrap::join_mpi_job(launcher, needs.threaded, timeout);
+#if HAVE_SHMEM
+  if (const std::uint64_t bytes = bootstrap::share_from_first_rank(needs.symmetric_bytes)) {
+    shmem::start(*job, bytes);
+  }
+#endif
+  return job;
 #else
   throw std::runtime_error(
       "started by mpirun or srun, but built without MPI, so the ranks cannot find each other; "

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <thread>
 #include <utility>
 
@@ -11,8 +13,8 @@
 #include "bootstrap/loopback.h"
 #include "bootstrap/pair.h"
 #include "bootstrap/tcp.h"
+#include "cli/finish.h"
 #include "run/resolve.h"
-#include "run/session.h"
 
 namespace perftest::app {
 namespace {
@@ -23,7 +25,7 @@ ExitCode as_pair(const Invocation& invocation, const Ranks& ranks) {
   if (bootstrap->rank() == 0) return ranks.lead(*bootstrap, agenda, "pair");
   // Ctrl-C and `timeout` signal both processes. The parent ends the run in good order.
   catch_interrupts();
-  return ranks.follow(*bootstrap, /*talkative=*/false);
+  return ranks.follow(*bootstrap, /*is_server=*/false);
 }
 
 ExitCode as_loopback(const Invocation& invocation, const Ranks& ranks) {
@@ -31,7 +33,7 @@ ExitCode as_loopback(const Invocation& invocation, const Ranks& ranks) {
   auto ends = bootstrap::make_loopback();
   const std::jthread follower([&ranks, end = std::move(ends[1])]() mutable {
     try {
-      ranks.follow(*end, /*talkative=*/false);
+      ranks.follow(*end, /*is_server=*/false);
     } catch (const std::exception&) {
       // The leader finds its peer lost, and reports that.
     }
@@ -44,15 +46,16 @@ ExitCode as_loopback(const Invocation& invocation, const Ranks& ranks) {
 ExitCode as_client(const Invocation& invocation, const Ranks& ranks) {
   Agenda agenda(invocation);
   const cli::RunOptions& options = invocation.line.run;
-  const auto bootstrap = bootstrap::connect_to_server(
-      options.host.value(), options.port.value_or(cli::kDefaultPort), invocation.line.timeout);
+  const auto bootstrap =
+      bootstrap::connect_to_server(options.host.value(), options.port.value_or(cli::kDefaultPort),
+                                   options.ipv6, invocation.line.timeout);
   return ranks.lead(*bootstrap, agenda, "socket");
 }
 
 std::unique_ptr<bootstrap::Bootstrap> await_client(const Invocation& invocation) {
   const cli::RunOptions& options = invocation.line.run;
   Console& console = invocation.console;
-  const bootstrap::Listener listener(options.bind.value_or("0.0.0.0"),
+  const bootstrap::Listener listener(options.bind.value_or(options.ipv6 ? "::" : "0.0.0.0"),
                                      options.port.value_or(cli::kDefaultPort));
   console.tell(fmt::format("Waiting for connection on {}", listener.endpoint()));
   if (invocation.line.names_tests() || options.save || options.format) {
@@ -63,13 +66,53 @@ std::unique_ptr<bootstrap::Bootstrap> await_client(const Invocation& invocation)
   return listener.accept([&](const std::string& news) { console.tell(news); });
 }
 
-ExitCode as_server(const Invocation& invocation, const Ranks& ranks) {
-  return ranks.follow(*await_client(invocation), /*talkative=*/true);
+// Rows that need no peer, or that no client could give one, run here and now.
+bool runs_alone(const cli::Plan& plan) {
+  const auto is_for_all = [](const cli::Row& row) { return row.spec.test->work != Work::transfer; };
+  const auto has_no_client = [](const cli::Row& row) {
+    const Spec& spec = row.spec;
+    return spec.spread == Spread::itself || spec.transport == "mpi" || spec.transport == "shmem";
+  };
+  return std::ranges::any_of(plan.rows, is_for_all) ||
+         std::ranges::all_of(plan.rows, has_no_client);
+}
+
+ExitCode as_server_or_alone(const Invocation& invocation, const Ranks& ranks) {
+  const cli::RunOptions& options = invocation.line.run;
+  std::optional<cli::Plan> plan;
+  try {
+    plan = cli::make_plan(invocation.line, invocation.registry.inventory);
+  } catch (const cli::Incomplete& incomplete) {
+    if (invocation.line.names_tests()) {
+      invocation.console.complain(
+          fmt::format("warning: {}; a server needs none", incomplete.what()));
+    }
+  }
+  if (plan && !options.port && !options.bind && runs_alone(*plan)) {
+    Agenda agenda(invocation, std::move(*plan));
+    return ranks.lead(*bootstrap::make_alone(), agenda, "alone");
+  }
+  plan.reset();
+  return ranks.follow(*await_client(invocation), /*is_server=*/true);
+}
+
+// How MPI must be started depends on the rows, so each rank plans them if it can. Rank 0's count.
+std::optional<cli::Plan> try_to_plan(const Invocation& invocation) {
+  for (const cli::BatchSource& source : invocation.line.run.batches) {
+    std::error_code ignored;
+    if (!source.is_suite && !std::filesystem::is_regular_file(source.name, ignored))
+      return std::nullopt;
+  }
+  try {
+    return cli::make_plan(invocation.line, invocation.registry.inventory);
+  } catch (const UsageError&) {
+    return std::nullopt;
+  }
 }
 
 ExitCode as_rank_of_job(const Invocation& invocation, const Ranks& ranks) {
   const bootstrap::Launcher& launcher = invocation.launcher.value();
-  // Rank 0 alone reads batch files. If it finds a mistake, it must still release the others.
+  // If rank 0 finds a mistake, it must still release the others.
   std::optional<Agenda> agenda;
   try {
     if (launcher.rank == 0) agenda.emplace(invocation);
@@ -78,22 +121,21 @@ ExitCode as_rank_of_job(const Invocation& invocation, const Ranks& ranks) {
     invocation.console.complain(error.what());
   }
 
-  const auto job = join_launched_job(launcher);
+  const auto job = [&] {
+    const std::optional<cli::Plan> guess =
+        launcher.rank == 0 ? std::nullopt : try_to_plan(invocation);
+    const cli::Plan* plan = agenda ? &agenda->plan : guess ? &*guess : nullptr;
+    return join_launched_job(launcher, job_needs(plan, launcher.size == 1),
+                             invocation.line.timeout);
+  }();
   try {
-    if (agenda && job->size() < agenda->plan.rows.front().spec.test->ranks_needed) {
-      const TestInfo& test = *agenda->plan.rows.front().spec.test;
-      throw Unavailable(
-          fmt::format("{0} needs {1} ranks and has {2}; use mpirun -np {1}, or --pair", test.name,
-                      test.ranks_needed, job->size()));
-    }
     if (agenda) return ranks.lead(*job, *agenda, "mpi");
     if (job->rank() == 0) {
       ranks.dismiss(*job, ExitCode::usage);
       return ExitCode::usage;
     }
     catch_interrupts();
-    return job->rank() == job->size() - 1 ? ranks.follow(*job, /*talkative=*/false)
-                                          : run::stand_by(*job);
+    return ranks.follow(*job, /*is_server=*/false);
   } catch (const std::exception& error) {
     // Said here, because abandoning the job ends this process.
     invocation.console.complain(error.what());
@@ -130,7 +172,7 @@ ExitCode launch(const Invocation& invocation) {
   if (options.pair) return as_pair(invocation, ranks);
   if (options.loopback) return as_loopback(invocation, ranks);
   if (options.host) return as_client(invocation, ranks);
-  return as_server(invocation, ranks);
+  return as_server_or_alone(invocation, ranks);
 }
 
 ExitCode dry_run(const Invocation& invocation) {
@@ -140,9 +182,12 @@ ExitCode dry_run(const Invocation& invocation) {
     Result result{row.spec};
     // What `auto` means depends on the peer, and the hosts that run a row may have what this lacks.
     const auto* route =
-        run::find_route(invocation.registry, row.spec.transport, row.spec.initiator);
+        run::find_route(invocation.registry, row.spec.transport, row.spec, Role::initiator);
     if (route != nullptr) run::adopt(result.spec, *route);
-    agenda.output.add(std::move(result));
+    if (!row.spec.refusal.empty()) result = {row.spec, RowStatus::skipped, row.spec.refusal};
+    Outcome outcome;
+    outcome.results.push_back(std::move(result));
+    agenda.output.add(std::move(outcome));
   }
   agenda.output.end();
   return agenda.output.failed() ? ExitCode::failure : ExitCode::success;

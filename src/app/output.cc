@@ -2,67 +2,107 @@
 
 #include <fmt/chrono.h>
 
+#include <algorithm>
 #include <ctime>
+#include <iterator>
 #include <utility>
 
-#include "report/progress_line.h"
+#include "core/errors.h"
+#include "report/trace.h"
+#include "report/ucx_layout.h"
 
 namespace perftest::app {
 namespace {
 
-std::unique_ptr<report::Printer> make_printer(cli::Format format) {
+std::unique_ptr<report::Printer> make_printer(const cli::CommandLine& line, const cli::Plan& plan) {
+  const cli::RunOptions& options = line.run;
+  const cli::Format format = options.chosen_format();
   if (format == cli::Format::csv) return report::make_csv_printer();
   if (format == cli::Format::json) return report::make_json_printer();
-  return report::make_table_printer();
+  // ucx_perftest's layouts have no place for a row without figures.
+  if (format != cli::Format::ucx || options.action == cli::Action::dry_run)
+    return report::make_table_printer();
+  report::UcxStyle style{options.final_only, options.as_csv,   options.groups_digits,
+                         options.extra_info, line.has("test"), options.loopback,
+                         plan.has_sweep};
+  for (const cli::BatchSource& source : options.batches) style.batch_files.push_back(source.name);
+  return report::make_ucx_printer(std::move(style));
 }
 
 }  // namespace
 
-Output::Output(Console& console, const cli::RunOptions& options, const cli::Plan& plan)
-    : console_(console), printer_(make_printer(options.format.value_or(cli::Format::table))) {
-  if (options.save) save_.emplace(*options.save);
-  results_.reserve(plan.rows.size());
-  for (const cli::Row& row : plan.rows) results_.push_back({row.spec});
+Output::Output(Console& console, const cli::CommandLine& line, const cli::Plan& plan)
+    : console_(console), options_(line.run), plan_(plan), printer_(make_printer(line, plan)) {
+  if (options_.save) save_.emplace("--save", *options_.save);
+  if (options_.trace) trace_.emplace("--trace", *options_.trace);
+  if (options_.save && options_.save == options_.trace) {
+    throw UsageError("--save and --trace name the same file; give each its own");
+  }
 }
 
 void Output::begin(std::string launch, std::vector<HostInfo> hosts) {
   system_ = {fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))), std::move(launch),
              std::move(hosts)};
+  results_.reserve(plan_.rows.size());
+  for (const cli::Row& row : plan_.rows) results_.push_back({row.spec});
   print(printer_->begin(system_, results_));
+  results_.clear();
+  start_ = std::chrono::steady_clock::now();
+}
+
+void Output::start_row(std::size_t row, std::size_t round) {
+  running_ = row;
+  standing_ = {round * plan_.rows.size() + row, options_.rounds * plan_.rows.size(),
+               std::chrono::steady_clock::now() - start_};
 }
 
 void Output::show(const Progress& progress) {
-  if (!console_.wants_progress()) return;
-  console_.show_progress(
-      report::progress_line(results_.at(added_).spec, added_, results_.size(), progress));
+  const Spec& spec = plan_.rows.at(running_).spec;
+  // Only where those are the totals that the row will end with.
+  const bool is_whole =
+      options_.rounds == 1 && (spec.spread == Spread::ends || spec.spread == Spread::itself);
+  if (progress.so_far != nullptr && is_whole) print(printer_->interim(spec, *progress.so_far));
+  if (console_.wants_progress())
+    console_.show_progress(report::progress_line(spec, standing_, progress));
 }
 
-void Output::add(Result result) {
-  print(printer_->row(result));
-  const bool measured = result.figures.has_value();
-  results_.at(added_++) = std::move(result);
+void Output::add(Outcome outcome) {
+  print(printer_->outcome(outcome));
+  std::ranges::move(outcome.results, std::back_inserter(results_));
+  std::ranges::move(outcome.verdicts, std::back_inserter(system_.verdicts));
+  ++added_;
+}
 
-  // A scheduler may kill the job without warning. Saving takes a twentieth of the time at most.
+// A scheduler may kill the job without warning. Saving takes a twentieth of the time at most.
+void Output::keep_safe(const std::function<std::vector<Result>(std::size_t row)>& unfinished) {
   const auto start = std::chrono::steady_clock::now();
-  if (!measured || !save_ || !save_->is_replaceable() || start < next_save_) return;
+  if (!save_ || !save_->is_replaceable() || start < next_save_) return;
+  const std::size_t finished = results_.size();
+  for (std::size_t row = added_; row < plan_.rows.size(); ++row) {
+    std::ranges::move(unfinished(row), std::back_inserter(results_));
+  }
   try {
-    save();
+    save_->write(report::make_json_printer()->end(system_, results_));
   } catch (const std::exception&) {
     // end() tries again, and complains.
   }
+  results_.resize(finished);
   next_save_ = start + 20 * (std::chrono::steady_clock::now() - start);
 }
 
-void Output::save() const { save_->write(report::make_json_printer()->end(system_, results_)); }
+void Output::end(std::span<const TraceSpan> spans) {
+  if (save_) write(*save_, report::make_json_printer()->end(system_, results_));
+  print(printer_->end(system_, results_));
+  if (trace_) write(*trace_, report::trace_text(system_.hosts, spans));
+}
 
-void Output::end() {
+void Output::write(const SaveFile& file, const std::string& text) {
   try {
-    if (save_) save();
+    file.write(text);
   } catch (const std::exception& error) {
     save_failed_ = true;
     console_.complain(error.what());
   }
-  print(printer_->end(system_, results_));
 }
 
 void Output::print(const std::string& text) {

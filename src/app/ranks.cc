@@ -6,13 +6,17 @@
 
 #include "app/interrupt.h"
 #include "app/roles.h"
+#include "app/tally.h"
 #include "host/describe.h"
+#include "run/leader.h"
 
 namespace perftest::app {
 
 Agenda::Agenda(const Invocation& invocation)
-    : plan(cli::make_plan(invocation.line, invocation.registry.inventory)),
-      output(invocation.console, invocation.line.run, plan) {
+    : Agenda(invocation, cli::make_plan(invocation.line, invocation.registry.inventory)) {}
+
+Agenda::Agenda(const Invocation& invocation, cli::Plan its_plan)
+    : plan(std::move(its_plan)), output(invocation.console, invocation.line, plan) {
   for (const std::string& warning : plan.warnings) {
     invocation.console.complain("warning: " + warning);
   }
@@ -41,32 +45,39 @@ HostInfo Ranks::describe(int rank) const {
   return host;
 }
 
-run::Context Ranks::context(int rank) const {
-  return {invocation_.registry, topology_, describe(rank), invocation_.line.run.loopback,
-          invocation_.launcher && invocation_.launcher->size != 1 ? invocation_.launcher->local_rank
-                                                                  : std::nullopt};
+run::Context Ranks::context(bootstrap::Bootstrap& bootstrap) const {
+  const auto& launcher = invocation_.launcher;
+  run::Context own{invocation_.registry, topology_, describe(bootstrap.rank()),
+                   invocation_.line.run.loopback};
+  if (launcher && launcher->size != 1) own.local_rank = launcher->local_rank;
+  own.job = dynamic_cast<bootstrap::MpiJob*>(&bootstrap);
+  if (bootstrap.rank() == 0 || own.job != nullptr) own.interrupted = interrupted;
+  return own;
 }
 
 ExitCode Ranks::lead(bootstrap::Bootstrap& bootstrap, Agenda& agenda,
                      const std::string& launch) const {
   catch_interrupts();
-  run::Context own = context(0);
-  own.interrupted = interrupted;
+  run::Context own = context(bootstrap);
   own.progress = [&](const Progress& progress) { agenda.output.show(progress); };
   run::Session session(bootstrap, std::move(own), invocation_.line.timeout);
-  session.keep_alive_during([&] { agenda.output.begin(launch, {session.self(), session.peer()}); });
-  return app::lead(session, agenda.plan, agenda.output, invocation_.console);
+  session.keep_alive_during([&] { agenda.output.begin(launch, session.hosts()); });
+  return app::lead(session, invocation_.line.run, agenda.plan, agenda.output, invocation_.console);
 }
 
-ExitCode Ranks::follow(bootstrap::Bootstrap& bootstrap, bool talkative) const {
-  run::Session session(bootstrap, context(bootstrap.rank()), invocation_.line.timeout);
-  return app::follow(session, invocation_.registry.inventory, [&](const Result& result) {
-    if (talkative) invocation_.console.tell(summary_of(result));
-  });
+ExitCode Ranks::follow(bootstrap::Bootstrap& bootstrap, bool is_server) const {
+  run::Session session(bootstrap, context(bootstrap), invocation_.line.timeout);
+  const Inventory& inventory = invocation_.registry.inventory;
+  if (!is_server) return app::follow(session, inventory, {});
+  const auto tell = [&](const Result& result) {
+    session.keep_alive_during([&] { invocation_.console.tell(summary_of(result)); });
+  };
+  return app::follow(session, inventory, tell, invocation_.line.row);
 }
 
 void Ranks::dismiss(bootstrap::Bootstrap& bootstrap, ExitCode code) const {
-  run::Session(bootstrap, context(0), invocation_.line.timeout).give(code);
+  run::Session session(bootstrap, context(bootstrap), invocation_.line.timeout);
+  run::Leader(session, false, false).dismiss(code);
 }
 
 }  // namespace perftest::app

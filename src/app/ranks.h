@@ -15,6 +15,7 @@ namespace perftest::app {
 
 // All that can be wrong with the rows or the output is found on making this.
 struct Agenda {
+  Agenda(const Invocation& invocation, cli::Plan its_plan);
   explicit Agenda(const Invocation& invocation);
 
   cli::Plan plan;
@@ -30,14 +31,14 @@ class Ranks {
 
   ExitCode lead(bootstrap::Bootstrap& bootstrap, Agenda& agenda, const std::string& launch) const;
 
-  // A `talkative` follower, which has a terminal of its own, says how each row went.
-  ExitCode follow(bootstrap::Bootstrap& bootstrap, bool talkative) const;
+  // A server, which has a terminal and a command line of its own, says how each row went.
+  ExitCode follow(bootstrap::Bootstrap& bootstrap, bool is_server) const;
 
   // In place of lead(): only tells the other ranks to exit.
   void dismiss(bootstrap::Bootstrap& bootstrap, ExitCode code) const;
 
  private:
-  run::Context context(int rank) const;
+  run::Context context(bootstrap::Bootstrap& bootstrap) const;
 
   const Invocation& invocation_;
   host::Topology topology_;

@@ -1,92 +1,121 @@
 #include "app/roles.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <utility>
 
 #include "app/interrupt.h"
+#include "app/tally.h"
 #include "cli/finish.h"
+#include "run/leader.h"
+#include "run/outliers.h"
+#include "run/pooling.h"
 
 namespace perftest::app {
 namespace {
 
-Result run_row(run::Session& session, const cli::Row& row) {
-  try {
-    session.give(row.recipe);
-  } catch (const PeerLost& lost) {
-    return {row.spec, RowStatus::failed, lost.what()};
-  }
-  return session.measure(row.spec);
-}
-
 // Empty if the next row can run.
 std::string obstacle(const run::Session& session, const Output& output) {
-  if (session.peer_lost()) return "not run: the connection to the peer has ended";
+  if (session.broken()) return "not run: the connection to the peer has ended";
   if (interrupted()) return "not run: interrupted";
   if (!output.has_destination()) return "not run: results cannot be written";
   return {};
 }
 
-// A batch may skip rows. An interrupt is the normal end of -n 0 and of nothing else.
-bool acceptable(const Result& result, bool is_batch) {
-  const bool cut_short = result.notes.contains(Note::interrupted);
-  if (result.status == RowStatus::ok) return !cut_short || result.spec.iterations == 0;
-  return result.status == RowStatus::skipped && is_batch && !cut_short;
+// One row's results, while its rounds come in.
+class Pool {
+ public:
+  bool is_empty() const { return rounds_.empty(); }
+  bool wants_more() const {
+    return is_empty() || std::ranges::any_of(rounds_, &run::Rounds::wants_more);
+  }
+
+  void add(std::vector<Result> results) {
+    rounds_.resize(results.size());
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      if (rounds_[i].wants_more()) rounds_[i].add(std::move(results[i]));
+    }
+  }
+
+  std::vector<Result> results() const {
+    std::vector<Result> all;
+    all.reserve(rounds_.size());
+    for (run::Rounds each : rounds_) all.push_back(each.finish());
+    return all;
+  }
+
+ private:
+  std::vector<run::Rounds> rounds_;
+};
+
+// `unrun` says why the row did not get all its rounds, if it did not.
+Outcome conclude(const Pool& pool, const Spec& spec, const std::string& unrun,
+                 const run::Session& session, Tally& tally) {
+  if (!unrun.empty()) tally.count_unrun();
+  if (pool.is_empty()) return {{{spec, RowStatus::skipped, unrun}}};
+  Outcome outcome{pool.results()};
+  if (spec.spread == Spread::all_pairs) run::judge_pairs(outcome, session.hosts());
+  for (Result& result : outcome.results) {
+    if (!unrun.empty() && result.figures) result.notes.insert(Note::interrupted);
+    tally.count(result);
+  }
+  return outcome;
 }
 
 }  // namespace
 
-std::string summary_of(const Result& result) {
-  return fmt::format("{}, {}: {}{}{}", result.spec.name, format_size(result.spec.size_bytes),
-                     name_of(result.status), result.reason.empty() ? "" : ": ", result.reason);
-}
+ExitCode lead(run::Session& session, const cli::RunOptions& options, const cli::Plan& plan,
+              Output& output, Console& console) {
+  run::Leader leader(session, options.rounds > 1, options.trace.has_value());
+  Tally tally({plan.is_batch && !options.strict, output.omits_reasons()});
+  std::vector<Pool> pools(plan.rows.size());
+  const auto so_far = [&](std::size_t row) {
+    return pools[row].is_empty() ? std::vector<Result>{{plan.rows[row].spec}}
+                                 : pools[row].results();
+  };
 
-ExitCode lead(run::Session& session, const cli::Plan& plan, Output& output, Console& console) {
-  std::vector<std::string> complaints;
-  bool complete = true;
-  for (const cli::Row& row : plan.rows) {
-    if (std::string reason = obstacle(session, output); !reason.empty()) {
-      output.add({row.spec, RowStatus::skipped, std::move(reason)});
-      complete = false;
-      continue;
+  for (std::uint32_t round = 0; round < options.rounds; ++round) {
+    if (!obstacle(session, output).empty()) round = options.rounds - 1;
+    for (std::size_t index = 0; index < plan.rows.size(); ++index) {
+      const cli::Row& row = plan.rows[index];
+      const std::string unrun = obstacle(session, output);
+      const bool runs = unrun.empty() && pools[index].wants_more();
+      output.start_row(index, round);
+      if (runs) pools[index].add(leader.run(row.spec, row.recipe));
+      session.keep_alive_during([&] {
+        if (round + 1 == options.rounds) {
+          output.add(conclude(std::exchange(pools[index], {}), row.spec, unrun, session, tally));
+        }
+        if (runs) output.keep_safe(so_far);
+      });
     }
-    Result result = run_row(session, row);
-    if (result.status != RowStatus::ok && !acceptable(result, plan.is_batch)) {
-      complaints.push_back(summary_of(result));
-    }
-    complete = complete && acceptable(result, plan.is_batch);
-    session.keep_alive_during([&] { output.add(std::move(result)); });
   }
-  session.keep_alive_during([&] { output.end(); });
+  session.keep_alive_during([&] { output.end(leader.spans()); });
 
-  const auto ran = [](const Result& result) { return result.status == RowStatus::ok; };
-  if (complete && std::none_of(output.results().begin(), output.results().end(), ran)) {
-    complaints.push_back("no row could run; the first is " + summary_of(output.results().front()));
-  }
-  if (!complete && interrupted()) complaints.emplace_back("interrupted");
+  ExitCode code = tally.close();
+  const std::vector<std::string>& complaints = tally.complaints();
   for (const std::string& complaint : complaints) console.complain(complaint);
-
-  const ExitCode code =
-      complete && complaints.empty() && !output.failed() ? ExitCode::success : ExitCode::failure;
-  try {
-    if (!session.peer_lost()) session.give(code);
-  } catch (const PeerLost&) {
-    // Every result is in, and checked on both sides.
-  }
-  return code;
+  if (code == ExitCode::failure && interrupted()) console.complain("interrupted");
+  if (output.failed()) code = ExitCode::failure;
+  leader.dismiss(code);
+  if (!session.broken()) return code;
+  const auto tells = [&](const std::string& complaint) {
+    return complaint.ends_with(session.loss());
+  };
+  if (std::ranges::none_of(complaints, tells)) console.complain(session.loss());
+  return ExitCode::failure;
 }
 
 ExitCode follow(run::Session& session, const Inventory& inventory,
-                const std::function<void(const Result&)>& on_result) {
+                const std::function<void(const Result&)>& on_result, const cli::Settings& own) {
   for (;;) {
     const run::Order order = session.take();
     if (const auto* code = std::get_if<ExitCode>(&order)) return *code;
+    const auto& part = std::get<run::Part>(order);
     try {
-      const Result result = session.measure(cli::follow_recipe(std::get<Recipe>(order), inventory));
-      if (session.peer_lost()) throw PeerLost(result.reason);
+      const Result result = session.play(part, cli::follow_recipe(part.recipe, inventory, own));
       if (on_result) on_result(result);
     } catch (const UsageError& error) {
-      session.refuse(error.what());
+      session.refuse(part, error.what());
     }
   }
 }

@@ -1,8 +1,7 @@
-// What a rank does once it has found its peer: lead through a plan, or follow.
+// What a rank does once it has found the others: lead through a plan, or follow.
 #pragma once
 
 #include <functional>
-#include <string>
 
 #include "app/output.h"
 #include "cli/plan.h"
@@ -11,13 +10,12 @@
 namespace perftest::app {
 
 // Gives every row of the plan a result, whatever happens, and dismisses the other ranks.
-ExitCode lead(run::Session& session, const cli::Plan& plan, Output& output, Console& console);
+ExitCode lead(run::Session& session, const cli::RunOptions& options, const cli::Plan& plan,
+              Output& output, Console& console);
 
-// Runs the leader's rows and returns its exit code. `on_result` may be empty. Throws PeerLost.
+// Runs the leader's rows and returns its exit code. `on_result` may be empty; `own` are a server's
+// settings. Throws PeerLost.
 ExitCode follow(run::Session& session, const Inventory& inventory,
-                const std::function<void(const Result&)>& on_result);
-
-// Such as "put_lat, 8 B: failed: ...".
-std::string summary_of(const Result& result);
+                const std::function<void(const Result&)>& on_result, const cli::Settings& own = {});
 
 }  // namespace perftest::app

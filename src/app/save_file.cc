@@ -36,19 +36,19 @@ class Sibling {
 
 }  // namespace
 
-SaveFile::SaveFile(const std::string& path) : given_(path), path_(path) {
+SaveFile::SaveFile(const std::string& option, const std::string& path) : given_(path), path_(path) {
   std::error_code error;
   const fs::file_status status = fs::status(path_, error);
   is_device_ = fs::is_other(status);
   if (fs::is_directory(status) || !path_.has_filename()) {
-    throw UsageError(fmt::format("--save {}: is a directory; name a file", path));
+    throw UsageError(fmt::format("{} {}: is a directory; name a file", option, path));
   }
   if (fs::is_regular_file(status)) path_ = fs::canonical(path_);  // a link stays a link
   const bool writable = ::access(path_.c_str(), W_OK) == 0 || errno == ENOENT;
-  if (!writable) throw UsageError(describe_errno("--save " + path));
+  if (!writable) throw UsageError(describe_errno(option + " " + path));
   if (is_device_) return;
   if (const Sibling trial(path_); !trial.file().valid()) {
-    throw UsageError(describe_errno("--save " + path));
+    throw UsageError(describe_errno(option + " " + path));
   }
 }
 

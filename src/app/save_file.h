@@ -1,4 +1,4 @@
-// The file that --save names.
+// A file that an option such as --save names.
 #pragma once
 
 #include <filesystem>
@@ -10,7 +10,7 @@ namespace perftest::app {
 class SaveFile {
  public:
   // Throws UsageError now if the file could not be written later. Changes nothing.
-  explicit SaveFile(const std::string& path);
+  SaveFile(const std::string& option, const std::string& path);
 
   // Replaces the file in one step, so that a failure leaves what was there.
   void write(std::string_view text) const;

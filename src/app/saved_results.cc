@@ -10,21 +10,6 @@
 #include "saved/page.h"
 
 namespace perftest::app {
-namespace {
-
-SaveFile open_report(const std::string& path) {
-  try {
-    return SaveFile(path);
-  } catch (const UsageError& error) {
-    // SaveFile's complaints name its usual option.
-    constexpr std::string_view kUsual = "--save";
-    std::string message = error.what();
-    if (message.starts_with(kUsual)) message.replace(0, kUsual.size(), "--report");
-    throw UsageError(message);
-  }
-}
-
-}  // namespace
 
 ExitCode compare_files(const cli::RunOptions& options, Console& console) {
   const saved::Document before = saved::load_document(options.files.at(0));
@@ -53,7 +38,7 @@ ExitCode write_report(const cli::RunOptions& options) {
     }
     documents.push_back(saved::load_document(file));
   }
-  open_report(options.report).write(saved::report_page(std::move(documents)));
+  SaveFile("--report", options.report).write(saved::report_page(std::move(documents)));
   return ExitCode::success;
 }
 

@@ -28,13 +28,16 @@ void copy(gpu::Device* device, void* to, const void* from, std::uint64_t bytes) 
 
 Buffers::Buffers(const Assignment& assignment, std::uint32_t sender,
                  const transport::Connection& connection, std::function<bool()> go_on)
-    : layout_(assignment.layout),
+    : spec_(assignment.spec),
+      needs_(assignment.needs),
+      layout_(assignment.layout),
       role_(assignment.role),
-      counts_(assignment.needs.counts),
       sender_(sender),
       slice_(layout_.slicing(role_).of(sender)),
-      own_(role_, sender),
-      peers_(other(role_), sender),
+      own_(spec_.test->work == Work::hello ? Payload::of_rank(needs_.rank)
+                                           : Payload(role_, sender)),
+      peers_(spec_.test->work == Work::hello ? Payload::of_rank(needs_.peer_rank)
+                                             : Payload(other(role_), sender)),
       region_(connection.memory()),
       signals_(connection.signals() + slice_.local.signals),
       device_(assignment.needs.region_on_gpu() ? assignment.needs.device.get() : nullptr),
@@ -70,29 +73,49 @@ void Buffers::reset() const {
 }
 
 void Buffers::check(std::uint64_t iterations) const {
-  if (!layout_.holds_destination(role_)) return;
+  if (layout_.holds_destination(role_)) check_payload(iterations);
+  if (layout_.holds_counter(role_) && go_on_()) check_counter(iterations);
+}
+
+void Buffers::check_payload(std::uint64_t iterations) const {
   kernel::Cursor cursor(slice_, iterations - 1);
   cursor.mark_final();
-  for (std::uint64_t done = 0; done < slice_.bytes && go_on_(); done += kPieceBytes) {
-    std::span piece(region_ + cursor.landing() + done, std::min(kPieceBytes, slice_.bytes - done));
-    if (device_ != nullptr) {
-      staging_.resize(piece.size());
-      device_->copy(staging_.data(), piece.data(), piece.size());
-      piece = staging_;
+  std::uint64_t before = 0;
+  for (std::size_t i = 0; i < needs_.lengths.size(); ++i) {
+    const std::uint64_t bytes = needs_.lengths.size() > 1 ? needs_.lengths[i] : slice_.bytes;
+    std::byte* landed = region_ + cursor.landing() + needs_.landings[i];
+    const std::uint64_t position = cursor.source_position() + needs_.starts[i];
+    for (std::uint64_t done = 0; done < bytes && go_on_(); done += kPieceBytes) {
+      std::span piece(landed + done, std::min(kPieceBytes, bytes - done));
+      if (device_ != nullptr) {
+        staging_.resize(piece.size());
+        device_->copy(staging_.data(), piece.data(), piece.size());
+        piece = staging_;
+      }
+      if (const auto wrong = peers_.first_difference(piece, position + done)) {
+        throw wrong_payload(sender_, iterations - 1, before + done + *wrong);
+      }
     }
-    if (const auto wrong = peers_.first_difference(piece, cursor.source_position() + done)) {
-      throw wrong_payload(sender_, iterations - 1, done + *wrong);
-    }
+    before += bytes;
   }
+}
 
-  if (!counts_ || !go_on_()) return;
-  std::uint64_t count = 0;
-  copy(device_, &count, signals_ + static_cast<std::uint64_t>(kernel::Signal::counter),
-       sizeof count);
-  if (count != iterations) {
+void Buffers::check_counter(std::uint64_t iterations) const {
+  const std::uint64_t bytes = is_in(spec_.command(), kAtomics) ? slice_.bytes : sizeof iterations;
+  kernel::Operand found{};
+  kernel::Operand expected{};
+  copy(device_, &found, signals_ + static_cast<std::uint64_t>(kernel::Signal::counter), bytes);
+  expected.set(bytes, iterations);
+  if (found.get(bytes) != expected.get(bytes)) {
     throw std::runtime_error(fmt::format("the counter of sender {} reads {} after {} messages",
-                                         sender_, count, iterations));
+                                         sender_, found.get(bytes), iterations));
   }
+}
+
+std::int64_t Buffers::first_word() const {
+  std::int64_t word = 0;
+  copy(device_, &word, region_ + slice_.local.destination, sizeof word);
+  return word;
 }
 
 }  // namespace perftest::backend

@@ -24,13 +24,19 @@ class Buffers {
   // Throws if the final message of a run of `iterations`, or the count of messages, is wrong.
   void check(std::uint64_t iterations) const;
 
+  // What the first destination starts with.
+  std::int64_t first_word() const;
+
  private:
+  void check_payload(std::uint64_t iterations) const;
+  void check_counter(std::uint64_t iterations) const;
   void write(const Payload& payload, std::uint64_t offset, std::uint64_t bytes,
              std::uint64_t position) const;
 
+  const Spec& spec_;
+  const transport::Needs& needs_;
   const Layout& layout_;
   Role role_;
-  bool counts_;
   std::uint32_t sender_;
   kernel::Slice slice_;
   Payload own_;

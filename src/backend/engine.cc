@@ -23,6 +23,12 @@ Engine::Engine(Assignment assignment, std::unique_ptr<Senders> senders,
       helper_(threads_.helper ? 1 : 0) {}
 
 void Engine::Closer::operator()(Engine* engine) const noexcept {
+  try {
+    // Libraries release what they hold on the calling thread's GPU.
+    if (engine->assignment_.needs.device) engine->assignment_.needs.device->make_current();
+  } catch (const std::exception&) {
+    // The GPU has failed, and the row with it.
+  }
   engine->disconnect();
   if (!engine->stuck_) delete engine;
 }
@@ -51,7 +57,10 @@ void Engine::start_reset() {
 void Engine::start_stretch(const kernel::Stretch& stretch) {
   for (kernel::Report& report : reports_) report.progress = report.status = report.completed = 0;
   kernel::Job job = make_job(assignment_, stretch, senders_->clocks().tick);
-  job.yields = threads_.yield;
+  *senders_->marks() = {};
+  // A sender that sleeps in its waits must look at the stop word each time that it wakes.
+  job.yields = threads_.yield || assignment_.spec.tuning.sleeps;
+  job.marks = senders_->marks();
   job.memory = connection().memory();
   job.signals = connection().signals();
   job.stop = stop_;
@@ -59,6 +68,10 @@ void Engine::start_stretch(const kernel::Stretch& stretch) {
 
   const auto run = [this, job](std::uint32_t thread) {
     senders_->run(thread, job);
+    const auto now = std::chrono::steady_clock::now();
+    for (auto end = stretch_end_.load();
+         end < now && !stretch_end_.compare_exchange_weak(end, now);) {
+    }
     for (std::size_t sender = thread; sender < reports_.size(); sender += threads_.cpus.size()) {
       throw_if_failed(static_cast<std::uint32_t>(sender), reports_[sender], connection());
     }
@@ -83,8 +96,9 @@ bool Engine::wait(std::chrono::nanoseconds patience) {
 
 void Engine::rest() noexcept {
   Word::store(stop_, 1);
-  constexpr std::chrono::seconds kPatience{4};  // longer than a GPU kernel gets to stop
-  stuck_ = stuck_ || !team_.await_idle(kPatience) || !helper_.await_idle(kPatience);
+  stuck_ = stuck_ || !team_.await_idle(patience_) || !helper_.await_idle(patience_);
+  // A kernel that runs on would hold up every later release of that GPU's memory.
+  stuck_ = stuck_ || (wrecked_ && assignment_.needs.issues_on_gpu);
 }
 
 void Engine::disconnect() noexcept {
@@ -108,12 +122,18 @@ std::uint64_t Engine::iterations() const {
 }
 
 StretchOutcome Engine::take_outcome() {
-  StretchOutcome outcome = combine(reports_, senders_->clocks().wall_tick);
+  StretchOutcome outcome = combine(reports_, senders_->clocks());
+  outcome.batches = cut_at(*senders_->marks(), outcome.time);
+  outcome.end = stretch_end_;
   sender_time_ += outcome.sender_time;
   return outcome;
 }
 
 Samples Engine::samples() const { return combine(senders_->histograms(), sender_time_); }
+
+std::int64_t Engine::first_word() const {
+  return Buffers(assignment_, 0, senders_->connection(), {}).first_word();
+}
 
 void Engine::start(Team::Task work, Team::Task afterwards) {
   if (stuck_) throw std::runtime_error("a call into the transport does not return");

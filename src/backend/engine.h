@@ -52,6 +52,8 @@ class Engine {
   bool wait(std::chrono::nanoseconds patience);
   // Ends whatever the senders are doing, finished or not.
   void rest() noexcept;
+  // From now on a thread that does not end at once counts as stuck.
+  void hurry() { patience_ = std::chrono::milliseconds(400); }
   // Rests, and lets go of the peer's memory.
   void disconnect() noexcept;
 
@@ -64,7 +66,8 @@ class Engine {
 
   // The initiator's, after rest(). Take each stretch's outcome once.
   StretchOutcome take_outcome();
-  Samples samples() const;  // of all senders since the last reset
+  Samples samples() const;          // of all senders since the last reset
+  std::int64_t first_word() const;  // of the first sender's destination
 
  private:
   ~Engine();
@@ -82,7 +85,9 @@ class Engine {
   std::unique_ptr<Senders> senders_;
   std::span<kernel::Report> reports_;
   std::uint64_t* stop_;
-  Seconds sender_time_{};  // of all senders together, since the last reset
+  Seconds sender_time_{};                     // of all senders together, since the last reset
+  std::chrono::milliseconds patience_{4000};  // longer than a GPU kernel gets to stop
+  std::atomic<std::chrono::steady_clock::time_point> stretch_end_{};
   bool stuck_ = false;
   std::atomic<bool> wrecked_{false};
   alignas(kernel::kLineBytes) std::atomic<std::uint64_t> host_activity_{0};

@@ -14,30 +14,44 @@ namespace {
 // is the point, it is worth a few percent to time everything that crosses a network singly.
 constexpr std::chrono::nanoseconds kShortestStreamSample{4000};
 constexpr std::chrono::nanoseconds kShortestLatencySample{500};
+// On a GPU a sample is several atomics in global memory, which the next fence waits for.
+constexpr std::chrono::nanoseconds kShortestGpuStreamSample{100'000};
 
 constexpr std::chrono::nanoseconds kCheckpoint = std::chrono::milliseconds(50);
-constexpr std::size_t kPieceArrays = 4;
+constexpr std::size_t kPieceArrays = 5;
 
 }  // namespace
+
+std::uint32_t window_of(const Spec& spec, Role role) {
+  const bool deepens = spec.command() == Command::am && spec.pattern == Pattern::stream &&
+                       !spec.initiates(role) && spec.verify != Verify::all;
+  return deepens ? std::max(spec.outstanding, 128U) : spec.outstanding;
+}
 
 kernel::Job make_job(const Assignment& assignment, const kernel::Stretch& stretch, Seconds tick) {
   const Spec& spec = assignment.spec;
   kernel::Job job;
-  job.pattern = spec.test->pattern;
+  job.pattern = spec.pattern;
   job.role = assignment.role;
+  job.checks = spec.verify != Verify::off;
   job.check_all = spec.verify == Verify::all;
+  job.bidir = spec.bidir;
+  job.wait_until = spec.wait_until;
+  job.strided = spec.tuning.stride_bytes > 0;
   // A host thread cannot poll data that lies in a GPU.
   const auto blind = [](const Side& side) {
     return !side.issues_on_gpu() && !side.gpu_backend().empty();
   };
-  job.fence = spec.fence || blind(spec.initiator) || blind(spec.target);
+  job.fence = spec.fence || job.strided || blind(spec.initiator) || blind(spec.target);
   job.quiet_each = spec.quiet_each;
   job.scatters = assignment.needs.channels.scatter();
   job.senders = spec.senders;
-  job.outstanding = spec.outstanding;
+  job.outstanding = window_of(spec, job.role);
   job.fc_window = spec.fc_window.value();
+  const auto stream_sample =
+      assignment.needs.issues_on_gpu ? kShortestGpuStreamSample : kShortestStreamSample;
   job.sample_ticks = static_cast<std::uint64_t>(
-      (job.pattern == Pattern::stream ? kShortestStreamSample : kShortestLatencySample) / tick);
+      (job.pattern == Pattern::stream ? stream_sample : kShortestLatencySample) / tick);
   job.checkpoint_ticks = static_cast<std::uint64_t>(std::min(kCheckpoint, spec.timeout / 8) / tick);
   job.stretch = stretch;
   job.slicing = assignment.layout.slicing(assignment.role);
@@ -48,18 +62,25 @@ kernel::Job make_job(const Assignment& assignment, const kernel::Stretch& stretc
 std::vector<std::uint64_t> piece_table(const Spec& spec) {
   const std::size_t count = spec.pieces.size();
   std::vector<std::uint64_t> table(kPieceArrays * count);
+  const std::vector<std::uint64_t> starts = piece_starts(spec, End::source);
+  const std::vector<std::uint64_t> landings = piece_starts(spec, End::destination);
   for (std::size_t i = 0; i < count; ++i) {
-    table[i] = i == 0 ? 0 : table[i - 1] + spec.pieces[i - 1];
+    table[i] = starts[i];
     table[count + i] = spec.pieces[i];
     table[2 * count + i] = i;
+    table[4 * count + i] = landings[i];
   }
   return table;
 }
 
 kernel::Pieces pieces_in(const std::uint64_t* table, std::size_t words) {
   const std::size_t count = words / kPieceArrays;
-  return {static_cast<std::uint32_t>(count), table, table + count, table + 2 * count,
-          table + 3 * count};
+  return {static_cast<std::uint32_t>(count),
+          table,
+          table + count,
+          table + 2 * count,
+          table + 3 * count,
+          table + 4 * count};
 }
 
 void throw_if_failed(std::uint32_t sender, const kernel::Report& report,
@@ -67,6 +88,10 @@ void throw_if_failed(std::uint32_t sender, const kernel::Report& report,
   const auto status = static_cast<kernel::Status>(report.status);
   if (status == kernel::Status::mismatch) {
     throw wrong_payload(sender, report.bad_iteration, report.bad_offset);
+  }
+  if (status == kernel::Status::wrong_value) {
+    throw std::runtime_error(fmt::format("operation {} of sender {} fetched the wrong value, {}",
+                                         report.bad_iteration + 1, sender, report.bad_offset));
   }
   if (status == kernel::Status::unsupported) throw Unavailable(connection.refusal());
   if (status == kernel::Status::transport_error) {
@@ -80,7 +105,8 @@ std::runtime_error wrong_payload(std::uint32_t sender, std::uint64_t iteration,
                                         sender, offset, iteration + 1));
 }
 
-StretchOutcome combine(std::span<const kernel::Report> reports, Seconds wall_tick) {
+StretchOutcome combine(std::span<const kernel::Report> reports, const Clocks& clocks) {
+  const Seconds wall_tick = clocks.wall_tick;
   StretchOutcome outcome;
   std::uint64_t start = std::numeric_limits<std::uint64_t>::max();
   std::uint64_t stop = 0;
@@ -90,9 +116,25 @@ StretchOutcome combine(std::span<const kernel::Report> reports, Seconds wall_tic
     outcome.sender_time += wall_tick * static_cast<double>(report.stop_wall - report.start_wall);
     outcome.completed.push_back(report.completed);
   }
-  // A coarse clock may not have moved at all, and a rate must stay finite.
-  outcome.time = wall_tick * static_cast<double>(std::max<std::uint64_t>(stop - start, 1));
+  // A coarse clock may be up to a step short, or not have moved at all.
+  outcome.time = std::max(wall_tick * static_cast<double>(stop - start), wall_tick);
+  if (outcome.time < 100 * clocks.wall_step) outcome.time += clocks.wall_step;
   return outcome;
+}
+
+std::vector<Batch> cut_at(const kernel::Marks& marks, Seconds time) {
+  kernel::Marks::Mark previous = marks.marks[0];
+  const std::uint64_t end_ticks = marks.marks[kernel::Marks::kMost].ticks;
+  if (end_ticks <= previous.ticks) return {};
+  const Seconds tick = time / static_cast<double>(end_ticks - previous.ticks);
+  std::vector<Batch> batches;
+  for (const kernel::Marks::Mark& mark : marks.marks) {
+    if (mark.iterations <= previous.iterations || mark.ticks < previous.ticks) continue;
+    batches.push_back({mark.iterations - previous.iterations,
+                       tick * static_cast<double>(mark.ticks - previous.ticks)});
+    previous = mark;
+  }
+  return batches;
 }
 
 Samples combine(std::span<const kernel::Histogram> histograms, Seconds sender_time) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backend/senders.h"
+#include "core/statistics.h"
 
 namespace perftest::backend {
 
@@ -15,12 +16,17 @@ struct StretchOutcome {
   Seconds time{};                        // from the first sender's start to the last one's stop
   std::vector<std::uint64_t> completed;  // iterations, for each sender
   Seconds sender_time{};                 // the senders' own times, added up
+  std::vector<Batch> batches{};          // the first sender's part of it, cut at its marks
+  std::chrono::steady_clock::time_point end{};  // when the host saw that the last had stopped
 };
 
 struct Samples {
   std::unique_ptr<kernel::Histogram> histogram;
   Seconds tick{};
 };
+
+// A receiver of active messages keeps more posted than -O, or most would find none waiting.
+std::uint32_t window_of(const Spec& spec, Role role);
 
 // Leaves the job's pointers unset.
 kernel::Job make_job(const Assignment& assignment, const kernel::Stretch& stretch, Seconds tick);
@@ -36,7 +42,10 @@ void throw_if_failed(std::uint32_t sender, const kernel::Report& report,
 std::runtime_error wrong_payload(std::uint32_t sender, std::uint64_t iteration,
                                  std::uint64_t offset);
 
-StretchOutcome combine(std::span<const kernel::Report> reports, Seconds wall_tick);
+StretchOutcome combine(std::span<const kernel::Report> reports, const Clocks& clocks);
+
+// The batches of a stretch that took `time`.
+std::vector<Batch> cut_at(const kernel::Marks& marks, Seconds time);
 
 // The samples add up to `sender_time`, which is what gives their ticks a length.
 Samples combine(std::span<const kernel::Histogram> histograms, Seconds sender_time);

@@ -5,9 +5,7 @@
 
 #include "core/errors.h"
 #include "core/units.h"
-#include "kernel/commands.h"
 #include "kernel/cursor.h"
-#include "kernel/dispatch.h"
 
 namespace perftest::backend {
 namespace {
@@ -22,16 +20,18 @@ std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
   return divide_up(value, step) * step;
 }
 
-bool pushes(Command command) {
-  PERF_SWITCH_CMD(command, kCommand, return kernel::Operation<kCommand>::kPushes);
-  return false;
+// From a sender's first byte to its last, at whichever end that is further.
+std::uint64_t extent_bytes(const Spec& spec) {
+  if (spec.pieces.size() == 1) return std::max<std::uint64_t>(share_bytes(spec, 0), 1);
+  return spec.pieces.back() + std::max(piece_starts(spec, End::source).back(),
+                                       piece_starts(spec, End::destination).back());
 }
 
 }  // namespace
 
 Layout::Layout(const Spec& spec)
     : spec_(spec),
-      stride_(round_up(share_bytes(spec, 0), kernel::kTagBytes)),
+      stride_(round_up(extent_bytes(spec), kernel::kTagBytes)),
       slots_(std::max<std::uint64_t>(
           divide_up(divide_up(spec.working_set_bytes, spec.senders), stride_),
           spec.verify == Verify::all ? spec.outstanding : 1)) {
@@ -43,8 +43,14 @@ Layout::Layout(const Spec& spec)
 }
 
 bool Layout::holds_source(Role role) const {
-  if (spec_.test->pattern == Pattern::ping_pong) return true;
-  return (role == Role::initiator) == pushes(spec_.test->command);
+  if (is_in(spec_.command(), kAtomics)) return false;
+  if (spec_.pattern == Pattern::ping_pong || spec_.bidir) return true;
+  return (role == Role::initiator) != is_in(spec_.command(), kFetches);
+}
+
+bool Layout::holds_counter(Role role) const {
+  return is_in(spec_.command(), kCounting) &&
+         (spec_.pattern == Pattern::ping_pong || spec_.initiates(other(role)));
 }
 
 bool Layout::holds_reference(Role role) const {

@@ -24,6 +24,12 @@ std::uint64_t scramble(std::uint64_t value) {
 Payload::Payload(Role holder, std::uint32_t sender)
     : seed_(scramble(2 * std::uint64_t{sender} + (holder == Role::initiator ? 1 : 2))) {}
 
+Payload Payload::of_rank(int rank) {
+  Payload payload(Role::target, static_cast<std::uint32_t>(rank));
+  payload.first_word_ = static_cast<std::uint64_t>(rank);
+  return payload;
+}
+
 std::uint64_t Payload::word_at(std::uint64_t position) const {
   return (scramble(seed_ + position) & ~(kEveryByte * kernel::kTagMask)) |
          kEveryByte * kernel::tag_at(position);
@@ -39,16 +45,22 @@ void Payload::write(std::span<std::byte> memory, std::uint64_t position) const {
     const std::uint64_t word = word_at(position + done);
     std::memcpy(&memory[done], &word, memory.size() - done);
   }
+  if (first_word_ && position == 0) {
+    std::memcpy(memory.data(), &*first_word_, std::min<std::size_t>(kWordBytes, memory.size()));
+  }
 }
 
 std::optional<std::uint64_t> Payload::first_difference(std::span<const std::byte> memory,
                                                        std::uint64_t position) const {
-  std::array<std::byte, 4096> expected{};
-  for (std::size_t done = 0; done < memory.size(); done += expected.size()) {
-    const auto piece = memory.subspan(done, std::min(expected.size(), memory.size() - done));
-    write({expected.data(), piece.size()}, position + done);
-    if (std::memcmp(piece.data(), expected.data(), piece.size()) != 0) {
-      const auto differing = std::mismatch(piece.begin(), piece.end(), expected.begin()).first;
+  constexpr std::size_t kStepBytes = 4096;
+  const std::uint64_t skew = position % kWordBytes;
+  std::array<std::byte, kStepBytes + kWordBytes> written{};
+  const std::byte* expected = written.data() + skew;
+  for (std::size_t done = 0; done < memory.size(); done += kStepBytes) {
+    const auto piece = memory.subspan(done, std::min(kStepBytes, memory.size() - done));
+    write({written.data(), skew + piece.size()}, position - skew + done);
+    if (std::memcmp(piece.data(), expected, piece.size()) != 0) {
+      const auto differing = std::mismatch(piece.begin(), piece.end(), expected).first;
       return done + static_cast<std::uint64_t>(differing - piece.begin());
     }
   }

@@ -15,7 +15,10 @@ class Payload {
  public:
   Payload(Role holder, std::uint32_t sender);
 
-  // Both take the sequence from `position` on, which is a multiple of 8.
+  // For hello: a sequence that starts with the number, as 64 bits.
+  static Payload of_rank(int rank);
+
+  // Both take the sequence from `position` on, which for write() is a multiple of 8.
   void write(std::span<std::byte> memory, std::uint64_t position) const;
   std::optional<std::uint64_t> first_difference(std::span<const std::byte> memory,
                                                 std::uint64_t position) const;
@@ -24,6 +27,7 @@ class Payload {
   std::uint64_t word_at(std::uint64_t position) const;
 
   std::uint64_t seed_;
+  std::optional<std::uint64_t> first_word_;
 };
 
 }  // namespace perftest::backend

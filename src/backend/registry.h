@@ -10,6 +10,7 @@
 #include "backend/gpu/module.h"
 #include "backend/senders.h"
 #include "core/inventory.h"
+#include "survey/workload.h"
 
 namespace perftest::backend {
 
@@ -19,23 +20,27 @@ struct Situation {
   bool shares_memory;         // the ranks can map each other's memory
   const gpu::Device* device;  // this rank's, if it uses one
   const gpu::Runtime* runtime;
-  std::string peer_bus_id;  // of the peer's GPU, if it uses one
+  std::string peer_bus_id;                 // of the peer's GPU, if it uses one
+  const bootstrap::MpiJob* job = nullptr;  // null unless a launcher started the ranks
+  bool peer_is_thread = false;
 };
 
-// One transport under the cpu backend or under the GPU backends.
+// Some commands of one transport, under the cpu backend or under the GPU backends.
 struct Route {
   std::string transport;
   bool on_gpu = false;
-  std::function<std::unique_ptr<Senders>(const Assignment&)> make_senders;
+  Commands commands = kCopies;
+  std::function<std::unique_ptr<Senders>(const Assignment&)> make_senders{};
   // Why it cannot run the row; empty if it can.
   std::function<std::string(const Situation&)> obstacle{};
   // `auto` takes the lowest that both ranks can run, and never one that has none.
   std::optional<int> preference{};
   std::uint32_t default_fc_window = 1;
-  bool is_p2p = false;        // --disable-p2p keeps `auto` from it
+  bool is_p2p = false;        // it cannot honour --disable-p2p, which keeps `auto` from it
   bool senders_poll = false;  // data may move only while the target's senders call progress
   bool has_helper = false;    // a host thread must call Connection::serve()
   bool has_channels = false;
+  survey::MakeWorkload make_allgather{};  // if the transport has that too
 };
 
 struct Registry {

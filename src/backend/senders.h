@@ -29,6 +29,7 @@ struct Assignment {
 struct Clocks {
   Seconds tick;
   Seconds wall_tick;
+  Seconds wall_step{};  // the least by which the wall clock moves, if that is more than a tick
 };
 
 class Senders {
@@ -44,6 +45,7 @@ class Senders {
   // Host and senders share these while a kernel runs.
   virtual std::span<kernel::Report> reports() = 0;
   virtual std::uint64_t* stop_word() = 0;
+  virtual kernel::Marks* marks() = 0;
 
   // Clears the samples and the count of arrivals.
   virtual void reset() = 0;

@@ -54,7 +54,23 @@ class Loopback final : public Bootstrap {
   std::shared_ptr<Mailbox> outbox_;
 };
 
+class Alone final : public Bootstrap {
+ public:
+  int rank() const override { return 0; }
+  int size() const override { return 1; }
+
+  void send(int /*peer*/, std::string_view /*message*/,
+            std::chrono::nanoseconds /*timeout*/) override {
+    throw PeerLost("there is none");
+  }
+  std::optional<std::string> receive(int /*peer*/, std::chrono::nanoseconds /*patience*/) override {
+    throw PeerLost("there is none");
+  }
+};
+
 }  // namespace
+
+std::unique_ptr<Bootstrap> make_alone() { return std::make_unique<Alone>(); }
 
 std::array<std::unique_ptr<Bootstrap>, 2> make_loopback() {
   const auto first = std::make_shared<Mailbox>();

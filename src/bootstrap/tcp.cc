@@ -24,15 +24,16 @@ using std::chrono::steady_clock;
 
 // Each side opens with this. The version goes up with any change to the messages, the layout of
 // the buffers or the kernels' signalling.
-constexpr std::string_view kGreeting = "perftest wire 0002\n";
+constexpr std::string_view kGreeting = "perftest wire 0003\n";
 constexpr std::string_view kGreetingStem = kGreeting.substr(0, kGreeting.rfind(' '));
 
 constexpr int kSocketFlags = SOCK_NONBLOCK | SOCK_CLOEXEC;
 
 using Addresses = std::unique_ptr<addrinfo, void (*)(addrinfo*)>;
 
-Addresses resolve(const std::string& host, std::uint16_t port) {
+Addresses resolve(const std::string& host, std::uint16_t port, bool only_ipv6 = false) {
   addrinfo hints{};
+  hints.ai_family = only_ipv6 ? AF_INET6 : AF_UNSPEC;
   hints.ai_socktype = SOCK_STREAM;
   hints.ai_flags = AI_NUMERICSERV;
   addrinfo* found = nullptr;
@@ -111,10 +112,10 @@ host::FileDescriptor try_connect(const addrinfo& address, steady_clock::time_poi
   return {};
 }
 
-host::FileDescriptor connect_patiently(const std::string& host, std::uint16_t port,
+host::FileDescriptor connect_patiently(const std::string& host, std::uint16_t port, bool only_ipv6,
                                        std::chrono::nanoseconds timeout) {
   constexpr std::chrono::nanoseconds kStartUp = std::chrono::seconds(3);
-  const Addresses addresses = resolve(host, port);
+  const Addresses addresses = resolve(host, port, only_ipv6);
   const auto start = steady_clock::now();
   for (;;) {
     int error = 0;
@@ -178,15 +179,17 @@ std::unique_ptr<Bootstrap> Listener::accept(
 }
 
 std::unique_ptr<Bootstrap> connect_to_server(const std::string& host, std::uint16_t port,
-                                             std::chrono::nanoseconds timeout) {
-  Stranger server{connect_patiently(host, port, timeout)};
+                                             bool only_ipv6, std::chrono::nanoseconds timeout) {
+  Stranger server{connect_patiently(host, port, only_ipv6, timeout)};
   server.greet();
   const auto deadline = steady_clock::now() + timeout;
   while (!server.finished() && await_socket(server.socket, POLLIN, deadline)) server.listen();
   if (server.said != kGreeting) {
     throw std::runtime_error(fmt::format(
         "the server at {} port {} {}", host, port,
-        server.finished() ? server.complaint() : "does not answer as a perftest would"));
+        server.finished()
+            ? server.complaint()
+            : "does not answer as this program would (ucx_perftest's protocol is not spoken)"));
   }
   return server.become(0);
 }

@@ -30,6 +30,6 @@ class Listener {
 
 // Returns rank 0. Gives a server that is still starting a few seconds.
 std::unique_ptr<Bootstrap> connect_to_server(const std::string& host, std::uint16_t port,
-                                             std::chrono::nanoseconds timeout);
+                                             bool only_ipv6, std::chrono::nanoseconds timeout);
 
 }  // namespace perftest::bootstrap

@@ -9,15 +9,17 @@
 
 namespace perftest::cli {
 
+inline constexpr std::size_t kMaxRows = 1'000'000;
+
 struct BatchLine {
   std::string place;  // "file:line"
   std::string label;  // may be empty
   Settings settings;
 };
 
-// A line is an optional label and per-test options, separated by blanks. A word that starts with
-// '#' starts a comment, and a backslash at the end continues the line. Checks every value, and
-// throws UsageError as "file:line: cause".
+// A line is an optional label and per-test options, separated by blanks or quoted. A word that
+// starts with '#' starts a comment, and a backslash at the end continues the line. Checks every
+// value, and throws UsageError as "file:line: cause".
 std::vector<BatchLine> parse_batch(std::string_view text, const std::string& file, Parser& parser,
                                    const Inventory& inventory);
 

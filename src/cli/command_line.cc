@@ -24,8 +24,12 @@ void check_launch(const RunOptions& run) {
       throw UsageError(
           fmt::format("unexpected word '{}': {} needs no server to connect to", *run.host, mode));
     }
-    if (run.port || run.bind) {
-      throw UsageError(fmt::format("{}: {} opens no port", run.port ? "-p" : "--bind", mode));
+    if (run.port || run.bind || run.ipv6) {
+      throw UsageError(fmt::format("{}: {} opens no port",
+                                   run.port   ? "-p"
+                                   : run.bind ? "--bind"
+                                              : "-6",
+                                   mode));
     }
   }
   if (run.host && run.bind) {
@@ -35,6 +39,8 @@ void check_launch(const RunOptions& run) {
 }
 
 }  // namespace
+
+bool CommandLine::has(std::string_view name) const { return includes(row, name); }
 
 bool CommandLine::names_tests() const { return !run.batches.empty() || includes(row, "test"); }
 
@@ -54,6 +60,8 @@ CommandLine parse_command_line(const std::vector<std::string>& words, const Inve
   for (const Setting& setting : parsed.settings) {
     if (setting.option->is_per_row()) {
       setting.apply(draft);
+      if (!draft.spec.refusal.empty())
+        throw UsageError(setting.spelling() + ": " + draft.spec.refusal);
       line.row.push_back(setting);
     } else {
       setting.apply(line.run);

@@ -2,12 +2,35 @@
 // span several.
 #pragma once
 
+#include <utility>
+#include <vector>
+
 #include "cli/options.h"
+#include "core/errors.h"
 
 namespace perftest::cli {
 
-// Both throw UsageError.
+// The rows lack something that a server need not have, such as a test or a batch file.
+class Incomplete : public UsageError {
+ public:
+  using UsageError::UsageError;
+};
+
+// The test cannot have that size. A product of batch files skips such a row.
+class Misfit : public UsageError {
+ public:
+  Misfit(const std::string& why, Spec its_spec) : UsageError(why), spec(std::move(its_spec)) {}
+
+  Spec spec;
+};
+
+// Applies the settings, and takes those out of the list that are not for such a row. All of these
+// throw UsageError.
+Draft draft_of(std::vector<const Setting*>& settings, const Inventory& inventory);
+
 Spec finish(const Draft& draft);
-Spec follow_recipe(const Recipe& recipe, const Inventory& inventory);
+
+// `own` are a server's settings, of which it keeps -d and its GPU.
+Spec follow_recipe(const Recipe& recipe, const Inventory& inventory, const Settings& own = {});
 
 }  // namespace perftest::cli

@@ -13,7 +13,7 @@ namespace perftest::cli {
 namespace {
 
 constexpr std::string_view kOpening =
-    R"(perftest measures latency, bandwidth and message rate between two processes.
+    R"(perftest measures latency, bandwidth and message rate between processes and devices.
 
 Examples:
   perftest --pair --suite quick                  a first look at this host
@@ -22,6 +22,9 @@ Examples:
   perftest node1 -t put_lat                      ... and its client, on another
   mpirun -np 2 perftest -t get_bw -s 1M          between the first and last rank
   perftest --pair -b tests.cfg --save out.json   a batch file, with the results saved
+  mpirun perftest --all-pairs -t put_bw -s 1M    find the slow link in a cluster
+  perftest --suite node                          what this node's memory and cores can do
+  perftest --compare old.json new.json           has anything got worse?
 
 Usage: perftest [HOST] [OPTION]...
 )";
@@ -29,19 +32,24 @@ Usage: perftest [HOST] [OPTION]...
 constexpr std::string_view kClosing = R"(
 Values:
   Sizes are powers of 1024: 512, 4K, 2MiB, 1G. Counts are powers of 1000: 1000, 10k, 1e6.
-  Times take ns, us, ms, s, m or h; a bare number is seconds. Defaults are in brackets.
+  Times take ns, us, ms, s, m or h; a bare number is seconds. Rates are like 25GB/s or 200Gb/s.
+  Defaults are in brackets.
 
 Exit codes:
-  0 success; 1 a test failed or could not run; 2 bad usage or input, and nothing ran.
+  0 success; 1 a test failed or could not run; 2 bad usage or input, and nothing ran;
+  3 a limit was missed, or --compare found a regression.
 )";
 
-constexpr std::array<std::pair<Topic, std::string_view>, 7> kTopics{{
+constexpr std::array<std::pair<Topic, std::string_view>, 10> kTopics{{
     {Topic::test, "What to measure"},
     {Topic::launch, "Where to run"},
     {Topic::size, "Messages"},
     {Topic::length, "How long"},
     {Topic::senders, "Senders and flow control"},
     {Topic::ping_pong, "Ping-pong modes"},
+    {Topic::ucp, "UCX, as in ucx_perftest"},
+    {Topic::uct, "Transport uct"},
+    {Topic::verdicts, "Limits and saved results"},
     {Topic::output, "Output"},
 }};
 

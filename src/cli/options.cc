@@ -4,10 +4,10 @@
 
 #include <array>
 #include <limits>
-#include <utility>
 
 #include "cli/saved_options.h"
-#include "cli/suites.h"
+#include "cli/scopes.h"
+#include "cli/setters.h"
 #include "cli/values.h"
 #include "core/errors.h"
 #include "core/text.h"
@@ -18,148 +18,68 @@ namespace {
 
 using Value = std::string_view;
 
-template <class Components>
-std::vector<std::string> names_of(const Components& components) {
-  std::vector<std::string> names;
-  names.reserve(components.size());
-  for (const auto& component : components) names.emplace_back(component.name);
-  return names;
-}
-
-void set_test(Draft& draft, Value value) {
-  const NamedTest named = find_test(value);
-  draft.spec.test = named.test;
-  if (!named.transport.empty()) draft.spec.transport = named.transport;
-}
-
-void set_transport(Draft& draft, Value value) {
-  std::vector<std::string> names = names_of(draft.inventory.transports);
-  names.emplace_back(kAutoTransport);
-  draft.spec.transport = names[parse_choice(value, names)];
-}
-
-// A value for rank 0 and, after a comma, another for rank 1.
-std::pair<Value, Value> for_each_side(Value value) {
-  const std::vector<Value> parts = split(value, ',');
-  if (parts.size() > 2) throw UsageError("give one value for both ranks, or two");
-  return {parts.front(), parts.back()};
-}
-
-void set_backends(Draft& draft, Value value) {
-  const std::vector<std::string> names = names_of(draft.inventory.backends);
-  const auto set = [&](Side& side, Value text) {
-    const std::vector<Value> parts = split(text, ':');
-    if (parts.size() > 2) throw UsageError("write it as TYPE or TYPE:GPU");
-    side.backend = names[parse_choice(lowercase(parts[0]) == "rocm" ? "hip" : parts[0], names)];
-    side.gpu.reset();
-    if (parts.size() == 2) side.gpu = parse_bounded(parts[1], 0, 1023);
-  };
-  const auto [first, second] = for_each_side(value);
-  set(draft.spec.initiator, first);
-  set(draft.spec.target, second);
-}
-
-void set_memory(Draft& draft, Value value) {
-  const std::vector<std::string> names = names_of(kMemoryTypes);
-  const auto [first, second] = for_each_side(value);
-  draft.spec.initiator.memory = &kMemoryTypes.at(parse_choice(first, names));
-  draft.spec.target.memory = &kMemoryTypes.at(parse_choice(second, names));
-}
-
-void set_channel_policy(Draft& draft, Value value) {
-  const std::vector<Value> parts = split(value, ':');
-  Spec& spec = draft.spec;
-  spec.channel_policy =
-      static_cast<ChannelPolicy>(parse_choice(parts[0], {"single", "per-thread", "random"}));
-  if (parts.size() > (spec.channel_policy == ChannelPolicy::random ? 2U : 1U)) {
-    throw UsageError("only random takes a seed, as random:SEED");
-  }
-  spec.channel_seed = parts.size() == 2 ? parse_count(parts[1]) : 0;
-}
-
-void set_size(Draft& draft, Value value) {
-  draft.spec.pieces = parse_pieces(value);
-  draft.sweep.clear();
-}
-
-void set_threads(Draft& draft, Value value) {
-  const std::vector<Value> parts = split(value, ':');
-  if (parts.size() > 2) throw UsageError("write it as THREADS or THREADS:BLOCKS");
-  draft.spec.threads = parse_bounded(parts[0], 1, 1024);
-  draft.spec.blocks = parts.size() == 2 ? parse_bounded(parts[1], 1, 65535) : 1;
-}
-
-void set_iterations(Draft& draft, Value value) {
-  draft.spec.iterations = parse_count(value);
-  draft.spec.duration.reset();
-}
-
-void set_duration(Draft& draft, Value value) {
-  draft.spec.duration = parse_positive_time(value);
-  draft.spec.iterations.reset();
-}
-
-void set_verify(Draft& draft, Value value) {
-  draft.spec.verify = static_cast<Verify>(parse_choice(value, {"last", "all", "off"}));
-}
-
-void add_suite(RunOptions& run, Value value) {
-  const std::vector<std::string> names = suite_names();
-  run.batches.push_back({names[parse_choice(value, names)], true});
-}
-
-void set_format(RunOptions& run, Value value) {
-  run.format = static_cast<Format>(parse_choice(value, {"table", "csv", "json", "markdown"}));
-}
-
-std::string non_empty(Value value) {
-  if (value.empty()) throw UsageError("must not be empty");
-  return std::string(value);
-}
+using namespace scope;
 
 constexpr std::uint32_t kAny = std::numeric_limits<std::uint32_t>::max();
 
-constexpr Scope kStreams{[](const Spec& spec) { return spec.test->pattern == Pattern::stream; },
-                         "streams, such as put_bw"};
-constexpr Scope kPingPongs{
-    [](const Spec& spec) { return spec.test->pattern == Pattern::ping_pong; },
-    "ping-pongs, such as put_lat"};
-constexpr Scope kNetworks{[](const Spec& spec) { return spec.transport != "lsa"; },
-                          "transports that can take a network"};
-constexpr Scope kQueues{[](const Spec& spec) {
-                          return spec.transport == "proxy" ||
-                                 (spec.initiator.issues_on_gpu() && spec.transport != "lsa");
-                        },
-                        "transport proxy, and ucp and ibgda on a GPU"};
+template <bool Spec::*kSwitch>
+void turn_on(Draft& draft, Value /*value*/) {
+  draft.spec.*kSwitch = true;
+}
+
+template <bool Tuning::*kSwitch>
+void tune(Draft& draft, Value /*value*/) {
+  draft.spec.tuning.*kSwitch = true;
+}
+
+template <bool RunOptions::*kSwitch>
+void ask_for(RunOptions& run, Value /*value*/) {
+  run.*kSwitch = true;
+}
+
+template <Spread kSpread>
+void spread_over(Draft& draft, Value /*value*/) {
+  draft.spec.spread = kSpread;
+}
 
 // clang-format off
-constexpr std::array kOptions{
+constexpr auto kOptions = std::to_array<Option>({
   Option{'t', "test", "NAME", Topic::test,
          "the test; ucp_put_lat and its kin also select --transport ucp", set_test},
   Option{0, "transport", "NAME", Topic::test,
-         "what carries the bytes (ucp); auto is lsa on one host, else the network", set_transport},
+         "what carries the bytes (ucp); auto is lsa on one host, else the network", set_transport,
+         {}, kMoves},
   Option{0, "disable-p2p", "", Topic::test,
          "keep auto and UCX off shared memory, as MORI_DISABLE_P2P=1 does",
-         +[](Draft& d, Value) { d.spec.disable_p2p = true; }, {}, kNetworks},
+         &turn_on<&Spec::disable_p2p>, {}, kNetworks},
   Option{'a', "backend", "TYPE[:GPU]", Topic::test,
          "where the issuing code runs: cpu (default), cuda, hip; A,B for each rank", set_backends},
   Option{'m', "memory", "TYPE", Topic::test,
-         "host, cuda[-managed], rocm[-managed] (the backend's); A,B for each rank", set_memory},
+         "host, cuda[-managed], rocm[-managed] (the backend's); A,B for each rank", set_memory,
+         {}, kPairsMemory},
+  Option{0, "type", "TYPE", Topic::test,
+         "of saxpy and fma_chains: f32 (default), f64, or a vector from f32x2 to f64x4", set_type,
+         {}, kComputations},
   Option{'b', "batch", "FILE", Topic::test,
          "run each line of FILE: a label, then options; several files multiply",
          +[](RunOptions& r, Value v) { r.batches.push_back({non_empty(v)}); }},
   Option{0, "suite", "NAME", Topic::test, "run a batch file that ships with perftest", add_suite},
 
   Option{0, "pair", "", Topic::launch, "start the peer as a second process on this host",
-         +[](RunOptions& r, Value) { r.pair = true; }},
+         &ask_for<&RunOptions::pair>},
   Option{'l', "loopback", "", Topic::launch, "run both sides inside this process",
-         +[](RunOptions& r, Value) { r.loopback = true; }},
+         &ask_for<&RunOptions::loopback>},
+  Option{0, "multi-pair", "", Topic::launch, "rank i with rank i + N/2, all at once, as one total",
+         &spread_over<Spread::multi_pair>, "all-pairs", kTransfers},
+  Option{0, "all-pairs", "", Topic::launch, "every pair of ranks, each way, naming the slow ones",
+         &spread_over<Spread::all_pairs>, "multi-pair", kTransfers},
   Option{'p', "port", "PORT", Topic::launch, "the server's TCP port (13337); 0 takes a free one",
          +[](RunOptions& r, Value v) {
            r.port = static_cast<std::uint16_t>(parse_bounded(v, 0, 65535));
          }},
   Option{0, "bind", "ADDR", Topic::launch, "the address that the server listens on (0.0.0.0)",
          +[](RunOptions& r, Value v) { r.bind = non_empty(v); }},
+  Option{'6', "ipv6", "", Topic::launch, "listen and connect over IPv6", &ask_for<&RunOptions::ipv6>},
   Option{'c', "cpus", "LIST", Topic::launch,
          "CPUs to pin to; with --pair or -l the two sides take turns: -c A,B",
          +[](RunOptions& r, Value v) { r.cpus = parse_cpus(v); }},
@@ -168,12 +88,14 @@ constexpr std::array kOptions{
 
   Option{'s', "size", "SIZE", Topic::size,
          "bytes in a message (8); a,b,c and SIZE:COUNT are one message of elements",
-         set_size, "sizes"},
+         set_size, "sizes", kSized},
   Option{0, "sizes", "LIST", Topic::size, "a result for each of MIN:MAX[:FACTOR] or A,B,C",
-         +[](Draft& d, Value v) { d.sweep = parse_sizes(v); }, "size"},
+         set_sizes, "size", kSized},
+  Option{0, "bidir", "", Topic::size, "stream in both directions at once, as one total",
+         &turn_on<&Spec::bidir>, {}, kStreams},
   Option{0, "working-set", "SIZE", Topic::size,
          "rotate through this much memory, to get out of the caches",
-         +[](Draft& d, Value v) { d.spec.working_set_bytes = parse_size(v); }},
+         +[](Draft& d, Value v) { d.spec.working_set_bytes = parse_size(v); }, {}, kBuffers},
   Option{0, "verify", "MODE", Topic::size,
          "last (default): check the final payload; all: every message; off", set_verify},
 
@@ -183,18 +105,20 @@ constexpr std::array kOptions{
          "run this long; with neither, until stable or about 0.25 s", set_duration, "iterations"},
   Option{'w', "warmup", "N", Topic::length, "warm up with exactly N iterations (about 20 ms)",
          +[](Draft& d, Value v) { d.spec.warmup_iterations = parse_count(v); }},
+  Option{0, "repeat", "N", Topic::length, "go through all rows N times, and pool each row's rounds",
+         +[](RunOptions& r, Value v) { r.rounds = parse_bounded(v, 1, 1'000'000); }},
 
   Option{'L', "level", "LEVEL", Topic::senders,
          "the group that issues one operation: thread (default), warp, block",
-         +[](Draft& d, Value v) { d.spec.level = parse_level(v); }},
+         +[](Draft& d, Value v) { d.spec.level = parse_level(v); }, {}, kTransfers},
   Option{'T', "threads", "N[:BLOCKS]", Topic::senders,
-         "threads in a block, and blocks (one sender)", set_threads},
+         "threads in a block, and blocks (one sender; to compute, each core)", set_threads,
+         {}, kThreads},
   Option{0, "split", "", Topic::senders, "the senders share one message instead of one each",
-         +[](Draft& d, Value) { d.spec.split = true; }},
+         &turn_on<&Spec::split>, {}, kBuffers},
   Option{'O', "outstanding", "N", Topic::senders,
-         "most unretired operations of a sender in a stream, 1 to 4096 (32)",
-         +[](Draft& d, Value v) { d.outstanding = parse_bounded(v, 1, kMaxOutstanding); },
-         {}, kStreams},
+         "most unretired operations of a sender in a stream, 1 to 4096 (32 in most tests)",
+         set_outstanding, {}, kWindows},
   Option{'F', "fc-window", "N", Topic::senders,
          "operations that share one completion (4 on device queues, else 1)",
          +[](Draft& d, Value v) { d.spec.fc_window = parse_bounded(v, 1, kAny); },
@@ -208,19 +132,90 @@ constexpr std::array kOptions{
 
   Option{0, "fence", "", Topic::ping_pong,
          "send data, a fence, then a flag, instead of a flag inside the data",
-         +[](Draft& d, Value) { d.spec.fence = true; }, {}, kPingPongs},
+         &turn_on<&Spec::fence>, {}, kPutPingPongs},
   Option{0, "quiet-each", "", Topic::ping_pong, "flush after each put",
-         +[](Draft& d, Value) { d.spec.quiet_each = true; }, {}, kPingPongs},
+         &turn_on<&Spec::quiet_each>, {}, kPutPingPongs},
 
-  Option{0, "format", "FORM", Topic::output, "table (default), csv or json", set_format},
+  Option{0, "wait-until", "", Topic::ping_pong, "on shmem, wait with shmem_wait_until instead of polling",
+         &turn_on<&Spec::wait_until>, {}, kShmemPingPongs},
+  Option{0, "global", "", Topic::ping_pong, "on shmem, use symmetric static data instead of the heap",
+         &turn_on<&Spec::global>, {}, kShmem},
+
+  Option{'D', "layout", "SEND[,RECV]", Topic::ucp,
+         "contig (default) or iov; on uct short, shortiov, bcopy or zcopy (the first that fits)",
+         set_layout, {}, kLayouts},
+  Option{'i', "stride", "SIZE", Topic::ucp, "from the start of one listed element to the next (packed)",
+         +[](Draft& d, Value v) { d.spec.tuning.stride_bytes = parse_message_size(v); }, {}, kLists},
+  Option{'H', "header", "SIZE", Topic::ucp,
+         "active message header: beside the message on ucp (0), inside it on uct (8)",
+         +[](Draft& d, Value v) {
+           d.spec.tuning.header_bytes = static_cast<std::uint32_t>(parse_message_size(v, kMiB));
+         }, {}, kActiveMessages},
+  Option{'y', "am-copy", "", Topic::ucp, "copy every active message out in its handler",
+         &tune<&Tuning::copies_am>, {}, kActiveMessages},
+  Option{'C', "wildcard", "", Topic::ucp, "receive with a wildcard tag",
+         &tune<&Tuning::wildcard>, {}, kUcpTags},
+  Option{'U', "unexpected", "", Topic::ucp, "probe first, so that every message is unexpected",
+         &tune<&Tuning::unexpected>, {}, kUcpTags},
+  Option{'r', "receive-mode", "MODE", Topic::ucp,
+         "of a byte stream: recv (default), or recv_data, in UCP's own buffers",
+         +[](Draft& d, Value v) { d.spec.tuning.borrows_data = parse_choice(v, {"recv", "recv_data"}) == 1; },
+         {}, kByteStreams},
+  Option{'I', "wakeup", "", Topic::ucp, "create the context with the wakeup feature",
+         &tune<&Tuning::wakeup>, {}, kUcp},
+  Option{'E', "wait-mode", "MODE", Topic::ucp, "poll (default), or sleep until an event",
+         +[](Draft& d, Value v) { d.spec.tuning.sleeps = parse_choice(v, {"poll", "sleep"}) == 1; },
+         {}, kUcpMessages},
+  Option{'e', "error-handling", "", Topic::ucp, "create endpoints that handle a peer's failure",
+         &tune<&Tuning::handles_errors>, {}, kUcp},
+  Option{'z', "preregistered", "", Topic::ucp, "pass the buffer's registration with each operation",
+         &tune<&Tuning::preregistered>, {}, kUcpBuffers},
+  Option{'B', "nonblocking", "", Topic::ucp, "register memory with the NONBLOCK flag",
+         &tune<&Tuning::nonblocking>, {}, kUcx},
+  Option{'o', "passive", "", Topic::ucp, "the target of a one-sided test calls no progress",
+         &tune<&Tuning::passive_target>, {}, kPassiveTargets},
+  Option{'M', "thread-mode", "MODE", Topic::ucp, "of each worker: single, serialized (default), multi",
+         set_thread_mode, {}, kUcx},
+
+  Option{'x', "uct-transport", "NAME", Topic::uct, "such as posix, tcp or rc_mlx5; selects uct",
+         +[](Draft& d, Value v) { d.spec.tuning.uct_transport = lowercase(non_empty(v)); }, {}, kUct},
+  Option{'d', "uct-device", "NAME", Topic::uct, "such as memory, eth0 or mlx5_0:1; selects uct",
+         +[](Draft& d, Value v) { d.spec.tuning.uct_device = non_empty(v); }, {}, kUct},
+  Option{'W', "am-window", "N", Topic::uct, "most active messages that the receiver has yet to take (127)",
+         +[](Draft& d, Value v) { d.spec.tuning.am_window = parse_bounded(v, 1, 65536); },
+         {}, kUctAmStreams},
+  Option{'A', "async", "MODE", Topic::uct, "thread_spinlock (default), thread_mutex or signal",
+         set_async_mode, {}, kUct},
+
+  Option{0, "min-bw", "RATE", Topic::verdicts, "exit 3 if a row's bandwidth is lower, such as 180Gb/s",
+         +[](Draft& d, Value v) { d.spec.min_bytes_per_s = parse_bandwidth(v); }, {}, kBandwidths},
+  Option{0, "max-lat", "TIME", Topic::verdicts, "exit 3 if a row's mean latency is higher",
+         +[](Draft& d, Value v) { d.spec.max_latency = parse_positive_time(v); }, {}, kMoves},
+  Option{0, "strict", "", Topic::verdicts, "exit 1 if a batch skips a row", &ask_for<&RunOptions::strict>},
+
+  Option{0, "format", "FORM", Topic::output, "table (default), csv, json, or ucx for ucx_perftest's",
+         set_format},
+  Option{'f', "final-only", "", Topic::output, "ucx_perftest's layout, without interim rows",
+         &ask_for<&RunOptions::final_only>},
+  Option{'v', "ucx-csv", "", Topic::output, "ucx_perftest's CSV", &ask_for<&RunOptions::as_csv>},
+  Option{'N', "group-digits", "", Topic::output, "ucx_perftest's layout, with thousands grouped",
+         &ask_for<&RunOptions::groups_digits>},
+  Option{'X', "extra-info", "", Topic::output, "add the path to that layout's rows; the others have it",
+         &ask_for<&RunOptions::extra_info>},
+  Option{'R', "percentile", "RANK", Topic::output, "a further latency percentile, such as 95",
+         +[](Draft& d, Value v) { d.spec.percentile = parse_percentage(v); }, {}, kMoves},
+  Option{'q', "quiet", "", Topic::output, "do not repeat a row's failure on standard error",
+         &turn_on<&Spec::quiet>},
+  Option{0, "trace", "FILE", Topic::output, "write what each rank did when, for Perfetto",
+         +[](RunOptions& r, Value v) { r.trace = non_empty(v); }},
   Option{0, "save", "FILE", Topic::output, "also save the results as JSON",
          +[](RunOptions& r, Value v) { r.save = non_empty(v); }},
-  Option{0, "compare", "", Topic::output,
+  Option{0, "compare", "", Topic::verdicts,
          "OLD.json NEW.json: judge each row, as table, json or markdown; exit 3 if worse",
          +[](RunOptions& r, Value) { r.action = Action::compare; }},
-  Option{0, "tolerance", "PERCENT", Topic::output, "the change that --compare lets pass (5%)",
+  Option{0, "tolerance", "PERCENT", Topic::verdicts, "the change that --compare lets pass (5%)",
          +[](RunOptions& r, Value v) { r.tolerance = parse_tolerance(v); }},
-  Option{0, "report", "OUT.html", Topic::output, "FILE...: plot saved results on one page",
+  Option{0, "report", "OUT.html", Topic::verdicts, "FILE...: plot saved results on one page",
          +[](RunOptions& r, Value v) { r.action = Action::report; r.report = non_empty(v); }},
   Option{0, "dry-run", "", Topic::output, "show the rows without running them",
          +[](RunOptions& r, Value) { r.action = Action::dry_run; }},
@@ -230,7 +225,13 @@ constexpr std::array kOptions{
          +[](RunOptions& r, Value) { r.action = Action::version; }},
   Option{'h', "help", "", Topic::output, "show this help",
          +[](RunOptions& r, Value) { r.action = Action::help; }},
-};
+
+  // What -l means in a batch file, and the flags of ucx_perftest that are refused by name.
+  Option{0, "to-itself", "", Topic::hidden, "", &spread_over<Spread::itself>, {}, kTransfers},
+  Option{'K', "mad", "CA:PORT", Topic::hidden, "", refuse_mad},
+  Option{'g', "daemon-local", "ADDR", Topic::hidden, "", refuse_daemon},
+  Option{'G', "daemon-remote", "ADDR", Topic::hidden, "", refuse_daemon},
+});
 // clang-format on
 
 template <class Setter, class Target>

@@ -20,10 +20,13 @@ struct Draft {
   Spec spec{};
   std::vector<std::uint64_t> sweep{};  // --sizes, which takes the place of the Spec's pieces
   std::optional<std::uint32_t> outstanding{};
+  bool takes_window = false;  // see NamedTest
+  bool names_transport = false;
+  bool names_size = false;
 };
 
 enum class Action : std::uint8_t { run, dry_run, help, version, list, compare, report };
-enum class Format : std::uint8_t { table, csv, json, markdown };
+enum class Format : std::uint8_t { table, csv, json, markdown, ucx };
 
 struct BatchSource {
   std::string name;
@@ -45,17 +48,43 @@ struct RunOptions {
   std::vector<std::string> files;  // the saved results that --compare or --report reads
   std::string report;
   double tolerance = 0.05;
+  std::optional<std::string> trace;
+  std::uint32_t rounds = 1;
+  bool strict = false;
+  bool ipv6 = false;
+  // ucx_perftest's layouts
+  bool final_only = false;
+  bool as_csv = false;
+  bool groups_digits = false;
+  bool extra_info = false;
+
+  Format chosen_format() const {
+    return format.value_or(final_only || as_csv || groups_digits ? Format::ucx : Format::table);
+  }
 };
 
-enum class Topic : std::uint8_t { test, launch, size, length, senders, ping_pong, output };
+enum class Topic : std::uint8_t {
+  test,
+  launch,
+  size,
+  length,
+  senders,
+  ping_pong,
+  ucp,
+  uct,
+  verdicts,
+  output,
+  hidden
+};
 
 // A setter throws UsageError with what is wrong with the value; its caller names the option.
 using RowSetter = void (*)(Draft& draft, std::string_view value);
 using RunSetter = void (*)(RunOptions& run, std::string_view value);
 
-// The rows on which an option has an effect.
+// The rows on which an option has an effect. It is left out of the others, so that no result names
+// a setting that did not apply.
 struct Scope {
-  bool (*includes)(const Spec& spec) = nullptr;  // null: all
+  bool (*includes)(const Draft& draft) = nullptr;  // null: all
   std::string_view description{};
 };
 

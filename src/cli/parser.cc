@@ -20,7 +20,9 @@ namespace {
     throw UsageError(fmt::format("{}: no such option; --help lists them", word));
   }
   std::vector<std::string> names;
-  for (const Option& option : option_table()) names.push_back(fmt::format("--{}", option.name));
+  for (const Option& option : option_table()) {
+    if (option.topic != Topic::hidden) names.push_back(fmt::format("--{}", option.name));
+  }
   throw UsageError(fmt::format("{}: no such option; the nearest is {}, and --help lists them all",
                                word, nearest(word.substr(0, word.find('=')), names)));
 }
@@ -83,7 +85,8 @@ ParsedWords Parser::parse(const std::vector<std::string>& words) {
     }
   }
   try {
-    app_->parse(std::vector<std::string>(words.rbegin(), words.rend()));
+    std::vector<std::string> reversed(words.rbegin(), words.rend());
+    app_->parse(std::move(reversed));
   } catch (const CLI::ArgumentMismatch&) {
     throw UsageError(words.back() + ": needs a value");
   } catch (const CLI::ParseError& error) {

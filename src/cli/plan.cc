@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <unordered_set>
+#include <utility>
 
 #include "cli/batch.h"
 #include "cli/finish.h"
@@ -15,7 +17,6 @@
 namespace perftest::cli {
 namespace {
 
-constexpr std::size_t kMaxRows = 1'000'000;
 constexpr std::size_t kMaxWarnings = 5;
 
 using Layer = std::vector<BatchLine>;
@@ -30,6 +31,10 @@ std::vector<Layer> read_layers(const CommandLine& line, const Inventory& invento
   Parser parser;
   std::size_t combinations = 1;
   for (const BatchSource& source : line.run.batches) {
+    std::error_code ignored;
+    if (!source.is_suite && !std::filesystem::exists(source.name, ignored) && !ignored) {
+      throw Incomplete(fmt::format("-b {}: No such file or directory", source.name));
+    }
     const std::string text =
         source.is_suite ? std::string(suite_text(source.name)) : read_text_file(source.name);
     layers.push_back(
@@ -46,26 +51,26 @@ bool overrides(const Setting* later, const Setting* earlier) {
 
 class Planner {
  public:
-  Planner(const Inventory& inventory, Plan& plan) : inventory_(inventory), plan_(plan) {}
+  Planner(const Inventory& inventory, Plan& plan, bool is_product)
+      : inventory_(inventory), plan_(plan), is_product_(is_product) {}
 
   // `chosen` has one line of each layer.
   void add_rows(const std::vector<const BatchLine*>& chosen) {
     std::vector<std::string> labels;
-    std::vector<std::string> places;
     std::vector<const Setting*> settings;
     for (const BatchLine* line : chosen) {
-      if (!line->label.empty()) labels.push_back(line->label);
-      if (!line->place.empty()) places.push_back(line->place);
+      if (!line->place.empty()) labels.push_back(line->label);
       for (const Setting& setting : line->settings) {
         std::erase_if(settings, [&](const Setting* old) { return overrides(&setting, old); });
         settings.push_back(&setting);
       }
     }
     try {
-      add_sizes(join(labels, "/"), settings);
+      add_sizes(std::move(labels), std::move(settings));
+    } catch (const Incomplete& error) {
+      throw Incomplete(locate(chosen) + error.what());
     } catch (const UsageError& error) {
-      if (places.empty()) throw;
-      throw UsageError(fmt::format("{}: {}", join(places, " with "), error.what()));
+      throw UsageError(locate(chosen) + error.what());
     }
   }
 
@@ -82,30 +87,53 @@ class Planner {
   }
 
  private:
-  void add_sizes(const std::string& name, const std::vector<const Setting*>& settings) {
-    Draft draft{inventory_};
-    draft.spec.name = name;
-    Recipe recipe{name, {}};
-    for (const Setting* setting : settings) {
-      setting->apply(draft);
-      recipe.options.emplace_back(setting->option->name, setting->value);
+  static std::string locate(const std::vector<const BatchLine*>& chosen) {
+    std::vector<std::string> places;
+    for (const BatchLine* line : chosen) {
+      if (!line->place.empty()) places.push_back(line->place);
     }
+    return places.empty() ? "" : join(places, " with ") + ": ";
+  }
+
+  void add_sizes(std::vector<std::string> labels, std::vector<const Setting*> settings) {
+    const std::vector<const Setting*> given = settings;
+    Draft draft = draft_of(settings, inventory_);
+    for (const Setting* setting : given) {
+      (std::ranges::count(settings, setting) > 0 ? effective_ : misapplied_).insert(setting);
+    }
+    draft.spec.labels = labels;
+    std::erase(labels, "");
+    draft.spec.name = join(labels, "/");
+    Recipe recipe{draft.spec.name, {}};
+    for (const Setting* setting : settings) {
+      if (setting->option->name != "sizes")
+        recipe.options.emplace_back(setting->option->name, setting->value);
+    }
+
     require_room(plan_.rows.size() + std::max<std::size_t>(draft.sweep.size(), 1));
-    if (draft.sweep.empty()) plan_.rows.push_back({finish(draft), recipe});
+    if (draft.sweep.empty()) return add_row(draft, std::move(recipe));
+    plan_.has_sweep = true;
+    recipe.options.emplace_back("size", "");
     for (const std::uint64_t size : draft.sweep) {
       draft.spec.pieces = {size};
-      plan_.rows.push_back({finish(draft), recipe});
-      plan_.rows.back().recipe.options.emplace_back("size", std::to_string(size));
+      recipe.options.back().second = std::to_string(size);
+      add_row(draft, recipe);
     }
-    for (const Setting* setting : settings) {
-      const Scope& scope = setting->option->scope;
-      const bool applies = scope.includes == nullptr || scope.includes(draft.spec);
-      (applies ? effective_ : misapplied_).insert(setting);
+  }
+
+  void add_row(const Draft& draft, Recipe recipe) {
+    try {
+      plan_.rows.push_back({finish(draft), std::move(recipe)});
+    } catch (const Misfit& misfit) {
+      if (!is_product_) throw;
+      plan_.rows.push_back({misfit.spec, {}});
+      plan_.rows.back().spec.refusal = misfit.what();
     }
   }
 
   const Inventory& inventory_;
   Plan& plan_;
+  bool is_product_;
   std::unordered_set<const Setting*> effective_;
   std::unordered_set<const Setting*> misapplied_;
 };
@@ -128,7 +156,7 @@ Plan make_plan(const CommandLine& line, const Inventory& inventory) {
   const std::vector<Layer> layers = read_layers(line, inventory);
   Plan plan;
   plan.is_batch = !line.run.batches.empty();
-  Planner planner(inventory, plan);
+  Planner planner(inventory, plan, line.run.batches.size() > 1);
 
   std::vector<const BatchLine*> chosen(layers.size());
   std::transform(layers.begin(), layers.end(), chosen.begin(),
@@ -137,6 +165,10 @@ Plan make_plan(const CommandLine& line, const Inventory& inventory) {
     planner.add_rows(chosen);
   } while (advance(chosen, layers));
 
+  const auto is_endless = [](const Row& row) { return row.spec.iterations == 0; };
+  if (line.run.rounds > 1 && std::ranges::any_of(plan.rows, is_endless)) {
+    throw UsageError("--repeat: a row with -n 0 never ends, so it has no second round");
+  }
   for (const Layer& layer : layers) {
     for (const BatchLine& each : layer) planner.warn_of_idle_settings(each);
   }

@@ -16,6 +16,7 @@ struct Row {
 struct Plan {
   std::vector<Row> rows;
   bool is_batch = false;
+  bool has_sweep = false;             // some rows differ in nothing but their size
   std::vector<std::string> warnings;  // about options that change no row
 };
 

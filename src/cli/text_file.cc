@@ -52,10 +52,24 @@ std::string from_utf16(std::string bytes, const std::string& path) {
 }
 
 std::string normalise(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kReplacements{
-      {{"\r\n", "\n"}, {"\r", "\n"}, {"\u00a0", " "}, {"\ufeff", ""}}};
+  constexpr auto kReplacements =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"\r\r\n", "\n"},
+                                                                    {"\r\n", "\n"},
+                                                                    {"\r", "\n"},
+                                                                    {"\u00a0", " "},
+                                                                    {"\u2009", " "},
+                                                                    {"\u202f", " "},
+                                                                    {"\u3000", " "},
+                                                                    {"\u200b", ""},
+                                                                    {"\ufeff", ""},
+                                                                    {"\x1a", ""}});
   std::string plain;
   while (!text.empty()) {
+    if (text.front() >= ' ' && text.front() <= '~') {
+      plain += text.front();
+      text.remove_prefix(1);
+      continue;
+    }
     std::pair step{text.substr(0, 1), text.substr(0, 1)};
     for (const auto& replacement : kReplacements) {
       if (text.starts_with(replacement.first)) {
@@ -71,8 +85,9 @@ std::string normalise(std::string_view text) {
 
 }  // namespace
 
-std::string read_text_file(const std::string& path) {
-  std::string text = read_bytes(path);
+std::string read_text_file(const std::string& path) { return decode_text(read_bytes(path), path); }
+
+std::string decode_text(std::string text, const std::string& path) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) text = from_utf16(text, path);
   if (text.find('\0') != std::string::npos) {
     throw UsageError("-b " + path + ": not a text file; save it as UTF-8");

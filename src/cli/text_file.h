@@ -9,4 +9,7 @@ namespace perftest::cli {
 // non-breaking ones. Throws UsageError, naming the file.
 std::string read_text_file(const std::string& path);
 
+// The same for the bytes of such a file.
+std::string decode_text(std::string text, const std::string& path);
+
 }  // namespace perftest::cli

@@ -12,14 +12,8 @@
 namespace perftest::cli {
 namespace {
 
-// Keeps every product of a size, a window and a number of senders within 64 bits.
-constexpr std::uint64_t kMaxMessageBytes = 1024 * kGiB;
-
-std::uint64_t checked_message_size(std::uint64_t bytes) {
-  if (bytes == 0) throw UsageError("a message has at least 1 byte");
-  if (bytes > kMaxMessageBytes) {
-    throw UsageError("a message has at most " + format_size(kMaxMessageBytes));
-  }
+std::uint64_t at_most(std::uint64_t bytes, std::uint64_t most = kMaxMessageBytes) {
+  if (bytes > most) throw UsageError("must be at most " + format_size(most));
   return bytes;
 }
 
@@ -27,7 +21,7 @@ std::vector<std::uint64_t> parse_size_list(std::string_view text) {
   std::vector<std::uint64_t> sizes;
   for (const std::string_view piece : split(text, ',')) {
     if (piece.empty() && !text.empty()) throw UsageError("the list has an empty entry");
-    sizes.push_back(checked_message_size(parse_size(piece)));
+    sizes.push_back(parse_message_size(piece));
   }
   return sizes;
 }
@@ -40,6 +34,10 @@ std::uint32_t parse_bounded(std::string_view text, std::uint32_t least, std::uin
     throw UsageError(fmt::format("must be from {} to {}", least, most));
   }
   return static_cast<std::uint32_t>(value);
+}
+
+std::uint64_t parse_message_size(std::string_view text, std::uint64_t most) {
+  return at_most(parse_size(text), most);
 }
 
 std::chrono::nanoseconds parse_positive_time(std::string_view text) {
@@ -65,7 +63,10 @@ std::vector<std::uint64_t> parse_pieces(std::string_view text) {
   if (pieces.size() > kMaxPieces) {
     throw UsageError(fmt::format("a message has at most {} elements", kMaxPieces));
   }
-  checked_message_size(std::accumulate(pieces.begin(), pieces.end(), std::uint64_t{0}));
+  if (pieces.size() > 1 && std::count(pieces.begin(), pieces.end(), 0) > 0) {
+    throw UsageError("an element has at least 1 byte");
+  }
+  at_most(std::accumulate(pieces.begin(), pieces.end(), std::uint64_t{0}));
   return pieces;
 }
 
@@ -74,13 +75,14 @@ std::vector<std::uint64_t> parse_sizes(std::string_view text) {
   if (parts.size() == 1) return parse_size_list(text);
   if (parts.size() > 3) throw UsageError("write it as MIN:MAX[:FACTOR] or A,B,C");
 
-  const std::uint64_t least = checked_message_size(parse_size(parts[0]));
-  const std::uint64_t most = checked_message_size(parse_size(parts[1]));
+  const std::uint64_t least = parse_message_size(parts[0]);
+  const std::uint64_t most = parse_message_size(parts[1]);
   const std::uint64_t factor = parts.size() == 3 ? parse_count(parts[2]) : 2;
   if (least > most) throw UsageError("MIN is larger than MAX");
   if (factor < 2) throw UsageError("FACTOR must be at least 2");
   std::vector<std::uint64_t> sizes{least};
-  while (sizes.back() <= most / factor) sizes.push_back(sizes.back() * factor);
+  if (least == 0 && most > 0) sizes.push_back(1);
+  while (most > 0 && sizes.back() <= most / factor) sizes.push_back(sizes.back() * factor);
   return sizes;
 }
 
@@ -95,6 +97,7 @@ std::vector<unsigned> parse_cpus(std::string_view text) {
     }
     const unsigned first = parse_bounded(ends.front(), 0, kHighestCpu);
     const unsigned last = parse_bounded(ends.back(), first, kHighestCpu);
+    if (cpus.size() + (last - first) > kHighestCpu) throw UsageError("the list is too long");
     for (unsigned cpu = first; cpu <= last; ++cpu) cpus.push_back(cpu);
   }
   return cpus;

@@ -14,6 +14,11 @@ namespace perftest::cli {
 
 std::uint32_t parse_bounded(std::string_view text, std::uint32_t least, std::uint32_t most);
 
+// Keeps every product of a size, a window and a number of senders within 64 bits.
+inline constexpr std::uint64_t kMaxMessageBytes = std::uint64_t{1} << 40U;
+
+std::uint64_t parse_message_size(std::string_view text, std::uint64_t most = kMaxMessageBytes);
+
 std::chrono::nanoseconds parse_positive_time(std::string_view text);
 
 // The elements of one message: a size, "A,B,C" or "SIZE:COUNT".

@@ -12,20 +12,30 @@ namespace perftest {
 // What one latency sample spans.
 enum class LatencyKind : std::uint8_t { half_round_trip, round_trip, completion, issue_interval };
 
+// Who takes part in a test, and what they do.
+enum class Work : std::uint8_t {
+  transfer,  // two ranks
+  hello,     // each rank with the next
+  // All ranks at once.
+  allgather,
+  saxpy,
+  fma_chains
+};
+
 struct TestInfo {
   std::string_view name;
   std::string_view aliases;  // further names, separated by spaces
   Command command;
-  Pattern pattern;
-  LatencyKind latency_kind;
+  Pattern pattern;  // one at a time becomes a stream if -O is above 1
   std::uint32_t default_window;
-  int ranks_needed;
   std::string_view summary;
+  Work work = Work::transfer;
+  int ranks_needed = 2;
 
-  // Whether the elements of -s a,b,c go as puts of their own.
-  bool is_piecewise() const {
-    return command == Command::put_multi || command == Command::put_partial;
-  }
+  bool computes() const { return work == Work::saxpy || work == Work::fma_chains; }
+  bool is_collective() const { return computes() || work == Work::allgather; }
+  // Whether it is a transfer between two ranks, by one of these commands.
+  bool uses(Commands set) const { return work == Work::transfer && is_in(command, set); }
 };
 
 std::span<const TestInfo> catalogue();
@@ -33,6 +43,7 @@ std::span<const TestInfo> catalogue();
 struct NamedTest {
   const TestInfo* test;
   std::string_view transport;  // "ucp" for ucp_put_lat and its kin, else empty
+  bool takes_window;           // under this name -O applies, if need be by making a stream of it
 };
 
 // Finds a test by its name or an alias, in any letter case. Throws UsageError, with the nearest

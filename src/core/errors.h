@@ -23,7 +23,10 @@ class Unavailable : public std::runtime_error {
 // The peer has gone, fallen silent or broken the protocol. Nothing more can run.
 class PeerLost : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit PeerLost(const std::string& cause, int which = -1)
+      : std::runtime_error(cause), rank(which) {}
+
+  int rank;  // negative if the thrower does not know
 };
 
 // "`what`: " and the text of the current errno.

@@ -1,5 +1,8 @@
 #include "core/result.h"
 
+#include <algorithm>
+#include <numeric>
+
 namespace perftest {
 namespace {
 
@@ -19,10 +22,11 @@ NoteText text_of(Note note) {
           "oversubscribed",
           "spinning threads shared a CPU, or processes a GPU, so the figures include scheduling"};
     case Note::unstable:
-      return {"unstable", "the estimate had not settled within 5% in time; try --duration"};
+      return {"unstable", "the 95% interval is wider than 5% each way; try --duration or --repeat"};
     case Note::interrupted: return {"interrupted", "a signal ended the row early"};
     case Note::grouped:
       return {"grouped", "too quick to time singly: each latency sample is the mean of a group"};
+    case Note::outlier: return {"outlier", "this pair is much slower than others of its kind"};
   }
   return {};
 }
@@ -42,5 +46,34 @@ std::string_view name_of(RowStatus status) {
 std::string_view name_of(Note note) { return text_of(note).name; }
 
 std::string_view meaning_of(Note note) { return text_of(note).meaning; }
+
+double AcrossRanks::sum() const { return std::accumulate(figures.begin(), figures.end(), 0.0); }
+
+double AcrossRanks::min() const { return *std::min_element(figures.begin(), figures.end()); }
+
+double AcrossRanks::max() const { return *std::max_element(figures.begin(), figures.end()); }
+
+Metric metric_of(const Spec& spec) {
+  if (spec.test->work == Work::fma_chains) return Metric::flop_rate;
+  if (spec.pattern != Pattern::stream) return Metric::latency;
+  return spec.size_bytes == 0 && !spec.self_sized ? Metric::message_rate : Metric::bandwidth;
+}
+
+double headline_of(const Result& result) {
+  const Figures& figures = result.figures.value();
+  switch (metric_of(result.spec)) {
+    case Metric::bandwidth: return bandwidth_of(result);
+    case Metric::message_rate: return figures.messages_per_s();
+    case Metric::flop_rate: return figures.across_ranks.value().sum();
+    case Metric::latency: return figures.latency.mean.count();
+  }
+  return 0;
+}
+
+double bandwidth_of(const Result& result) {
+  const Figures& figures = result.figures.value();
+  return result.spec.test->work == Work::saxpy ? figures.across_ranks.value().sum()
+                                               : figures.bandwidth_bytes_per_s();
+}
 
 }  // namespace perftest

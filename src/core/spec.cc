@@ -34,6 +34,27 @@ const MemoryType& Side::memory_type() const {
   return kMemoryTypes.front();
 }
 
+std::string ElementType::name() const {
+  return fmt::format("f{}{}", 8 * scalar_bytes(), width > 1 ? fmt::format("x{}", width) : "");
+}
+
+LatencyKind Spec::latency_kind() const {
+  if (pattern == Pattern::ping_pong) return LatencyKind::half_round_trip;
+  if (pattern == Pattern::stream) return LatencyKind::issue_interval;
+  return is_in(command(), kFetches) ? LatencyKind::round_trip : LatencyKind::completion;
+}
+
+std::vector<std::uint64_t> piece_starts(const Spec& spec, End end) {
+  const End issuers = spec.command() == Command::get ? End::destination : End::source;
+  const bool listed = end == issuers ? spec.tuning.issues_iov() : spec.tuning.receives_iov;
+  const std::uint64_t stride = listed ? spec.tuning.stride_bytes : 0;
+  std::vector<std::uint64_t> starts(spec.pieces.size());
+  for (std::size_t i = 1; i < starts.size(); ++i) {
+    starts[i] = starts[i - 1] + (stride > 0 ? stride : spec.pieces[i - 1]);
+  }
+  return starts;
+}
+
 std::uint32_t block_threads(const Spec& spec, std::uint32_t lanes) {
   return spec.threads.value_or(spec.level == Level::thread ? 1 : lanes);
 }

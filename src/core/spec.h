@@ -12,6 +12,7 @@
 
 #include "core/axes.h"
 #include "core/catalogue.h"
+#include "core/tuning.h"
 
 namespace perftest {
 
@@ -30,11 +31,36 @@ struct MemoryType {
   bool managed;
 };
 
-inline constexpr std::array<MemoryType, 5> kMemoryTypes{{{"host", "", false},
-                                                         {"cuda", "cuda", false},
-                                                         {"cuda-managed", "cuda", true},
-                                                         {"rocm", "hip", false},
-                                                         {"rocm-managed", "hip", true}}};
+// No backend has the last five. Batch files name them, and those rows are skipped.
+inline constexpr auto kMemoryTypes = std::to_array<MemoryType>({{"host", "", false},
+                                                                {"cuda", "cuda", false},
+                                                                {"cuda-managed", "cuda", true},
+                                                                {"rocm", "hip", false},
+                                                                {"rocm-managed", "hip", true},
+                                                                {"rdma", "rdma", false},
+                                                                {"ze-host", "ze", false},
+                                                                {"ze-device", "ze", false},
+                                                                {"ze-managed", "ze", true},
+                                                                {"gaudi", "gaudi", false}});
+
+// What saxpy and fma_chains compute with.
+struct ElementType {
+  bool is_double = false;
+  std::uint32_t width = 1;
+
+  std::string name() const;  // such as "f32" or "f64x3"
+  std::uint64_t scalar_bytes() const { return is_double ? 8 : 4; }
+  // A vector of three is stored as one of four.
+  std::uint64_t bytes() const { return scalar_bytes() * (width == 3 ? 4 : width); }
+};
+
+// Which ranks a test between two runs on.
+enum class Spread : std::uint8_t {
+  ends,        // the first and the last
+  itself,      // two threads of the first
+  multi_pair,  // rank i and rank i + N/2, all at once
+  all_pairs
+};
 
 // Where one rank's senders run and its buffers lie.
 struct Side {
@@ -58,8 +84,13 @@ inline constexpr std::chrono::seconds kDefaultTimeout{30};
 
 struct Spec {
   std::string name;
+  std::vector<std::string> labels;  // of its line in each batch file
+  std::string refusal;              // why the row cannot run anywhere; empty if it can
   const TestInfo* test = nullptr;
-  std::string transport = "ucp";
+  Pattern pattern = Pattern::stream;
+  Spread spread = Spread::ends;
+  bool bidir = false;
+  std::string transport = "ucp";  // empty for a test that moves nothing between ranks
   Side initiator;
   Side target;
   bool disable_p2p = false;
@@ -72,6 +103,8 @@ struct Spec {
 
   std::uint64_t size_bytes = 8;
   std::vector<std::uint64_t> pieces{8};  // the elements of -s, which add up to the size
+  bool self_sized = false;               // the size and senders are found when the row runs
+  ElementType type;
   std::uint64_t working_set_bytes = 0;
   std::uint32_t outstanding = 1;
   std::optional<std::uint32_t> fc_window;  // at most `outstanding`; else the transport's default
@@ -87,7 +120,18 @@ struct Spec {
   Verify verify = Verify::last;
   bool fence = false;
   bool quiet_each = false;
+  bool wait_until = false;
+  bool global = false;
+  Tuning tuning;
 
+  std::optional<double> percentile;  // -R
+  std::optional<double> min_bytes_per_s;
+  std::optional<std::chrono::nanoseconds> max_latency;
+  bool quiet = false;  // a failure is not repeated on standard error
+
+  Command command() const { return test->command; }
+  LatencyKind latency_kind() const;
+  bool initiates(Role role) const { return bidir || role == Role::initiator; }
   const Side& side(Role role) const { return role == Role::initiator ? initiator : target; }
 };
 
@@ -107,6 +151,11 @@ std::uint32_t count_senders(const Spec& spec, std::uint32_t lanes);
 // The bytes that `sender` moves in one operation. Under --split the first senders carry the
 // remainder, one byte each.
 std::uint64_t share_bytes(const Spec& spec, std::uint32_t sender);
+
+// Where each element starts in a message's source or destination. -i spaces them out on a side
+// that hands the library a list.
+enum class End : std::uint8_t { source, destination };
+std::vector<std::uint64_t> piece_starts(const Spec& spec, End end);
 
 // The bytes that all senders together move one way in one iteration.
 std::uint64_t iteration_bytes(const Spec& spec);

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cmath>
-#include <limits>
 
 namespace perftest {
 namespace {
@@ -15,18 +14,61 @@ double student_t(std::uint64_t degrees) {
   return 1.96 + 2.6 / static_cast<double>(degrees);
 }
 
-}  // namespace
-
-void RunningMean::add(double value) {
-  const double deviation = value - mean_;
-  mean_ += deviation / static_cast<double>(++count_);
-  squared_deviations_ += deviation * (value - mean_);
+Batch sum_of(std::span<const Batch> batches) {
+  Batch sum;
+  for (const Batch& batch : batches) {
+    sum.iterations += batch.iterations;
+    sum.time += batch.time;
+  }
+  return sum;
 }
 
-double RunningMean::relative_half_width() const {
-  if (count_ < 2) return std::numeric_limits<double>::infinity();
-  const auto count = static_cast<double>(count_);
-  return student_t(count_ - 1) * std::sqrt(squared_deviations_ / (count - 1) / count) / mean_;
+}  // namespace
+
+// The pace is a ratio of two sums, so each batch deviates by its time less its due.
+std::optional<double> margin_of(std::span<const Batch> batches) {
+  const Batch sum = sum_of(batches);
+  if (batches.size() < 2 || sum.iterations == 0 || sum.time.count() <= 0) return std::nullopt;
+  double squares = 0;
+  for (const Batch& batch : batches) {
+    const double deviation = batch.time / sum.time - static_cast<double>(batch.iterations) /
+                                                         static_cast<double>(sum.iterations);
+    squares += deviation * deviation;
+  }
+  const auto count = static_cast<double>(batches.size());
+  return student_t(batches.size() - 1) * std::sqrt(squares * count / (count - 1));
+}
+
+void Batches::add(Batch batch) {
+  constexpr std::size_t kMostKept = 512;
+  if (batch.iterations == 0) return;
+  if (batches_.size() == kMostKept) batches_ = joined(kMostKept / 2);
+  batches_.push_back(batch);
+  ++count_;
+}
+
+std::optional<double> Batches::margin() const {
+  constexpr std::size_t kFewest = 3;
+  constexpr std::size_t kMost = 8;
+  const std::vector<Batch> few = joined(kMost);
+  return few.size() < kFewest ? std::nullopt : margin_of(few);
+}
+
+// Each batch goes to the part of the run in which its middle lies.
+std::vector<Batch> Batches::joined(std::size_t most) const {
+  const double share = static_cast<double>(sum_of(batches_).iterations) / static_cast<double>(most);
+  std::vector<Batch> parts;
+  double before = 0;
+  double previous_part = -1;
+  for (const Batch& batch : batches_) {
+    const auto iterations = static_cast<double>(batch.iterations);
+    const double part = std::floor((before + iterations / 2) / share);
+    if (part != previous_part) parts.emplace_back();
+    parts.back() = sum_of(std::array{parts.back(), batch});
+    previous_part = part;
+    before += iterations;
+  }
+  return parts;
 }
 
 }  // namespace perftest

@@ -1,24 +1,42 @@
-// The mean of a series and how well it is known, in constant memory.
+// How well a pace is known, from the batches of iterations that it was measured over.
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/units.h"
 
 namespace perftest {
 
-class RunningMean {
+struct Batch {
+  std::uint64_t iterations = 0;
+  Seconds time{};
+};
+
+// The 95% confidence interval of the time that an iteration takes is its estimate times and
+// divided by exp(margin). The batches are taken to be independent. Nothing for too few.
+std::optional<double> margin_of(std::span<const Batch> batches);
+
+// A row whose margin is wider is noted `unstable`.
+inline constexpr double kUnstableMargin = 0.05;
+
+// Consecutive batches of one run, in bounded memory.
+class Batches {
  public:
-  void add(double value);
+  void add(Batch batch);
 
   std::uint64_t count() const { return count_; }
 
-  // Half the width of the mean's 95% confidence interval, as a fraction of the mean. Infinite
-  // until there are two values.
-  double relative_half_width() const;
+  // Neighbours are correlated, so this joins them into a few long batches first.
+  std::optional<double> margin() const;
 
  private:
+  std::vector<Batch> joined(std::size_t most) const;
+
+  std::vector<Batch> batches_;
   std::uint64_t count_ = 0;
-  double mean_ = 0;
-  double squared_deviations_ = 0;
 };
 
 }  // namespace perftest

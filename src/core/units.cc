@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <cstdlib>
 #include <initializer_list>
 #include <limits>
@@ -142,6 +143,39 @@ std::chrono::nanoseconds parse_time(std::string_view text) {
   return std::chrono::nanoseconds(static_cast<std::int64_t>(parse(text, grammar)));
 }
 
+// Only here does letter case matter: B is a byte and b a bit.
+double parse_bandwidth(std::string_view text) {
+  const Grammar grammar{"rate", "", "25GB/s, 23GiB/s or 200Gb/s", {}};
+  const Decimal number = take_decimal(text, grammar);
+  double rate = static_cast<double>(number.digits) * std::pow(10.0, number.exponent);
+  if (text.empty()) reject(grammar);
+
+  const std::size_t power = std::string_view("kmgt").find(lowercase(text).front());
+  if (power != std::string_view::npos) {
+    const bool binary = text.substr(1).starts_with('i');
+    text.remove_prefix(binary ? 2 : 1);
+    rate *= std::pow(binary ? 1024.0 : 1000.0, static_cast<double>(power + 1));
+  }
+  if (text == "b/s" || text == "bit/s" || text == "bps") {
+    rate /= 8;
+  } else if (text != "B/s" && text != "Bps") {
+    reject(grammar);
+  }
+  if (!std::isfinite(rate)) throw UsageError("too large");
+  return rate;
+}
+
+double parse_percentage(std::string_view text) {
+  const Grammar grammar{"percentage", "", "50 or 99.9", {}};
+  const Decimal number = take_decimal(text, grammar);
+  if (!text.empty() && text != "%") reject(grammar);
+  const auto digits = static_cast<double>(number.digits);
+  const double scale = std::pow(10.0, std::abs(number.exponent));
+  const double value = number.exponent < 0 ? digits / scale : digits * scale;
+  if (std::isnan(value) || value > 100) throw UsageError("must be from 0 to 100");
+  return value;
+}
+
 std::string format_size(std::uint64_t bytes) {
   for (const Suffix unit : {Suffix{"GiB", kGiB}, Suffix{"MiB", kMiB}, Suffix{"KiB", kKiB}}) {
     if (bytes > 0 && bytes % unit.factor == 0) {
@@ -164,5 +198,10 @@ std::string format_bandwidth(double bytes_per_s) {
 }
 
 std::string format_rate(double per_s) { return scaled(per_s, 1000, {"/s", "k/s", "M/s", "G/s"}); }
+
+std::string format_flop_rate(double flop_per_s) {
+  return scaled(flop_per_s, 1000,
+                {"flop/s", "kflop/s", "Mflop/s", "Gflop/s", "Tflop/s", "Pflop/s", "Eflop/s"});
+}
 
 }  // namespace perftest

@@ -3,15 +3,13 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <limits>
 #include <string_view>
 #include <utility>
-
-#include "core/units.h"
 
 namespace perftest::host {
 namespace {
@@ -35,13 +33,18 @@ std::string namespace_id(const std::string& kind) {
 
 // The rest of the environment stays out of results, which get shared: it may hold secrets.
 std::map<std::string, std::string> tuning_variables() {
+  constexpr std::array kStarts{"UCX_",          "MORI_DISABLE_P2P", "OMPI_MCA_btl",
+                               "OMPI_MCA_pml",  "OMPI_MCA_mtl",     "OMPI_MCA_osc",
+                               "OMPI_MCA_coll", "OMPI_MCA_spml",    "OMPI_MCA_memory",
+                               "MPIR_CVAR_",    "SHMEM_SYMMETRIC_", "FI_PROVIDER"};
   std::map<std::string, std::string> found;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const std::size_t equals = text.find('=');
     const std::string_view name = text.substr(0, equals);
+    const auto begins_name = [&](std::string_view start) { return name.starts_with(start); };
     if (equals != std::string_view::npos &&
-        (name.starts_with("UCX_") || name == "MORI_DISABLE_P2P")) {
+        std::any_of(kStarts.begin(), kStarts.end(), begins_name)) {
       found.emplace(name, text.substr(equals + 1));
     }
   }
@@ -56,23 +59,13 @@ HostInfo describe(const Topology& topology, int rank, std::vector<unsigned> cpus
   host.name = host_name();
   host.cpu_model = topology.cpu_model();
   host.last_cache_bytes = topology.last_cache_bytes(cpus);
+  host.cores = topology.count_cores(cpus);
   host.cpus = std::move(cpus);
   host.machine_id = machine_id();
   host.memory_domain_id = fmt::format("{} {} {} {}", host.machine_id, namespace_id("pid"),
                                       namespace_id("ipc"), ::geteuid());
   host.environment = tuning_variables();
   return host;
-}
-
-std::optional<std::uint64_t> available_memory_bytes() {
-  std::ifstream meminfo("/proc/meminfo");
-  std::string key;
-  std::uint64_t kibibytes = 0;
-  while (meminfo >> key >> kibibytes) {
-    if (key == "MemAvailable:") return kibibytes * kKiB;
-    meminfo.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
-  }
-  return std::nullopt;
 }
 
 std::optional<std::string> environment_variable(const char* name) {

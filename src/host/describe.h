@@ -14,9 +14,6 @@ namespace perftest::host {
 // `cpus` are those that the rank may use. The libraries are left for the caller to fill in.
 HostInfo describe(const Topology& topology, int rank, std::vector<unsigned> cpus);
 
-// What could be allocated now without swapping; nothing if the kernel does not say.
-std::optional<std::uint64_t> available_memory_bytes();
-
 std::optional<std::string> environment_variable(const char* name);
 
 }  // namespace perftest::host

@@ -67,6 +67,15 @@ void Topology::bind_this_thread(std::span<const unsigned> cpus) const {
   }
 }
 
+std::uint32_t Topology::count_cores(std::span<const unsigned> cpus) const {
+  std::set<hwloc_obj_t> cores;
+  for (const unsigned cpu : cpus) {
+    hwloc_obj_t unit = hwloc_get_pu_obj_by_os_index(topology_.get(), cpu);
+    if (unit != nullptr) cores.insert(unit->parent->type == HWLOC_OBJ_CORE ? unit->parent : unit);
+  }
+  return static_cast<std::uint32_t>(cores.size());
+}
+
 std::uint64_t Topology::last_cache_bytes(std::span<const unsigned> cpus) const {
   std::set<hwloc_obj_t> caches;
   for (const unsigned cpu : cpus) {

@@ -24,6 +24,8 @@ class Topology {
 
   void bind_this_thread(std::span<const unsigned> cpus) const;
 
+  std::uint32_t count_cores(std::span<const unsigned> cpus) const;
+
   // The total size of the last-level caches that serve `cpus`.
   std::uint64_t last_cache_bytes(std::span<const unsigned> cpus) const;
 

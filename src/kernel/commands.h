@@ -1,5 +1,5 @@
-// What each command posts for one message. A new command is a line in core/axes.h and a
-// specialisation here.
+// What each command posts for one message. A new command is a line in core/axes.h, a place in its
+// sets, and a specialisation here.
 #pragma once
 
 #include "core/axes.h"
@@ -7,41 +7,31 @@
 
 namespace perftest::kernel {
 
+// The atomics that fetch have a kernel of their own, in kernel/atomics.h.
 template <Command kCommand>
 struct Operation;
 
 template <>
 struct Operation<Command::put> {
-  // Data lands at the target, where only a flush or an answer shows that it has arrived.
-  static constexpr bool kPushes = true;
-  // Each message ends in an increment of Signal::counter.
-  static constexpr bool kCounts = false;
-
   template <class S>
   PERF_FN static Status post(S& sender, const Cursor& cursor, typename S::Request& request,
                              bool closes) {
-    return sender.port.put(sender.group, cursor.outgoing(), request, closes);
+    return PERF_POST(sender, put(sender.group, cursor.outgoing(), request, closes));
   }
 };
 
 template <>
 struct Operation<Command::get> {
-  static constexpr bool kPushes = false;
-  static constexpr bool kCounts = false;
-
   template <class S>
   PERF_FN static Status post(S& sender, const Cursor& cursor, typename S::Request& request,
                              bool closes) {
-    return sender.port.get(sender.group, cursor.incoming(), request, closes);
+    return PERF_POST(sender, get(sender.group, cursor.incoming(), request, closes));
   }
 };
 
 // One put for each piece, then the counter.
 template <bool kIndexed>
 struct PiecewiseOperation {
-  static constexpr bool kPushes = true;
-  static constexpr bool kCounts = true;
-
   template <class S>
   PERF_FN static Status post(S& sender, const Cursor& cursor, typename S::Request& request,
                              bool closes) {
@@ -53,10 +43,11 @@ struct PiecewiseOperation {
       const std::uint64_t start =
           kIndexed ? pieces.starts[pieces.indices[i]] + pieces.offsets[i] : pieces.starts[i];
       const Transfer piece{whole.local + start, whole.remote + start, bytes};
-      PERF_TRY(sender.port.put(sender.group, piece, request, false));
+      PERF_TRY(PERF_POST(sender, put(sender.group, piece, request, false)));
     }
-    PERF_TRY(sender.port.fence(sender.group));
-    return sender.port.increment(sender.group, sender.next_count(), request, closes);
+    PERF_TRY(PERF_POST(sender, fence(sender.group)));
+    const Count count = sender.next_count();
+    return PERF_POST(sender, increment(sender.group, count, request, closes));
   }
 };
 
@@ -65,5 +56,48 @@ struct Operation<Command::put_multi> : PiecewiseOperation<false> {};
 
 template <>
 struct Operation<Command::put_partial> : PiecewiseOperation<true> {};
+
+// All of a sender's adds share its first operands, which the backend has set to one.
+template <>
+struct Operation<Command::add> {
+  template <class S>
+  PERF_FN static Status post(S& sender, const Cursor& /*cursor*/, typename S::Request& request,
+                             bool closes) {
+    return PERF_POST(
+        sender, template atomic<Command::add>(sender.group, sender.atomic(0), request, closes));
+  }
+};
+
+template <bool kSynchronous>
+struct SendOperation {
+  template <class S>
+  PERF_FN static Status post(S& sender, const Cursor& cursor, typename S::Request& request,
+                             bool closes) {
+    const Message message{cursor.outgoing().local, sender.slice.bytes, kSynchronous};
+    return PERF_POST(sender, send(sender.group, message, request, closes));
+  }
+};
+
+template <>
+struct Operation<Command::tag_sync> : SendOperation<true> {};
+
+// These differ in their ports.
+template <>
+struct Operation<Command::tag> : SendOperation<false> {};
+template <>
+struct Operation<Command::am> : SendOperation<false> {};
+template <>
+struct Operation<Command::stream> : SendOperation<false> {};
+
+// The other end of a send.
+struct Receive {
+  template <class S>
+  PERF_FN static Status post(S& sender, const Cursor& cursor, typename S::Request& request,
+                             bool closes) {
+    const Message message{cursor.landing(), sender.slice.bytes, false,
+                          sender.job.check_all || cursor.is_final()};
+    return PERF_POST(sender, receive(sender.group, message, request, closes));
+  }
+};
 
 }  // namespace perftest::kernel

@@ -44,6 +44,7 @@ class Cursor {
 
   // Makes the current message the final one of the run.
   PERF_FN void mark_final() { shift_ = kFinalShift; }
+  PERF_FN bool is_final() const { return shift_ == kFinalShift; }
 
   PERF_FN std::uint64_t source_position() const { return offset_ + shift_; }
   PERF_FN std::uint64_t landing() const { return slice_.local.destination + offset_; }

@@ -17,7 +17,7 @@ enum class Signal : std::uint64_t {
   ready = 0,                // the number of the stretch that the peer has entered
   data = kLineBytes,        // how many messages the peer has delivered
   credit = 2 * kLineBytes,  // how many messages the peer has checked
-  counter = 3 * kLineBytes  // the counter that put_multi and put_partial increment
+  counter = 3 * kLineBytes  // what the commands of kCounting act on
 };
 inline constexpr std::uint64_t kSignalBytes = 4 * kLineBytes;
 
@@ -59,13 +59,48 @@ struct Slicing {
   }
 };
 
-// The elements of a put_multi or put_partial message: arrays of `count` entries each.
+// The elements of a message: arrays of `count` entries each.
 struct Pieces {
   std::uint32_t count = 0;
-  const std::uint64_t* starts = nullptr;  // of each element, within the message
+  const std::uint64_t* starts = nullptr;  // of each element, within the message's source
   const std::uint64_t* lengths = nullptr;
-  const std::uint64_t* indices = nullptr;  // put_partial: which element each put is part of
-  const std::uint64_t* offsets = nullptr;  // and where in it that part starts
+  const std::uint64_t* indices = nullptr;   // put_partial: which element each put is part of
+  const std::uint64_t* offsets = nullptr;   // and where in it that part starts
+  const std::uint64_t* landings = nullptr;  // of each element, within the destination
+};
+
+// An operand of an atomic operation, which has 4 or 8 bytes.
+union Operand {
+  std::uint64_t wide;
+  std::uint32_t narrow;
+
+  PERF_FN std::uint64_t get(std::uint64_t bytes) const { return bytes == 4 ? narrow : wide; }
+  PERF_FN void set(std::uint64_t bytes, std::uint64_t value) {
+    if (bytes == 4) {
+      narrow = static_cast<std::uint32_t>(value);
+    } else {
+      wide = value;
+    }
+  }
+};
+
+// What one atomic operation reads and writes at its issuer, until it has completed.
+struct alignas(64) Operands {
+  Operand value;
+  Operand expected;
+  Operand fetched;
+};
+
+// The first sender's clock at even steps through a stretch, which cut it into batches.
+struct Marks {
+  static constexpr std::uint64_t kMost = 32;
+  struct Mark {
+    std::uint64_t iterations;
+    std::uint64_t ticks;
+  };
+
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): std::array's members are not device functions
+  Mark marks[kMost + 1];  // the start, the end, and in between some that stay zero
 };
 
 // A run of iterations between two readings of the clock, on which both ranks have agreed.
@@ -94,7 +129,11 @@ struct alignas(kLineBytes) Report {
 struct Job {
   Pattern pattern = Pattern::stream;
   Role role = Role::initiator;
+  bool checks = false;      // unless --verify off
   bool check_all = false;   // --verify all
+  bool bidir = false;       // --bidir
+  bool wait_until = false;  // --wait-until
+  bool strided = false;     // -i leaves gaps between a message's elements
   bool fence = false;       // --fence
   bool quiet_each = false;  // --quiet-each
   bool yields = false;      // the core is shared, so a wait must not spin
@@ -114,7 +153,9 @@ struct Job {
   const std::uint64_t* stop = nullptr;  // the host sets it
   std::uint64_t* arrivals = nullptr;    // of senders at the start of each stretch
   Report* reports = nullptr;            // one for each sender
-  Histogram* histograms = nullptr;      // the initiator's; sender i uses i mod histogram_count
+  Marks* marks = nullptr;
+  Operands* operands = nullptr;     // `outstanding` for each sender of atomics
+  Histogram* histograms = nullptr;  // of a rank that initiates; sender i uses i mod histogram_count
   std::uint32_t histogram_count = 0;
 };
 

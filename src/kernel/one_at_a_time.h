@@ -16,7 +16,7 @@ PERF_FN Status one_at_a_time(S& sender) {
   const auto step = [&](const Cursor& cursor, bool /*ends*/) PERF_INLINE {
     PERF_TRY(Op::post(sender, cursor, sender.lone_request(), true));
     PERF_TRY(sender.complete(sender.lone_request()));
-    if constexpr (Op::kPushes) PERF_TRY(sender.flush());
+    if constexpr (!kIsIn<kCommand, kFetches>) PERF_TRY(sender.flush());
     // Where an operation is plain loads and stores, the processor would start on the next while
     // this one still waits for memory, and the result would be a rate and no latency.
     sender.group.settle();

@@ -10,6 +10,8 @@ namespace perftest::kernel {
 template <Command kCommand, class S>
 class PingPong {
   using Op = Operation<kCommand>;
+  static constexpr bool kSends = kIsIn<kCommand, kTwoSided>;
+  static constexpr bool kCounts = kIsIn<kCommand, kCounting>;
 
  public:
   PERF_FN explicit PingPong(S& sender)
@@ -17,7 +19,7 @@ class PingPong {
         job_(sender.job),
         cursor_(sender.slice, job_.stretch.first),
         // A flag inside the data does not promise that the rest is there to be checked.
-        flag_in_data_(S::kFlagsInData && !Op::kCounts && !job_.fence && !job_.check_all) {}
+        flag_in_data_(S::kFlagsInData && !kCounts && !job_.fence && !job_.check_all) {}
 
   // The clock is read just after each ping has left, while the sender would be waiting anyway, so a
   // sample is one pong and the next ping. The last pong and the first ping make up one more.
@@ -29,11 +31,13 @@ class PingPong {
     for (; done < job_.stretch.count; ++done) {
       PERF_TRY(aim(done));
       PERF_TRY(post(done));
+      PERF_TRY(expect());
       const std::uint64_t now = sender_.now();
       if (done == 0) {
         first_ping_ticks = now - start.ticks;
       } else {
         sender_.record(now - previous, 1);
+        sender_.mark(done, now);
       }
       previous = now;
       PERF_TRY(finish_sending(done, now));
@@ -50,6 +54,7 @@ class PingPong {
   PERF_FN Status respond() {
     for (std::uint64_t done = 0; done < job_.stretch.count; ++done) {
       PERF_TRY(aim(done));
+      PERF_TRY(expect());
       PERF_TRY(receive(done));
       PERF_TRY(post(done));
       PERF_TRY(finish_sending(done, sender_.now()));
@@ -67,14 +72,26 @@ class PingPong {
 
   PERF_FN Status post(std::uint64_t index) {
     auto& request = sender_.lone_request();
-    if constexpr (S::kFlagsInData) {
-      if (flag_in_data_)
-        return sender_.port.put_flagged(sender_.group, cursor_.outgoing(), request);
+    if constexpr (kSends || kCounts) {
+      // The message or the command's own counter serves as the flag.
+      return Op::post(sender_, cursor_, request, true);
+    } else {
+      if constexpr (S::kFlagsInData) {
+        if (flag_in_data_) {
+          return PERF_POST(sender_, put_flagged(sender_.group, cursor_.outgoing(), request));
+        }
+      }
+      PERF_TRY(Op::post(sender_, cursor_, request, false));
+      return sender_.post_signal(Signal::data, job_.stretch.first + index + 1, 1, request);
     }
-    // A command's own counter serves as the flag.
-    PERF_TRY(Op::post(sender_, cursor_, request, Op::kCounts));
-    if (Op::kCounts) return Status::ok;
-    return sender_.post_signal(Signal::data, job_.stretch.first + index + 1, 1, request);
+  }
+
+  PERF_FN Status expect() {
+    if constexpr (kSends) {
+      return Receive::post(sender_, cursor_, *sender_.batch_requests(), true);
+    } else {
+      return Status::ok;
+    }
   }
 
   PERF_FN Status finish_sending(std::uint64_t index, std::uint64_t now) {
@@ -84,16 +101,41 @@ class PingPong {
   }
 
   PERF_FN Status receive(std::uint64_t index) {
-    if (!flag_in_data_) {
-      PERF_TRY(sender_.await_signal(Op::kCounts ? Signal::counter : Signal::data,
-                                    job_.stretch.first + index + 1));
-      return job_.check_all ? sender_.check(cursor_, job_.stretch.first + index) : Status::ok;
+    const std::uint64_t iteration = job_.stretch.first + index;
+    if constexpr (kSends) {
+      PERF_TRY(sender_.complete(*sender_.batch_requests()));
+    } else if constexpr (kCommand == Command::add) {
+      return await_sum(iteration + 1);
+    } else {
+      if (flag_in_data_) return await_flag();
+      const Signal signal = kCounts ? Signal::counter : Signal::data;
+      if constexpr (S::kWaitsUntil) {
+        if (job_.wait_until) sender_.port.wait_for_word(sender_.signal_word(signal), iteration + 1);
+      }
+      PERF_TRY(sender_.await_signal(signal, iteration + 1));
     }
+    return job_.check_all ? sender_.check(cursor_, iteration) : Status::ok;
+  }
+
+  // A narrow counter wraps round.
+  PERF_FN Status await_sum(std::uint64_t sum) {
+    if (sender_.slice.bytes == sizeof sum) return sender_.await_signal(Signal::counter, sum);
+    const auto* word = reinterpret_cast<const std::uint32_t*>(sender_.signal_word(Signal::counter));
+    return sender_.wait([&]() PERF_INLINE {
+      return sender_.observe(word) == static_cast<std::uint32_t>(sum) ? Status::ok
+                                                                      : Status::pending;
+    });
+  }
+
+  PERF_FN Status await_flag() {
     const std::uint64_t last = sender_.slice.bytes - 1;
     const auto* flag =
         reinterpret_cast<const std::uint8_t*>(job_.memory + cursor_.landing() + last);
     const std::uint8_t tag = tag_at(cursor_.source_position() + last);
     return sender_.wait([&]() PERF_INLINE {
+      if constexpr (S::kWaitsUntil) {
+        if (job_.wait_until) sender_.port.wait_for_tag(flag, tag);
+      }
       return (sender_.observe(flag) & kTagMask) == tag ? Status::ok : Status::pending;
     });
   }

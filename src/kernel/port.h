@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "kernel/job.h"
 #include "kernel/portable.h"
 
 namespace perftest::kernel {
@@ -24,6 +25,21 @@ struct Count {
   std::uint64_t step;
 };
 
+// An atomic operation on a word in the peer's region.
+struct Atomic {
+  std::uint64_t remote;
+  std::uint64_t bytes;
+  Operands* operands;
+};
+
+// One end of a two-sided message, in this rank's region.
+struct Message {
+  std::uint64_t local;
+  std::uint64_t bytes;
+  bool synchronous = false;  // a send completes only once it has been matched
+  bool checked = false;      // a receive will be read, so a port must not leave its data elsewhere
+};
+
 // Operations are posted in batches. All those of a batch name the same request, and the last has
 // `closes` set: it must start everything posted so far, and once test() returns ok for the request,
 // the whole batch is complete (sources are reusable, fetched data is here). A transport whose
@@ -35,9 +51,21 @@ struct Count {
 // request that has no closed batch in flight.
 //
 // All lanes of the group make each call with the same arguments, and get the same answer. No call
-// may wait for the peer; waiting is the kernel's business, because it knows when to give up.
+// should wait for the peer; waiting is the kernel's business, because it knows when to give up.
 template <class P, class G>
 concept Port = std::is_trivially_copyable_v<P> &&
+    requires(P port, const G group, typename P::Request& request) {
+  // ok, pending or an error.
+  { port.test(group, request) } -> std::same_as<Status>;
+  // Lets the transport work. True if anything moved.
+  { port.progress(group) } -> std::same_as<bool>;
+};
+
+// For the commands of kCopies. Those of kAtomics also need
+//   port.template atomic<kCommand>(group, Atomic, request, closes)
+// and a sender's atomics take effect in the order of their posting.
+template <class P, class G>
+concept OneSidedPort = Port<P, G> &&
     requires(P port, const G group, Transfer transfer, typename P::Request& request, bool closes,
              Count count) {
   { port.put(group, transfer, request, closes) } -> std::same_as<Status>;
@@ -51,10 +79,42 @@ concept Port = std::is_trivially_copyable_v<P> &&
   // A batch of its own, posted when all others are complete. It completes when their data is in
   // the peer's memory.
   { port.flush(group, request) } -> std::same_as<Status>;
-  // ok, pending or an error.
-  { port.test(group, request) } -> std::same_as<Status>;
-  // Lets the transport work. True if anything moved.
-  { port.progress(group) } -> std::same_as<bool>;
+};
+
+// For the commands of kTwoSided. Sends match receives in the order of their posting. A request may
+// be tested while its batch is being filled.
+template <class P, class G>
+concept TwoSidedPort = Port<P, G> &&
+    requires(P port, const G group, Message message, typename P::Request& request, bool closes) {
+  { port.send(group, message, request, closes) } -> std::same_as<Status>;
+  { port.receive(group, message, request, closes) } -> std::same_as<Status>;
+  // A message that says nothing but "now", in a batch of its own.
+  { port.send_token(group, request) } -> std::same_as<Status>;
+  { port.receive_token(group, request) } -> std::same_as<Status>;
+};
+
+// A call that posts may answer Status::pending, having posted nothing. It is then made again.
+template <class P>
+concept Refuses = P::kRefuses;
+
+// To test a batch is to complete it and all that were posted with it, so only the oldest is tried.
+template <class P>
+concept RetiresInOrder = P::kRetiresInOrder;
+
+// The sender is the only thread that may call the port's library, and lets the port do the host's
+// business with it at least some twenty times a second.
+template <class P>
+concept Attends = requires(P port) {
+  port.attend();
+};
+
+// The library has waits of its own, for --wait-until. They return once a word has reached `least`,
+// and once the bytes around `byte` have changed, if they do not hold the tag already.
+template <class P>
+concept WaitsUntil = requires(P port, const std::uint64_t* word, std::uint64_t least,
+                              const std::uint8_t* byte, std::uint8_t tag) {
+  port.wait_for_word(word, least);
+  port.wait_for_tag(byte, tag);
 };
 
 // A put, in a batch of its own, whose last byte the peer polls. That byte lands last, as far as the

@@ -3,14 +3,21 @@
 
 #include <cstdint>
 
+// Goes after a lambda's parameter list, so that a timed loop is one function with no calls. Without
+// an optimiser that would only make the build slow.
+#if defined(__OPTIMIZE__)
+#define PERF_INLINE __attribute__((always_inline))
+#define PERF_FLATTEN __attribute__((flatten))
+#else
+#define PERF_INLINE
+#define PERF_FLATTEN
+#endif
+
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define PERF_FN __host__ __device__ inline __attribute__((always_inline))
 #else
-#define PERF_FN inline __attribute__((always_inline))
+#define PERF_FN inline PERF_INLINE
 #endif
-
-// Goes after a lambda's parameter list, so that a timed loop is one function with no calls.
-#define PERF_INLINE __attribute__((always_inline))
 
 #define PERF_LIKELY(condition) (__builtin_expect(static_cast<long>(condition), 1) != 0)
 
@@ -23,6 +30,10 @@
     }                                                                  \
   } while (false)
 
+// Makes a call that posts on a Sender's port, again if need be: PERF_POST(sender, put(...)).
+#define PERF_POST(sender, ...) \
+  (sender).post([&]() PERF_INLINE { return (sender).port.__VA_ARGS__; })
+
 namespace perftest::kernel {
 
 enum class Status : std::uint8_t {
@@ -32,6 +43,7 @@ enum class Status : std::uint8_t {
   transport_error,  // the transport's host half has the details
   unsupported,      // the path that the transport took cannot carry the command
   mismatch,         // a checked message held the wrong bytes; the Report says where
+  wrong_value,      // an atomic operation fetched something else than it should have
 };
 
 // The position of the highest set bit. `value` is not zero.

@@ -1,9 +1,11 @@
 // The entry point of the kernels: one sender's part in one stretch.
 #pragma once
 
+#include "kernel/atomics.h"
 #include "kernel/checked_stream.h"
 #include "kernel/one_at_a_time.h"
 #include "kernel/ping_pong.h"
+#include "kernel/receive_stream.h"
 #include "kernel/sender.h"
 #include "kernel/stream.h"
 
@@ -14,13 +16,12 @@ namespace perftest::kernel {
 template <class S>
 PERF_FN Status meet(S& sender) {
   const Job& job = sender.job;
-  const std::uint64_t* ready = sender.signal_word(Signal::ready);
   if (job.role == Role::target) {
-    PERF_TRY(sender.await_word(ready, job.stretch.number, /*yields=*/true));
-    return sender.send_signal(Signal::ready, job.stretch.number, 1);
+    PERF_TRY(sender.hear(Signal::ready, /*yields=*/true));
+    return sender.tell(Signal::ready);
   }
-  PERF_TRY(sender.send_signal(Signal::ready, job.stretch.number, 1));
-  PERF_TRY(sender.await_word(ready, job.stretch.number, /*yields=*/true));
+  PERF_TRY(sender.tell(Signal::ready));
+  PERF_TRY(sender.hear(Signal::ready, /*yields=*/true));
   PERF_TRY(sender.flush());
   if (sender.group.leads()) sender.group.fetch_add(job.arrivals, 1);
   return sender.await_word(job.arrivals, job.stretch.number * job.senders, job.yields);
@@ -31,30 +32,40 @@ PERF_FN Status meet(S& sender) {
 template <Command kCommand, class S>
 PERF_FN Status play_role(S& sender) {
   const Job& job = sender.job;
-  const bool initiates = job.role == Role::initiator;
+  const bool initiates = job.role == Role::initiator || job.bidir;
 
-  if constexpr (Operation<kCommand>::kPushes) {
+  if constexpr (!kIsIn<kCommand, kFetches>) {
     if (job.pattern == Pattern::ping_pong) {
       PingPong<kCommand, S> ping_pong(sender);
       return initiates ? ping_pong.initiate() : ping_pong.respond();
     }
-    if (job.check_all) return initiates ? push_checked<kCommand>(sender) : receive_checked(sender);
-  } else {
-    if (job.check_all && initiates) return fetch_checked<kCommand>(sender);
   }
-  if (!initiates) return sender.flush();
-  return job.pattern == Pattern::stream ? stream<kCommand>(sender)
-                                        : one_at_a_time<kCommand>(sender);
+  if constexpr (kIsIn<kCommand, kTwoSided>) {
+    return initiates ? stream<kCommand>(sender) : receive_stream(sender);
+  } else if constexpr (kIsIn<kCommand, kAtomics & kFetches>) {
+    return initiates ? fetch_atomics<kCommand>(sender) : sender.flush();
+  } else {
+    if constexpr (kIsIn<kCommand, kPuts>) {
+      if (job.check_all)
+        return initiates ? push_checked<kCommand>(sender) : receive_checked(sender);
+    } else if constexpr (kCommand == Command::get) {
+      if (job.check_all && initiates) return fetch_checked<kCommand>(sender);
+    }
+    if (!initiates) return sender.flush();
+    return job.pattern == Pattern::stream ? stream<kCommand>(sender)
+                                          : one_at_a_time<kCommand>(sender);
+  }
 }
 
 // How it ends is in the sender's Report.
 template <Command kCommand, Group G, Port<G> P>
 PERF_FN void run_stretch(const G& group, const P& port, const Job& job, std::uint32_t index,
                          typename P::Request* requests) {
+  static_assert(kIsIn<kCommand, kTwoSided> ? TwoSidedPort<P, G> : OneSidedPort<P, G>);
   Sender<G, P> sender(group, port, job, index, requests);
   Status status = Status::ok;
   if constexpr (Attaches<P, G>) {
-    const bool fetches = job.role == Role::initiator && !Operation<kCommand>::kPushes;
+    const bool fetches = (job.role == Role::initiator || job.bidir) && kIsIn<kCommand, kFetches>;
     status = sender.port.attach(group, index, requests, fetches);
   }
   if (status == Status::ok) status = meet(sender);

@@ -22,12 +22,16 @@ class Sender {
   using Request = typename P::Request;
 
   static constexpr bool kFlagsInData = FlagsInData<P, G>;
+  static constexpr bool kWaitsUntil = WaitsUntil<P>;
+  static constexpr Retire kRetire = RetiresInOrder<P> ? Retire::oldest : Retire::any;
 
   const G group;
   P port;
   const Job& job;
   const Slice slice;
   Report& report;
+  // Between two clock readings. It lies in the Report, which from a GPU is a long way off.
+  std::uint64_t sample_iterations;
 
   // `requests` has request_count() entries, which outlive every operation posted on them.
   PERF_FN Sender(const G& its_group, const P& its_port, const Job& its_job, std::uint32_t index,
@@ -37,10 +41,13 @@ class Sender {
         job(its_job),
         slice(job.slicing.of(index)),
         report(job.reports[index]),
+        sample_iterations(observe(&report.sample_iterations)),
+        index_(index),
         requests_(requests),
         histogram_(job.histogram_count > 0 ? job.histograms + index % job.histogram_count
                                            : nullptr),
         counted_(job.stretch.first),
+        next_mark_(index == 0 ? 1 : ~std::uint64_t{0}),
         last_checkpoint_(group.share(group.now())) {}
 
   // For operations that are posted and awaited one by one.
@@ -70,33 +77,79 @@ class Sender {
     return wait(poll, job.yields);
   }
 
+  // See PERF_POST.
+  template <class Attempt>
+  PERF_FN Status post(Attempt attempt) {
+    if constexpr (Refuses<P>) {
+      return wait(attempt);
+    } else {
+      return attempt();
+    }
+  }
+
   PERF_FN Status complete(Request& request) {
     return wait([&]() PERF_INLINE { return test(request); });
   }
 
-  // Returns once everything put so far is in the peer's memory.
+  // Returns once everything put so far is in the peer's memory. Only its receiver knows that of a
+  // two-sided message.
   PERF_FN Status flush() {
-    PERF_TRY(port.flush(group, lone_request()));
-    return complete(lone_request());
+    if constexpr (OneSidedPort<P, G>) {
+      PERF_TRY(PERF_POST(*this, flush(group, lone_request())));
+      return complete(lone_request());
+    } else {
+      return Status::ok;
+    }
   }
 
   // Everything posted so far takes effect before the rest of the batch that is being filled.
   PERF_FN Status fence() {
-    if (job.scatters) {
+    if (TwoSidedPort<P, G> || job.scatters) {
       for (std::uint32_t i = 0; i < request_count(job.outstanding, job.fc_window); ++i) {
         PERF_TRY(complete(requests_[i]));
       }
     }
-    return port.fence(group);
+    if constexpr (OneSidedPort<P, G>) {
+      return PERF_POST(*this, fence(group));
+    } else {
+      return Status::ok;
+    }
+  }
+
+  // Once in a stretch for each signal, the peer may be told that this side has got somewhere.
+  PERF_FN Status tell(Signal signal) {
+    if constexpr (OneSidedPort<P, G>) {
+      return send_signal(signal, job.stretch.number, 1);
+    } else {
+      PERF_TRY(PERF_POST(*this, send_token(group, lone_request())));
+      return complete(lone_request());
+    }
+  }
+
+  PERF_FN Status hear(Signal signal, bool yields) {
+    if constexpr (OneSidedPort<P, G>) {
+      return await_word(signal_word(signal), job.stretch.number, yields);
+    } else {
+      PERF_TRY(
+          wait([&]() PERF_INLINE { return port.receive_token(group, lone_request()); }, yields));
+      return wait([&]() PERF_INLINE { return test(lone_request()); }, yields);
+    }
+  }
+
+  // On the peer's counter, with this sender's operands of that number.
+  PERF_FN Atomic atomic(std::uint32_t operands) const {
+    return {remote_word(Signal::counter), slice.bytes,
+            job.operands + std::uint64_t{index_} * job.outstanding + operands};
   }
 
   PERF_FN Count next_count() { return {remote_word(Signal::counter), ++counted_, 1}; }
 
   // Raises the peer's word by `step` to `value`, after everything posted before. Closes the batch.
-  PERF_FN Status post_signal(Signal signal, std::uint64_t value, std::uint64_t step,
+  PERF_FN Status post_signal(Signal which, std::uint64_t value, std::uint64_t step,
                              Request& request) {
     PERF_TRY(fence());
-    return port.signal(group, {remote_word(signal), value, step}, request);
+    const Count count{remote_word(which), value, step};
+    return PERF_POST(*this, signal(group, count, request));
   }
 
   PERF_FN Status send_signal(Signal signal, std::uint64_t value, std::uint64_t step) {
@@ -126,12 +179,22 @@ class Sender {
 
   // Compares the message that has landed at the cursor with what the peer sent.
   PERF_FN Status check(const Cursor& cursor, std::uint64_t iteration) const {
-    const std::uint64_t offset = group.first_difference(
-        job.memory + cursor.landing(), job.memory + cursor.reference(), slice.bytes);
-    if (offset == slice.bytes) return Status::ok;
-    note(report.bad_iteration, iteration);
-    note(report.bad_offset, offset);
-    return Status::mismatch;
+    const std::byte* landed = job.memory + cursor.landing();
+    const std::byte* sent = job.memory + cursor.reference();
+    std::uint64_t before = 0;
+    for (std::uint32_t i = 0; i < (job.strided ? job.pieces.count : 1); ++i) {
+      const std::uint64_t bytes = job.strided ? job.pieces.lengths[i] : slice.bytes;
+      const std::uint64_t offset =
+          group.first_difference(landed + (job.strided ? job.pieces.landings[i] : 0),
+                                 sent + (job.strided ? job.pieces.starts[i] : 0), bytes);
+      if (offset != bytes) {
+        note(report.bad_iteration, iteration);
+        note(report.bad_offset, before + offset);
+        return Status::mismatch;
+      }
+      before += bytes;
+    }
+    return Status::ok;
   }
 
   // Whether the stretch's iteration `index` carries the payload that is checked after the run.
@@ -150,6 +213,15 @@ class Sender {
     last_checkpoint_ = now;
     if (group.leads()) group.publish(&report.progress, iterations);
     return check_stop();
+  }
+
+  // Leaves one of the Marks, if another is due. `iterations` is less than the stretch has.
+  PERF_FN void mark(std::uint64_t iterations, std::uint64_t now) {
+    if (PERF_LIKELY(iterations < next_mark_)) return;
+    const std::uint64_t step = job.stretch.count / Marks::kMost + 1;
+    const std::uint64_t number = iterations / step;
+    if (number > 0 && group.leads()) job.marks->marks[number] = {iterations, now};
+    next_mark_ = (number + 1) * step;
   }
 
   PERF_FN std::uint64_t now() const { return group.share(group.now()); }
@@ -171,6 +243,10 @@ class Sender {
   PERF_FN void note_span(const Stamp& start, const Stamp& stop) const {
     note(report.start_wall, start.wall);
     note(report.stop_wall, stop.wall);
+    if (index_ == 0 && group.leads()) {
+      job.marks->marks[0] = {0, start.ticks};
+      job.marks->marks[Marks::kMost] = {job.stretch.count, stop.ticks};
+    }
   }
 
   PERF_FN void record(std::uint64_t ticks, std::uint64_t iterations) const {
@@ -184,13 +260,16 @@ class Sender {
     return slice.remote.signals + static_cast<std::uint64_t>(signal);
   }
 
-  PERF_FN Status check_stop() const {
+  PERF_FN Status check_stop() {
+    if constexpr (Attends<P>) port.attend();
     return observe(job.stop) == 0 ? Status::ok : Status::stopped;
   }
 
+  std::uint32_t index_;
   Request* requests_;
   Histogram* histogram_;
   std::uint64_t counted_;
+  std::uint64_t next_mark_;
   std::uint64_t last_checkpoint_;
 };
 

@@ -7,18 +7,25 @@
 
 namespace perftest::kernel {
 
+// Under --bidir both ranks run it, and each of a two-sided stream's sends goes with a receive.
 template <Command kCommand, class S>
 PERF_FN Status stream(S& sender) {
-  using Op = Operation<kCommand>;
-  RequestManager<S> requests(sender, sender.job.outstanding, sender.job.fc_window);
+  constexpr bool kSends = kIsIn<kCommand, kTwoSided>;
+  const Job& job = sender.job;
+  const bool receives = kSends && job.bidir;
+  RequestManager<S, S::kRetire> requests(sender, job.outstanding, job.fc_window);
 
   const auto step = [&](const Cursor& cursor, bool ends) PERF_INLINE {
     PERF_TRY(requests.make_room());
     const auto [request, closes] = requests.charge(ends);
-    PERF_TRY(Op::post(sender, cursor, request, closes));
+    PERF_TRY(Operation<kCommand>::post(sender, cursor, request, closes && !receives));
+    if constexpr (kSends) {
+      if (receives) PERF_TRY(Receive::post(sender, cursor, request, closes));
+    }
     if (!ends) return Status::ok;
     PERF_TRY(requests.drain());
-    return Op::kPushes ? sender.flush() : Status::ok;
+    if (kSends) return receives ? Status::ok : sender.hear(Signal::data, job.yields);
+    return kIsIn<kCommand, kFetches> ? Status::ok : sender.flush();
   };
   PERF_TRY(timed_loop(sender, step));
   sender.note(sender.report.completed, requests.retired());

@@ -27,9 +27,13 @@ PERF_FN Status timed_loop(S& sender, Step step) {
   Cursor cursor(sender.slice, job.stretch.first);
   // With one slot and nobody reading, only the final message has to differ from the others.
   const bool same_message = sender.slice.slots == 1 && !job.check_all;
-  std::uint64_t sample_iterations = sender.observe(&sender.report.sample_iterations);
+  std::uint64_t& sample_iterations = sender.sample_iterations;
 
   const auto start = sender.stamp();
+  // Under --bidir the initiator's clock spans the work of both ranks.
+  const bool initiates = job.role == Role::initiator;
+  if (job.bidir)
+    PERF_TRY(initiates ? sender.tell(Signal::credit) : sender.hear(Signal::credit, job.yields));
   std::uint64_t previous = start.ticks;
   for (std::uint64_t done = 0; done < before_end;) {
     const std::uint64_t left = before_end - done;
@@ -49,6 +53,7 @@ PERF_FN Status timed_loop(S& sender, Step step) {
     }
     previous = now;
     done += count;
+    sender.mark(done, now);
     PERF_TRY(sender.checkpoint(done, now));
   }
 
@@ -58,6 +63,8 @@ PERF_FN Status timed_loop(S& sender, Step step) {
     cursor.mark_final();
   }
   PERF_TRY(step(cursor, true));
+  if (job.bidir)
+    PERF_TRY(initiates ? sender.hear(Signal::data, job.yields) : sender.tell(Signal::data));
   const auto stop = sender.stamp();
   sender.record(stop.ticks - previous, 1);
   sender.note_span(start, stop);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "config.h"
+#include "core/text.h"
 #include "report/printer.h"
 #include "report/record.h"
 
@@ -50,6 +51,20 @@ Json gpus_of(std::span<const Result> rows) {
   return gpus;
 }
 
+// Adds the last key as text, record by record: as one tree they would take ten times the memory.
+std::string with_results(std::string text, std::span<const Result> rows) {
+  text.erase(text.rfind("\n}"));
+  text += ",\n  \"results\": [";
+  for (const Result& row : rows) {
+    if (&row != rows.data()) text += ',';
+    const std::string record = to_text(record_of(row));
+    for (const std::string_view line : split(record, '\n')) {
+      if (!line.empty()) text.append("\n    ").append(line);
+    }
+  }
+  return text += "\n  ]\n}\n";
+}
+
 class JsonPrinter final : public Printer {
  public:
   std::string end(const System& system, std::span<const Result> rows) override {
@@ -57,15 +72,21 @@ class JsonPrinter final : public Printer {
     for (const HostInfo& host : system.hosts) hosts.push_back(describe(host));
     Json document{{"schema", kSchema},
                   {"tool", {{"name", "perftest"}, {"version", PACKAGE_VERSION}}},
-                  {"system", {{"started", system.started}, {"hosts", std::move(hosts)}}},
-                  {"results", Json::array()}};
+                  {"system", {{"started", system.started}, {"hosts", std::move(hosts)}}}};
     if (!system.launch.empty()) {
       document["system"]["launch"] = system.launch;
       document["system"]["pinning"] = pinning_of(rows);
     }
     if (Json gpus = gpus_of(rows); !gpus.empty()) document["system"]["gpus"] = std::move(gpus);
-    for (const Result& row : rows) document["results"].push_back(record_of(row));
-    return to_text(document);
+    for (const Verdict& verdict : system.verdicts) {
+      document["verdicts"].push_back({{"name", verdict.name},
+                                      {"size", verdict.size_bytes},
+                                      {"kind", verdict.is_rank ? "rank" : "link"},
+                                      {"ranks", verdict.ranks},
+                                      {"ratio", verdict.ratio},
+                                      {"text", verdict.text}});
+    }
+    return with_results(to_text(document), rows);
   }
 };
 

@@ -22,6 +22,13 @@ class Printer {
     return {};
   }
   virtual std::string row(const Result& /*result*/) { return {}; }
+  virtual std::string outcome(const Outcome& outcome) {
+    std::string text;
+    for (const Result& result : outcome.results) text += row(result);
+    return text;
+  }
+  // The totals of a row that is still running.
+  virtual std::string interim(const Spec& /*spec*/, const Figures& /*so_far*/) { return {}; }
   virtual std::string end(const System& /*system*/, std::span<const Result> /*rows*/) { return {}; }
 };
 

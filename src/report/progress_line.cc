@@ -8,10 +8,17 @@
 
 namespace perftest::report {
 
-std::string progress_line(const Spec& spec, std::size_t row, std::size_t rows,
-                          const Progress& progress) {
-  std::string line = fmt::format("[{}/{}] {} {}: ", row + 1, rows, printable(spec.name),
-                                 format_size(spec.size_bytes));
+std::string progress_line(const Spec& spec, const Standing& standing, const Progress& progress) {
+  std::string line = fmt::format("[row {} of {}", standing.done + 1, standing.rows);
+  if (standing.done > 0) {
+    const auto left =
+        static_cast<std::uint64_t>(standing.elapsed.count() / static_cast<double>(standing.done) *
+                                   static_cast<double>(standing.rows - standing.done)) +
+        1;
+    line += fmt::format(", {}:{:02} left", left / 60, left % 60);
+  }
+  line += fmt::format("] {} {}: ", printable(spec.name),
+                      spec.self_sized ? spec.type.name() : format_size(spec.size_bytes));
   if (progress.phase != Phase::timed || progress.iterations == 0) {
     return line.append(name_of(progress.phase));
   }
@@ -21,12 +28,13 @@ std::string progress_line(const Spec& spec, std::size_t row, std::size_t rows,
   } else if (spec.iterations.value_or(0) > 0) {
     line += fmt::format("{:.0f}%, ", 100 * iterations / static_cast<double>(*spec.iterations));
   }
+  if (spec.test->computes()) return line + fmt::format("{} iterations", progress.iterations);
   line += fmt::format("{} iterations, about ", progress.iterations);
-  if (spec.test->pattern == Pattern::stream) {
+  if (spec.pattern == Pattern::stream) {
     return line + format_bandwidth(iterations * static_cast<double>(iteration_bytes(spec)) /
                                    progress.elapsed.count());
   }
-  const double parts = spec.test->latency_kind == LatencyKind::half_round_trip ? 2 : 1;
+  const double parts = spec.latency_kind() == LatencyKind::half_round_trip ? 2 : 1;
   return line + format_time(progress.elapsed / iterations / parts);
 }
 

@@ -9,8 +9,13 @@
 
 namespace perftest::report {
 
-// `row` counts from 0.
-std::string progress_line(const Spec& spec, std::size_t row, std::size_t rows,
-                          const Progress& progress);
+// How far the whole run has got. With --repeat, each round of a row counts.
+struct Standing {
+  std::size_t done = 0;
+  std::size_t rows = 0;
+  Seconds elapsed{};  // over those that are done
+};
+
+std::string progress_line(const Spec& spec, const Standing& standing, const Progress& progress);
 
 }  // namespace perftest::report

@@ -7,110 +7,12 @@
 #include <vector>
 
 #include "core/text.h"
+#include "report/columns.h"
+#include "report/matrix.h"
 #include "report/printer.h"
 
 namespace perftest::report {
 namespace {
-
-enum class Align : std::uint8_t { left, right };
-
-struct Column {
-  std::string_view title;
-  Align align;
-  std::size_t width;
-  std::string (*cell)(const Result&);
-};
-
-std::string window_cell(const Result& result) {
-  const Spec& spec = result.spec;
-  if (spec.test->pattern != Pattern::stream) return "-";
-  return fmt::format("{}/{}", spec.outstanding,
-                     spec.fc_window ? std::to_string(*spec.fc_window) : "-");
-}
-
-std::string senders_cell(const Result& result) {
-  const Spec& spec = result.spec;
-  return fmt::format("{} {}{}{}", spec.senders, name_of(spec.level), spec.senders > 1 ? "s" : "",
-                     spec.split ? ", split" : "");
-}
-
-std::string modes_of(const Spec& spec) {
-  std::vector<std::string> modes;
-  const Side& first = spec.initiator;
-  const Side& second = spec.target;
-  if (first.issues_on_gpu() || second.issues_on_gpu()) {
-    modes.push_back("on " + per_side(first.backend, second.backend));
-  }
-  if (first.memory != nullptr) {
-    modes.push_back(per_side(first.memory_type().name, second.memory_type().name) + " memory");
-  }
-  if (spec.pieces.size() > 1) modes.push_back(fmt::format("{} puts", spec.pieces.size()));
-  if (spec.channels > 1) {
-    modes.push_back(fmt::format("{} channels {}", spec.channels, name_of(spec.channel_policy)));
-  }
-  if (spec.disable_p2p) modes.emplace_back("no p2p");
-  if (spec.fence) modes.emplace_back("fence");
-  if (spec.quiet_each) modes.emplace_back("quiet");
-  if (spec.working_set_bytes > 0) modes.push_back("over " + format_size(spec.working_set_bytes));
-  return join(modes, ", ");
-}
-
-std::string notes_cell(const Result& result) {
-  std::vector<std::string> names;
-  for (const Note note : result.notes) names.emplace_back(name_of(note));
-  return join(names, " ");
-}
-
-// What ran. Columns that would say the same dull thing in every row are left out.
-std::vector<Column> setting_columns(std::span<const Result> rows) {
-  const auto any = [&](auto test) {
-    return std::any_of(rows.begin(), rows.end(), [&](const Result& row) { return test(row.spec); });
-  };
-  std::vector<Column> columns;
-  if (any([](const Spec& spec) { return spec.name != spec.test->name; })) {
-    columns.push_back(
-        {"name", Align::left, 0, [](const Result& r) { return printable(r.spec.name); }});
-  }
-  columns.push_back(
-      {"test", Align::left, 0, [](const Result& r) { return std::string(r.spec.test->name); }});
-  columns.push_back({"via", Align::left, 0, [](const Result& r) { return r.spec.transport; }});
-  if (any([](const Spec& spec) { return spec.senders > 1 || spec.level != Level::thread; })) {
-    columns.push_back({"senders", Align::left, 0, senders_cell});
-  }
-  columns.push_back(
-      {"size", Align::right, 0, [](const Result& r) { return format_size(r.spec.size_bytes); }});
-  if (any([](const Spec& spec) {
-        return spec.outstanding != spec.test->default_window ||
-               (spec.test->pattern == Pattern::stream && spec.fc_window);
-      })) {
-    columns.push_back({"-O/-F", Align::right, 0, window_cell});
-  }
-  if (any([](const Spec& spec) { return !modes_of(spec).empty(); })) {
-    columns.push_back({"mode", Align::left, 0, [](const Result& r) { return modes_of(r.spec); }});
-  }
-  for (Column& column : columns) {
-    column.width = column.title.size();
-    for (const Result& row : rows) {
-      column.width = std::max(column.width, display_width(column.cell(row)));
-    }
-  }
-  return columns;
-}
-
-std::vector<Column> figure_columns() {
-  using R = const Result&;
-  return {
-      {"iterations", Align::right, 10, [](R r) { return std::to_string(r.figures->iterations); }},
-      {"lat mean", Align::right, 8, [](R r) { return format_time(r.figures->latency.mean); }},
-      {"lat p50", Align::right, 8, [](R r) { return format_time(r.figures->latency.p50); }},
-      {"lat p99", Align::right, 8, [](R r) { return format_time(r.figures->latency.p99); }},
-      {"bandwidth", Align::right, 10,
-       [](R r) { return format_bandwidth(r.figures->bandwidth_bytes_per_s()); }},
-      {"messages", Align::right, 9, [](R r) { return format_rate(r.figures->messages_per_s()); }},
-      {"verified", Align::left, 8, [](R r) { return std::string(name_of(r.spec.verify)); }},
-      {"notes", Align::left, 0, notes_cell},
-  };
-}
 
 template <class Text>
 std::string lay_out(const std::vector<Column>& columns, Text text_of) {
@@ -140,23 +42,64 @@ std::string_view meaning_of(LatencyKind kind) {
   return {};
 }
 
+// What each rank contributed, on lines of its own.
+std::string details_of(const Result& result) {
+  std::string text;
+  for (const Greeting& each : result.greetings) {
+    text += fmt::format("  rank {} read {} from rank {}\n", each.rank, each.value, each.from);
+  }
+  const auto& across = result.figures.value().across_ranks;
+  if (!across || across->figures.size() == 1) return text;
+  const Metric metric = metric_of(result.spec);
+  return fmt::format("  each rank: min {}, mean {}, max {}; the slowest is rank {} on {}\n",
+                     format_metric(metric, across->min()), format_metric(metric, across->mean()),
+                     format_metric(metric, across->max()), across->slowest,
+                     printable(across->hosts.at(across->slowest)));
+}
+
+// Neighbouring ranks on one host share a line.
+std::string hosts_of(const std::vector<HostInfo>& hosts) {
+  constexpr int kMostLines = 32;
+  std::string text;
+  std::size_t first = 0;
+  for (int lines = 0; first < hosts.size() && lines < kMostLines; ++lines) {
+    std::size_t last = first;
+    while (hosts.size() > 2 && last + 1 < hosts.size() && hosts[last + 1].name == hosts[first].name)
+      ++last;
+    const std::string ranks =
+        first == last ? fmt::format("rank {}", first) : fmt::format("ranks {}-{}", first, last);
+    text += printable(fmt::format("{}: {}, {}", ranks, hosts[first].name, hosts[first].cpu_model)) +
+            '\n';
+    first = last + 1;
+  }
+  return first < hosts.size() ? text + fmt::format("and {} more ranks\n", hosts.size() - first)
+                              : text;
+}
+
 class TablePrinter final : public Printer {
  public:
   std::string begin(const System& system, std::span<const Result> rows) override {
     settings_ = setting_columns(rows);
-    std::string text;
-    for (const HostInfo& host : system.hosts) {
-      text +=
-          printable(fmt::format("rank {}: {}, {}", host.rank, host.name, host.cpu_model)) + '\n';
-    }
+    figures_ = figure_columns(rows);
     const auto title = [](const Column& column) { return column.title; };
-    return text + '\n' + finish_line(lay_out(settings_, title) + lay_out(figures_, title));
+    const bool all_matrices =
+        !system.launch.empty() && std::ranges::all_of(rows, [](const Result& each) {
+          return each.spec.spread == Spread::all_pairs;
+        });
+    return hosts_of(system.hosts) + '\n' +
+           finish_line(lay_out(settings_, title) + (all_matrices ? "" : lay_out(figures_, title)));
+  }
+
+  std::string outcome(const Outcome& outcome) override {
+    if (outcome.results.size() == 1) return row(outcome.results.front());
+    const auto cell = [&](const Column& column) { return column.cell(outcome.results.front()); };
+    return finish_line(lay_out(settings_, cell)) + matrix_of(outcome);
   }
 
   std::string row(const Result& result) override {
     const auto cell = [&](const Column& column) { return column.cell(result); };
     std::string line = lay_out(settings_, cell);
-    if (result.figures) return finish_line(line + lay_out(figures_, cell));
+    if (result.figures) return finish_line(line + lay_out(figures_, cell)) + details_of(result);
     line += name_of(result.status);
     return finish_line(result.reason.empty() ? line : line + ": " + printable(result.reason));
   }
@@ -166,23 +109,29 @@ class TablePrinter final : public Printer {
     std::map<std::string, std::set<std::string>> paths;
     std::set<std::string> gpus;
     std::set<Note> notes;
+    bool has_margin = false;
     for (const Result& result : rows) {
       if (!result.figures) continue;
-      kinds[result.spec.test->latency_kind].insert(result.spec.test->name);
-      paths[result.spec.transport].insert(result.path);
+      const TestInfo& test = *result.spec.test;
+      if (!test.computes()) kinds[result.spec.latency_kind()].insert(test.name);
+      paths[test.computes() ? std::string(test.name) : "via " + result.spec.transport].insert(
+          result.path);
+      has_margin |= result.figures->margin && result.spec.spread != Spread::all_pairs;
       for (const GpuInfo& gpu : result.gpus) {
         gpus.insert(fmt::format("rank {}: GPU {}, {}", gpu.rank, gpu.index, gpu.name));
       }
       notes.insert(result.notes.begin(), result.notes.end());
     }
-    if (kinds.empty()) return {};
+    if (paths.empty()) return {};
 
     std::string text = "\n";
     for (const auto& [kind, tests] : kinds) {
       text += fmt::format("lat of {}: {}\n", fmt::join(tests, ", "), meaning_of(kind));
     }
+    if (has_margin)
+      text += "+/-: the 95% interval of a stream's or a computation's rate, else of lat mean\n";
     for (const auto& [transport, ways] : paths) {
-      text += fmt::format("via {}: {}\n", transport, fmt::join(ways, "; "));
+      text += printable(fmt::format("{}: {}", transport, fmt::join(ways, "; "))) + '\n';
     }
     for (const std::string& gpu : gpus) text += printable(gpu) + '\n';
     for (const Note note : notes) {
@@ -193,7 +142,7 @@ class TablePrinter final : public Printer {
 
  private:
   std::vector<Column> settings_;
-  std::vector<Column> figures_ = figure_columns();
+  std::vector<Column> figures_;
 };
 
 }  // namespace

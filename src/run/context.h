@@ -16,10 +16,11 @@ struct Context {
   const host::Topology& topology;
   HostInfo self;
   bool peer_is_thread = false;
-  std::optional<int> local_rank{};  // among those that a launcher started on this host
-  // Only the leading rank's are called.
+  std::optional<int> local_rank{};   // among those that a launcher started on this host
+  bootstrap::MpiJob* job = nullptr;  // null unless a launcher started the ranks
+  // Whether this rank has been told to end. Only on the leading rank does that end a row.
   std::function<bool()> interrupted{};
-  ProgressSink progress{};
+  ProgressSink progress{};  // the leading rank's
 };
 
 }  // namespace perftest::run

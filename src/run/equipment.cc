@@ -32,6 +32,28 @@ int gpu_index(const Side& side, Role role, const Context& context, const HostInf
   return side.gpu.value_or(context.local_rank.value_or(second_here ? 1 : 0) % count);
 }
 
+std::uint32_t count_gpu_senders(const Spec& spec, std::uint32_t warp_lanes) {
+  std::uint32_t senders = 0;
+  try {
+    senders = count_senders(spec, warp_lanes);
+  } catch (const UsageError& partial_warp) {
+    throw Unavailable(partial_warp.what());
+  }
+  // A copy can neither be stopped nor show progress, and one lane moves some 100 MB/s.
+  constexpr std::uint64_t kMostLaneBytes = 64 * kMiB;
+  const std::uint32_t lanes = spec.level == Level::thread ? 1
+                              : spec.level == Level::warp ? warp_lanes
+                                                          : block_threads(spec, warp_lanes);
+  const bool lanes_copy =
+      spec.transport != "proxy" && spec.transport != "ibgda" && !spec.disable_p2p;
+  if (lanes_copy && spec.size_bytes / (spec.split ? senders : 1) / lanes > kMostLaneBytes) {
+    throw Unavailable(fmt::format(
+        "each lane would copy more than {} of a message; try -L block -T 256:32 --split",
+        format_size(kMostLaneBytes)));
+  }
+  return senders;
+}
+
 }  // namespace
 
 Equipment equip(const Spec& spec, Role role, const Context& context, const HostInfo& peer) {
@@ -56,10 +78,8 @@ Equipment equip(const Spec& spec, Role role, const Context& context, const HostI
         "--verify all would have host threads read {} memory; use --verify last, or -a {}",
         side.memory_type().name, side.gpu_backend()));
   }
-  try {
-    if (side.issues_on_gpu()) equipment.senders = count_senders(spec, properties.warp_lanes);
-  } catch (const UsageError& partial_warp) {
-    throw Unavailable(partial_warp.what());
+  if (side.issues_on_gpu() && !spec.test->computes()) {
+    equipment.senders = count_gpu_senders(spec, properties.warp_lanes);
   }
   return equipment;
 }

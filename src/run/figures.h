@@ -7,9 +7,18 @@
 
 namespace perftest::run {
 
-// Adds one timed stretch to the totals, from the senders' own counts.
+// Throws unless every sender completed that many iterations.
+void require_count(const backend::StretchOutcome& outcome, std::uint64_t count);
+
+// Adds one timed stretch to the totals, from the senders' own counts. Under --bidir the other rank
+// has checked that its senders did as many.
 void add_stretch(Figures& figures, const Spec& spec, const backend::StretchOutcome& outcome);
 
-Latency summarise(const backend::Samples& samples, LatencyKind kind);
+// Both throw if the sum does not fit into 64 bits.
+void add_checked(std::uint64_t& sum, std::uint64_t count, std::uint64_t each = 1);
+void add_totals(Figures& sum, const Figures& more);
+
+Distribution distribution_of(const backend::Samples& samples, LatencyKind kind);
+Latency summarise(const Distribution& distribution, const Spec& spec);
 
 }  // namespace perftest::run

@@ -1,151 +1,149 @@
 #include "run/measurement.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <memory>
 #include <utility>
 
-#include "core/errors.h"
 #include "run/figures.h"
+#include "run/link.h"
 #include "run/messages.h"
 
 namespace perftest::run {
-namespace {
 
 using std::chrono::steady_clock;
 
-// How long a stretch may go on after an interrupt before the row is given up.
-constexpr std::chrono::seconds kInterruptGrace{2};
-
-class Interrupted : public std::exception {};
-
-}  // namespace
-
-std::string describe_rank(const HostInfo& host) {
-  return fmt::format("rank {} on {}", host.rank, host.name);
+Measurement::Measurement(const Spec& spec, Context its_context, Part its_part, Links& links,
+                         int peer, Crew* crew, transport::Keepsake* keepsake)
+    : Attempt(spec, std::move(its_context), std::move(its_part)),
+      links_(links),
+      link_(links.to(peer)),
+      crew_(crew),
+      keepsake_(keepsake) {
+  link_.set_timeout(spec.timeout);
+  const int own = context.self.rank;
+  const int other = part.peer.value().rank;
+  result.ranks = {initiates() ? own : other, initiates() ? other : own};
 }
 
-Measurement::Measurement(const Spec& spec, const Context& context, const HostInfo& peer, Link& link)
-    : context_(context), peer_(peer), link_(link), result_{spec}, rule_(spec) {}
-
-Result Measurement::run() {
-  link_.set_timeout(result_.spec.timeout);
-  Ending ending;
-  try {
-    ending = attempt();
-    // Both ranks' senders rest before either closes its connection under the other's feet.
-    if (engine_) link_.keep_alive_during([this] { engine_->disconnect(); });
-    const Ending peers = link_.end_row(ending);
-    if (ending.status == RowStatus::ok) ending = peers;
-  } catch (const PeerLost& lost) {
-    // The loss comes first, even if a transport error that it caused was seen before it.
-    peer_lost_ = true;
-    ending = {RowStatus::failed, fmt::format("lost the peer, {}, in {}: {}", describe_rank(peer_),
-                                             name_of(phase_), lost.what())};
-  }
-  if (engine_ && engine_->stuck() && !peer_lost_) {
-    // Its threads would spin on under every later row.
-    peer_lost_ = true;
-    ending = {RowStatus::failed, locate("a call into the transport does not return")};
-  }
-  result_.status = ending.status;
-  result_.reason = ending.reason;
-  if (result_.status == RowStatus::ok && link_.leads()) conclude();
-  if (!peer_lost_) link_.keep_alive_during([this] { engine_.reset(); });
-  return result_;
+void Measurement::go_through_phases() {
+  set_up();
+  enter(Phase::warm_up);
+  initiates() ? lead_phase() : follow_phase();
+  figures_.warmup_iterations = phase_iterations;
+  reset();
+  enter(Phase::timed);
+  initiates() ? lead_phase() : follow_phase();
+  verify();
 }
 
-Ending Measurement::attempt() {
-  try {
-    set_up();
-    link_.leads() ? lead_phase(Phase::warm_up) : follow_phase(Phase::warm_up);
-    figures_.warmup_iterations = phase_iterations_;
-    reset();
-    link_.leads() ? lead_phase(Phase::timed) : follow_phase(Phase::timed);
-    verify();
-    return {};
-  } catch (const PeerLost&) {
-    throw;
-  } catch (const PeerEndedRow&) {
-    return {};
-  } catch (const Interrupted&) {
-    result_.notes.insert(Note::interrupted);
-    return {RowStatus::skipped, fmt::format("interrupted in {}", name_of(phase_))};
-  } catch (const Unavailable& absent) {
-    const bool elsewhere = !link_.leads() && peer_.machine_id != context_.self.machine_id;
-    return {RowStatus::skipped, elsewhere ? locate(absent.what()) : absent.what()};
-  } catch (const std::exception& error) {
-    return {RowStatus::failed, locate(error.what())};
-  }
+// Both ranks' senders rest before either closes its connection under the other's feet.
+Ending Measurement::settle(const Ending& own) {
+  if (!errands.stuck() && engine_) links_.keep_alive_during([this] { engine_->disconnect(); });
+  const Ending peers = link_.end_row(own);
+  const Ending first = own.status == RowStatus::ok ? peers : own;
+  return crew_ != nullptr ? crew_->end_row(first) : first;
 }
 
-std::string Measurement::locate(const std::string& what) const {
-  return fmt::format("{} ({}, in {})", what, describe_rank(context_.self), name_of(phase_));
+void Measurement::tear_down(bool rank_lost) {
+  if (keepsake_ != nullptr && result.status != RowStatus::ok && engine_) *keepsake_ = {};
+  if (!engine_) return;
+  const auto close = [this] { engine_.reset(); };
+  if (!rank_lost) {
+    const auto pulse = [this](bool moved) {
+      try {
+        link_.pulse(moved);
+      } catch (const PeerEndedRow&) {
+        // That is about its next part.
+      }
+    };
+    return errands.run(close, pulse, grace());
+  }
+  engine_->hurry();
+  engine_->rest();
+  // The job is about to be aborted, and MPI's calls would only wait for the lost rank.
+  left_behind_ = context.job != nullptr;
+  if (!stuck()) errands.run(close, [](bool) { throw PeerLost("it has gone"); }, {});
 }
 
 void Measurement::set_up() {
-  enter(Phase::set_up);
-  preparation_.emplace(result_.spec, context_, peer_, link_);
-  result_.ranks = {std::min(context_.self.rank, peer_.rank),
-                   std::max(context_.self.rank, peer_.rank)};
+  Equipment equipment;
+  if (result.spec.side(part.role).gpu_backend().empty()) {
+    equipment = equip(result.spec, part.role, context, part.peer.value());
+  } else {
+    const auto found = std::make_shared<Equipment>();
+    run_errand(
+        [this, found] { *found = equip(result.spec, part.role, context, part.peer.value()); });
+    equipment = *found;
+    equipment.device->make_current();
+  }
+  preparation_.emplace(result.spec, context, part, std::move(equipment), link_);
+  rule.emplace(result.spec, /*has_company=*/crew_ != nullptr);
 
-  engine_ = preparation_->make_engine([this] {
-    if (interrupted()) throw Interrupted();
-    link_.pulse(true);
-  });
+  run_errand(
+      [this] { engine_ = preparation_->make_engine([this] { errands.keep_alive(); }, keepsake_); });
   engine_->start_fill();
   finish_task();
   engine_->start_reset();
   finish_task();
-  connect();
-}
 
-void Measurement::connect() {
   transport::Connection& connection = engine_->connection();
-  connection.connect(decode_address(link_.exchange("address", encode(connection.address()))));
+  run_errand([this, &connection,
+              peer = decode_address(link_.exchange("address", encode(connection.address())))] {
+    preparation_->make_current();
+    connection.connect(peer);
+  });
   link_.exchange("connected", {}, [&] { return connection.serve(); });
 }
 
-void Measurement::lead_phase(Phase phase) {
-  if (phase == Phase::timed) rule_.start_timed_run();
-  enter(phase);
-  while (auto plan = rule_.next()) {
-    if (interrupted()) {
-      if (figures_.iterations == 0) throw Interrupted();
-      result_.notes.insert(Note::interrupted);
-      rule_.interrupt();
-      plan = rule_.next();
-    }
+void Measurement::lead_phase() {
+  for (;;) {
+    std::optional<StretchPlan> plan =
+        crew_ == nullptr || crew_->leads() ? next_plan() : std::nullopt;
+    if (crew_ != nullptr) plan = crew_->broadcast(plan);
     link_.send("stretch", encode(plan));
-    run_stretch(plan.value());
-
-    const backend::StretchOutcome outcome = engine_->take_outcome();
-    for (const std::uint64_t completed : outcome.completed) {
-      if (completed != plan->count) {
-        throw std::runtime_error(
-            fmt::format("a sender completed {} of {} iterations", completed, plan->count));
-      }
-    }
-    if (phase == Phase::timed) add_stretch(figures_, result_.spec, outcome);
-    rule_.record(*plan, outcome.time);
-    show_progress();
+    if (!plan) return;
+    run_stretch(*plan);
+    account_for(*plan);
   }
-  link_.send("stretch", encode(std::optional<StretchPlan>()));
 }
 
-void Measurement::follow_phase(Phase phase) {
-  enter(phase);
+void Measurement::follow_phase() {
   while (const auto plan = decode_plan(link_.receive("stretch"))) run_stretch(*plan);
 }
 
 void Measurement::run_stretch(const StretchPlan& plan) {
-  engine_->start_stretch({++stretches_, phase_iterations_, plan.count, plan.last});
+  const kernel::Stretch stretch{++stretches_, phase_iterations, plan.count, plan.last};
+  const bool in_step = result.spec.spread == Spread::multi_pair;
+  if (in_step && initiates()) {
+    link_.receive("started");
+    crew_->start_together();
+  }
+  timeline.start_stretch(plan.count);
+  engine_->start_stretch(stretch);
+  if (in_step && !initiates()) link_.send("started");
   stretch_start_ = steady_clock::now();
   await_engine();
   link_.exchange("stretch done", {}, [this] { return watch(); });
   stretch_start_.reset();
   engine_->rest();
-  phase_iterations_ += plan.count;
+  timeline.end_stretch();
+  phase_iterations += plan.count;
+  if (!initiates() && result.spec.bidir) require_count(engine_->take_outcome(), plan.count);
+}
+
+void Measurement::account_for(const StretchPlan& plan) {
+  backend::StretchOutcome outcome = engine_->take_outcome();
+  require_count(outcome, plan.count);
+  if (crew_ != nullptr) outcome.time = crew_->common_span(outcome.end, outcome.time);
+  rule.value().record(plan, outcome.time);
+  if (timeline.phase() != Phase::timed) return show_progress();
+
+  add_stretch(figures_, result.spec, outcome);
+  for (const Batch& batch : outcome.batches) within_stretches_.add(batch);
+  if (figures_.time < next_interim_ || plan.last || !context.progress) return show_progress();
+  next_interim_ = figures_.time + Seconds(0.95);
+  Figures so_far = figures_;
+  add_latency(so_far);
+  links_.keep_alive_during([&] { show_progress(0, {}, &so_far); });
 }
 
 // Nothing that warm-up delivered may satisfy a wait or a check of the timed run.
@@ -157,31 +155,42 @@ void Measurement::reset() {
 }
 
 void Measurement::verify() {
-  const std::uint64_t iterations = phase_iterations_;
+  const std::uint64_t iterations = phase_iterations;
   enter(Phase::verification);
-  if (result_.spec.verify == Verify::off) return;
+  if (result.spec.verify == Verify::off) return;
   engine_->start_check(iterations);
   finish_task();
 }
 
-void Measurement::conclude() {
-  const TestInfo& test = *result_.spec.test;
-  const backend::Samples samples = engine_->samples();
-  figures_.latency = summarise(samples, test.latency_kind);
-  result_.figures = figures_;
-
-  preparation_->describe(result_, engine_->connection().path());
-  if (rule_.unstable()) result_.notes.insert(Note::unstable);
-  if (test.pattern != Pattern::stream &&
-      samples.histogram->samples < samples.histogram->iterations) {
-    result_.notes.insert(Note::grouped);
-  }
+void Measurement::add_latency(Figures& figures) const {
+  figures.distribution = distribution_of(engine_->samples(), result.spec.latency_kind());
+  figures.latency = summarise(figures.distribution, result.spec);
 }
 
-void Measurement::enter(Phase phase) {
-  phase_ = phase;
-  phase_iterations_ = 0;
-  show_progress();
+void Measurement::conclude() {
+  if (!initiates()) return;
+  add_latency(figures_);
+  // Whole stretches make the better batches, where there are enough of them.
+  const std::optional<double> by_stretches = rule.value().margin();
+  add_margin(figures_, by_stretches ? by_stretches : within_stretches_.margin());
+  preparation_.value().describe(result, engine_->connection().path());
+  if (result.spec.pattern != Pattern::stream &&
+      figures_.distribution.samples < figures_.distribution.iterations()) {
+    result.notes.insert(Note::grouped);
+  }
+  if (result.spec.test->work == Work::hello) {
+    result.greetings = {{result.ranks[0], result.ranks[1], engine_->first_word()}};
+  }
+  if (!part.pools) figures_.distribution = {};
+  result.figures = figures_;
+}
+
+void Measurement::run_errand(std::function<void()> work) {
+  const auto pulse = [this](bool moved) {
+    link_.pulse(moved);
+    heed_interrupt();
+  };
+  errands.run(std::move(work), pulse, grace());
 }
 
 void Measurement::await_engine() {
@@ -195,30 +204,10 @@ void Measurement::finish_task() {
 
 bool Measurement::watch() {
   engine_->wait({});  // for an error that came while serving the peer
-  show_progress();
-  if (interrupted()) {
-    link_.hurry();
-    if (!interrupt_time_) interrupt_time_ = steady_clock::now();
-    if (phase_ != Phase::verification && steady_clock::now() - *interrupt_time_ > kInterruptGrace) {
-      throw Interrupted();
-    }
-  }
+  if (stretch_start_) show_progress(engine_->iterations(), steady_clock::now() - *stretch_start_);
+  heed_interrupt();
   const std::uint64_t activity = engine_->activity();
   return std::exchange(seen_activity_, activity) != activity;
-}
-
-void Measurement::show_progress() {
-  if (!link_.leads() || !context_.progress) return;
-  Progress progress{phase_, phase_iterations_, rule_.elapsed()};
-  if (stretch_start_) {
-    progress.iterations += engine_->iterations();
-    progress.elapsed += steady_clock::now() - *stretch_start_;
-  }
-  context_.progress(progress);
-}
-
-bool Measurement::interrupted() const {
-  return link_.leads() && context_.interrupted && context_.interrupted();
 }
 
 }  // namespace perftest::run

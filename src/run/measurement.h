@@ -1,65 +1,62 @@
-// One Spec to one Result, on one of the two ranks: set-up, warm-up, the timed run, verification.
+// A row between two ranks, on one of them.
 #pragma once
 
 #include <chrono>
-#include <memory>
 #include <optional>
 
-#include "run/context.h"
-#include "run/link.h"
+#include "run/attempt.h"
+#include "run/crew.h"
 #include "run/preparation.h"
-#include "run/stop_rule.h"
 
 namespace perftest::run {
 
-// The leading rank initiates, plans the stretches and gets the figures; the other follows.
-class Measurement {
+// The initiator plans the stretches and gets the figures; the target follows.
+class Measurement final : public Attempt {
  public:
-  Measurement(const Spec& spec, const Context& context, const HostInfo& peer, Link& link);
+  // Under --multi-pair the initiators are a `crew`, whose leader plans for all and whose figures
+  // take the time that they took together. `keepsake` may be null.
+  Measurement(const Spec& spec, Context its_context, Part its_part, Links& links, int peer,
+              Crew* crew, transport::Keepsake* keepsake);
 
-  // Returns however the row goes, with the same status on both ranks.
-  Result run();
-
-  bool peer_lost() const { return peer_lost_; }
+  bool stuck() const override {
+    return Attempt::stuck() || left_behind_ || (engine_ && engine_->stuck());
+  }
 
  private:
-  Ending attempt();
+  void go_through_phases() override;
+  Ending settle(const Ending& own) override;
+  void conclude() override;
+  void tear_down(bool rank_lost) override;
+
   void set_up();
-  void connect();
-  void lead_phase(Phase phase);
-  void follow_phase(Phase phase);
+  void lead_phase();
+  void follow_phase();
   void run_stretch(const StretchPlan& plan);
+  void account_for(const StretchPlan& plan);
   void reset();
   void verify();
-  void conclude();
 
-  void enter(Phase phase);
+  bool initiates() const { return part.role == Role::initiator; }
+  void run_errand(std::function<void()> work);
   void await_engine();
   void finish_task();
   bool watch();
-  void show_progress();
-  bool interrupted() const;
-  std::string locate(const std::string& what) const;
+  void add_latency(Figures& figures) const;
 
-  const Context& context_;
-  const HostInfo& peer_;
+  Links& links_;
   Link& link_;
-  Result result_;
-  Figures figures_;
-  StopRule rule_;
+  Crew* crew_;
+  transport::Keepsake* keepsake_;
   std::optional<Preparation> preparation_;
   backend::OwnedEngine engine_;
+  bool left_behind_ = false;
 
-  Phase phase_ = Phase::set_up;
+  Figures figures_;
+  Batches within_stretches_;
   std::uint64_t stretches_ = 0;
-  std::uint64_t phase_iterations_ = 0;
   std::uint64_t seen_activity_ = 0;
+  Seconds next_interim_{1};
   std::optional<std::chrono::steady_clock::time_point> stretch_start_;
-  std::optional<std::chrono::steady_clock::time_point> interrupt_time_;
-  bool peer_lost_ = false;
 };
-
-// Such as "rank 1 on node7".
-std::string describe_rank(const HostInfo& host);
 
 }  // namespace perftest::run

@@ -5,7 +5,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 
-#include "core/result.h"
+#include "run/attempt.h"
 #include "run/order.h"
 #include "run/stop_rule.h"
 #include "transport/connection.h"
@@ -17,6 +17,13 @@ HostInfo decode_host(const nlohmann::json& body);
 
 nlohmann::json encode(const Order& order);
 Order decode_order(const nlohmann::json& body);
+
+nlohmann::json encode(const Account& account);
+// Of a row that was asked for as `spec`.
+Account decode_account(const nlohmann::json& body, const Spec& spec);
+
+// A list of `count` of them.
+std::vector<double> decode_numbers(const nlohmann::json& body, std::size_t count);
 
 // What a rank has found out about its side of a row.
 struct Offer {

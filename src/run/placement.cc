@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 namespace perftest::run {
 namespace {
@@ -13,6 +14,28 @@ bool assign(const HostInfo& host, Load& load, std::vector<unsigned>& chosen) {
   chosen.push_back(*std::min_element(host.cpus.begin(), host.cpus.end(),
                                      [&](unsigned a, unsigned b) { return load[a] < load[b]; }));
   return ++load[chosen.back()] > 1;
+}
+
+// Its due of the first threads of its cores, or of their siblings. True if that leaves it none of
+// its own.
+bool take_share(const HostInfo& host, bool cores, const std::map<unsigned, unsigned>& claims,
+                Load& load, Berth& berth) {
+  const std::size_t first_sibling = std::clamp<std::size_t>(host.cores, 1, host.cpus.size());
+  const std::span all(host.cpus);
+  const auto choice = cores ? all.first(first_sibling) : all.subspan(first_sibling);
+  double due = 0;
+  for (const unsigned cpu : choice) due += 1.0 / claims.at(cpu);
+  auto left = static_cast<std::size_t>(due + 1e-6);
+  for (const unsigned cpu : choice) {
+    if (left == 0 || load[cpu] > 0) continue;
+    berth.cpus.push_back(cpu);
+    ++load[cpu];
+    --left;
+  }
+  if (!cores) return false;
+  const bool shares = berth.cpus.empty() && assign(host, load, berth.cpus);
+  berth.cores = static_cast<std::uint32_t>(berth.cpus.size());
+  return shares;
 }
 
 }  // namespace
@@ -39,6 +62,31 @@ Placement place(const Demand& initiator, const Demand& target) {
   for (std::uint32_t thread = 0; thread < initiator.resting; ++thread) assign_initiator();
   for (std::uint32_t thread = 0; thread < target.resting; ++thread) assign_target();
   return placement;
+}
+
+std::vector<Berth> share_out(const std::vector<const HostInfo*>& hosts) {
+  std::map<std::string, std::vector<std::size_t>> machines;
+  for (std::size_t i = 0; i < hosts.size(); ++i) machines[hosts[i]->machine_id].push_back(i);
+
+  std::vector<Berth> berths(hosts.size());
+  for (const auto& [machine, members] : machines) {
+    std::map<unsigned, unsigned> claims;
+    for (const std::size_t member : members) {
+      for (const unsigned cpu : distinct(hosts[member]->cpus)) ++claims[cpu];
+    }
+    Load load;
+    bool crowded = false;
+    for (const bool cores : {true, false}) {
+      for (const std::size_t member : members) {
+        crowded |= take_share(*hosts[member], cores, claims, load, berths[member]);
+      }
+    }
+    for (const std::size_t member : members) {
+      berths[member].neighbours = static_cast<std::uint32_t>(members.size());
+      berths[member].crowded = crowded;
+    }
+  }
+  return berths;
 }
 
 std::vector<unsigned> distinct(std::vector<unsigned> cpus) {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/result.h"
+#include "run/order.h"
 
 namespace perftest::run {
 
@@ -22,6 +22,9 @@ struct Placement {
 };
 
 Placement place(const Demand& initiator, const Demand& target);
+
+// For ranks that work at the same time. Those on one machine whose CPUs overlap share them out.
+std::vector<Berth> share_out(const std::vector<const HostInfo*>& hosts);
 
 // In ascending order, each once.
 std::vector<unsigned> distinct(std::vector<unsigned> cpus);

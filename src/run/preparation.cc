@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/errors.h"
-#include "host/describe.h"
+#include "host/memory.h"
 #include "kernel/request_manager.h"
 #include "run/link.h"
 #include "run/messages.h"
@@ -26,24 +26,16 @@ void require_room(std::uint64_t needed, std::uint64_t available, std::string_vie
                   spec.verify == Verify::all ? ", or -O" : ""));
 }
 
-Equipment equip_patiently(const Spec& spec, Role role, const Context& context, const HostInfo& peer,
-                          Link& link) {
-  if (spec.side(role).gpu_backend().empty()) return equip(spec, role, context, peer);
-  // A GPU's driver can take many seconds to start.
-  Equipment equipment;
-  link.keep_alive_during([&] { equipment = equip(spec, role, context, peer); });
-  equipment.device->make_current();
-  return equipment;
-}
-
 }  // namespace
 
-Preparation::Preparation(Spec& spec, const Context& context, const HostInfo& peer, Link& link)
+Preparation::Preparation(Spec& spec, const Context& context, const Part& part, Equipment equipment,
+                         Link& link)
     : spec_(spec),
       context_(context),
-      peer_(peer),
-      role_(link.leads() ? Role::initiator : Role::target),
-      equipment_(equip_patiently(spec, role_, context, peer, link)),
+      peer_(part.peer.value()),
+      berth_(part.berth),
+      role_(part.role),
+      equipment_(std::move(equipment)),
       route_(agree_on_route(spec, link)),
       layout_(spec),
       placement_(place(demand_of(Role::initiator), demand_of(Role::target))) {
@@ -61,17 +53,18 @@ const backend::Route& Preparation::agree_on_route(Spec& spec, Link& link) {
   spec.senders = equipment_.senders;
   peers_gpu_ = peers.gpu;
 
-  std::vector<std::string> first = candidates(
-      context_.registry, role_,
-      {spec, context_.self.memory_domain_id == peer_.memory_domain_id, equipment_.device.get(),
-       equipment_.runtime, peers_gpu_ ? peers_gpu_->bus_id : ""});
+  std::vector<std::string> first =
+      candidates(context_.registry, role_,
+                 {spec, context_.self.memory_domain_id == peer_.memory_domain_id,
+                  equipment_.device.get(), equipment_.runtime, peers_gpu_ ? peers_gpu_->bus_id : "",
+                  context_.job, context_.self.rank == peer_.rank});
   std::vector<std::string> second = decode_names(link.exchange("transports", first));
   if (role_ == Role::target) std::swap(first, second);
   const auto chosen = std::find_first_of(first.begin(), first.end(), second.begin(), second.end());
   if (chosen == first.end())
     throw Unavailable("the two ranks have no transport in common; see --list");
 
-  const backend::Route& route = *find_route(context_.registry, *chosen, spec.side(role_));
+  const backend::Route& route = *find_route(context_.registry, *chosen, spec, role_);
   adopt(spec, route);
   return route;
 }
@@ -81,9 +74,8 @@ Demand Preparation::demand_of(Role role) const {
   const HostInfo& host = role == role_ ? context_.self : peer_;
   const std::uint32_t helpers = route_.has_helper ? 1 : 0;
   if (spec_.side(role).issues_on_gpu()) return {host, helpers, 1};
-  const bool senders_spin = role == Role::initiator || route_.senders_poll ||
-                            spec_.test->pattern == Pattern::ping_pong ||
-                            layout_.holds_reference(role);
+  const bool senders_spin = spec_.initiates(role) || target_polls() ||
+                            spec_.pattern == Pattern::ping_pong || layout_.holds_reference(role);
   return senders_spin ? Demand{host, helpers + spec_.senders}
                       : Demand{host, helpers, spec_.senders};
 }
@@ -100,6 +92,8 @@ void Preparation::require_memory() const {
     needed += layout_.region_bytes(peers_role);
   }
   if (on_host) {
+    // Other pairs on this machine are taking as much.
+    needed *= std::max(berth_.neighbours / (same_pool ? 2 : 1), 1U);
     require_room(needed, host::available_memory_bytes().value_or(needed), "memory", spec_);
   } else {
     require_room(needed, equipment_.device->free_bytes(), "GPU memory", spec_);
@@ -109,20 +103,33 @@ void Preparation::require_memory() const {
 transport::Needs Preparation::needs() const {
   const Side& side = spec_.side(role_);
   const std::uint32_t fc_window = spec_.fc_window.value();
-  const bool counts = spec_.test->is_piecewise();
+  const bool piecewise = is_in(spec_.command(), kPiecewise);
 
   transport::Needs needs;
+  needs.command = spec_.command();
+  needs.pattern = spec_.pattern;
+  needs.role = role_;
+  needs.outstanding = spec_.outstanding;
+  needs.tuning = spec_.tuning;
+  needs.global = spec_.global;
+  needs.split = spec_.split && spec_.size_bytes % spec_.senders != 0;
+  needs.lengths = spec_.pieces;
+  needs.starts = piece_starts(spec_, End::source);
+  needs.landings = piece_starts(spec_, End::destination);
   needs.local_bytes = layout_.region_bytes(role_);
   needs.remote_bytes = layout_.region_bytes(backend::other(role_));
   needs.signal_bytes = layout_.signal_bytes();
   needs.remote_sender_bytes = layout_.sender_bytes(backend::other(role_));
   needs.senders = spec_.senders;
-  needs.sender_requests = kernel::request_count(spec_.outstanding, fc_window);
-  // A signal may follow the batch's messages.
-  needs.batch_operations = fc_window * (spec_.pieces.size() + (counts ? 1 : 0)) + 1;
+  needs.sender_requests = kernel::request_count(backend::window_of(spec_, role_), fc_window);
+  // A send may go with a receive, and a signal may follow the batch's messages.
+  const std::uint64_t for_each_message = piecewise ? spec_.pieces.size() + 1
+                                         : is_in(spec_.command(), kTwoSided) ? 2
+                                                                             : 1;
+  needs.batch_operations = fc_window * for_each_message + 1;
   needs.channels = {std::max(spec_.channels, 1U), spec_.channel_policy, spec_.channel_seed};
-  needs.puts = layout_.holds_source(role_) && layout_.holds_source(Role::initiator);
-  needs.counts = counts;
+  needs.puts = layout_.holds_source(role_) && is_in(spec_.command(), kPuts);
+  needs.counts = is_in(spec_.command(), kCounting);
   needs.operation_bytes =
       std::min(share_bytes(spec_, 0), *std::max_element(spec_.pieces.begin(), spec_.pieces.end()));
   needs.footprint_bytes = layout_.footprint_bytes();
@@ -136,18 +143,29 @@ transport::Needs Preparation::needs() const {
   needs.disable_p2p = spec_.disable_p2p;
   needs.peer_is_thread = context_.peer_is_thread;
   needs.peer_environment = peer_.environment;
+  needs.rank = context_.self.rank;
+  needs.peer_rank = peer_.rank;
+  needs.job = context_.job;
+  needs.placement =
+      fmt::format("{} {}", fmt::join(placement_.initiator, ","), fmt::join(placement_.target, ","));
   needs.timeout = spec_.timeout;
   return needs;
 }
 
-backend::OwnedEngine Preparation::make_engine(std::function<void()> keep_alive) const {
+backend::OwnedEngine Preparation::make_engine(std::function<void()> keep_alive,
+                                              transport::Keepsake* keepsake) const {
+  make_current();
   backend::Assignment assignment{spec_,   layout_,
                                  role_,   equipment_.runtime,
                                  needs(), kernels_share_a_gpu() && context_.peer_is_thread};
   assignment.needs.keep_alive = std::move(keep_alive);
+  // With no warm-up, a connection that has been used would hide the cost of first use.
+  const bool uses_gpu = equipment_.device || peers_gpu_;
+  if (spec_.warmup_iterations != 0 && !uses_gpu) assignment.needs.keepsake = keepsake;
 
-  backend::Threads threads{own_cpus(), std::nullopt, route_.senders_poll,
-                           placement_.oversubscribed};
+  backend::Threads threads{own_cpus(), std::nullopt,
+                           role_ == Role::target ? target_polls() : route_.senders_poll,
+                           oversubscribed()};
   if (route_.has_helper) {
     threads.helper = threads.cpus.front();
     threads.cpus.erase(threads.cpus.begin());
@@ -161,11 +179,16 @@ backend::OwnedEngine Preparation::make_engine(std::function<void()> keep_alive) 
 void Preparation::describe(Result& result, const transport::Path& path) const {
   result.path = path.description;
   result.cpus = {distinct(placement_.initiator), distinct(placement_.target)};
+  if (context_.self.rank == peer_.rank) {
+    std::vector<unsigned> both = placement_.initiator;
+    both.insert(both.end(), placement_.target.begin(), placement_.target.end());
+    result.cpus = {distinct(both)};
+  }
   for (const auto& gpu : {equipment_.gpu, peers_gpu_}) {
     if (gpu) result.gpus.push_back(*gpu);
   }
   if (path.through_cache && fits_issuers_cache()) result.notes.insert(Note::cache_resident);
-  if (placement_.oversubscribed || (kernels_share_a_gpu() && !context_.peer_is_thread)) {
+  if (oversubscribed() || (kernels_share_a_gpu() && !context_.peer_is_thread)) {
     result.notes.insert(Note::oversubscribed);
   }
 }
@@ -179,6 +202,16 @@ std::uint64_t Preparation::cache_bytes() const {
   return context_.topology.last_cache_bytes(own_cpus());
 }
 
+void Preparation::make_current() const {
+  if (equipment_.device) equipment_.device->make_current();
+}
+
+bool Preparation::target_polls() const {
+  return route_.senders_poll && !spec_.tuning.passive_target;
+}
+
+bool Preparation::oversubscribed() const { return placement_.oversubscribed || berth_.crowded; }
+
 bool Preparation::on_one_machine() const { return context_.self.machine_id == peer_.machine_id; }
 
 bool Preparation::kernels_share_a_gpu() const {
@@ -188,11 +221,12 @@ bool Preparation::kernels_share_a_gpu() const {
 
 // Whether a copy through the issuer's cache could stay there from start to finish.
 bool Preparation::fits_issuers_cache() const {
+  if (is_in(spec_.command(), kTwoSided)) return false;
   // What a target with a cache of its own reads has left: everything, or the line that it polls.
   if (!kernels_share_a_gpu()) {
     if (layout_.holds_reference(Role::target)) return false;
-    if (spec_.test->pattern == Pattern::ping_pong && !spec_.fence && !route_.has_helper &&
-        !spec_.test->is_piecewise() && share_bytes(spec_, 0) <= kernel::kLineBytes) {
+    if (spec_.pattern == Pattern::ping_pong && !spec_.fence && !route_.has_helper &&
+        !is_in(spec_.command(), kPiecewise) && share_bytes(spec_, 0) <= kernel::kLineBytes) {
       return false;
     }
   }

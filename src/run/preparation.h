@@ -16,10 +16,15 @@ class Preparation {
  public:
   // Both ranks call it. Brings `spec`, which must outlive this, to what will really run. Throws
   // Unavailable if the row cannot.
-  Preparation(Spec& spec, const Context& context, const HostInfo& peer, Link& link);
+  Preparation(Spec& spec, const Context& context, const Part& part, Equipment equipment,
+              Link& link);
 
   // Allocates on the CPUs that will use the memory. The engine must not outlive this.
-  backend::OwnedEngine make_engine(std::function<void()> keep_alive) const;
+  backend::OwnedEngine make_engine(std::function<void()> keep_alive,
+                                   transport::Keepsake* keepsake) const;
+
+  // For a new thread that calls the transport.
+  void make_current() const;
 
   // Adds where the row ran, and the notes that follow from that.
   void describe(Result& result, const transport::Path& path) const;
@@ -31,6 +36,8 @@ class Preparation {
   transport::Needs needs() const;
   const std::vector<unsigned>& own_cpus() const;
   std::uint64_t cache_bytes() const;
+  bool target_polls() const;
+  bool oversubscribed() const;
   bool on_one_machine() const;
   bool kernels_share_a_gpu() const;
   bool fits_issuers_cache() const;
@@ -38,6 +45,7 @@ class Preparation {
   const Spec& spec_;
   const Context& context_;
   const HostInfo& peer_;
+  const Berth& berth_;
   Role role_;
   Equipment equipment_;
   std::optional<GpuInfo> peers_gpu_;

@@ -10,6 +10,11 @@
 namespace perftest::run {
 namespace {
 
+bool suits(const backend::Route& route, const Spec& spec, Role role) {
+  return route.on_gpu == spec.side(role).issues_on_gpu() && is_in(spec.command(), route.commands) &&
+         (spec.test->work != Work::allgather || route.make_allgather);
+}
+
 // Empty if the transport can run the row.
 std::string obstacle(const backend::Registry& registry, const std::string& transport, Role role,
                      const backend::Situation& situation) {
@@ -17,9 +22,10 @@ std::string obstacle(const backend::Registry& registry, const std::string& trans
   if (info == nullptr) return "this build does not know it";
   if (!info->absent.empty()) return info->absent;
   const Spec& spec = situation.spec;
-  const backend::Route* route = find_route(registry, transport, spec.side(role));
-  if (route == nullptr)
-    return fmt::format("it does not run on backend {}", spec.side(role).backend);
+  const backend::Route* route = find_route(registry, transport, spec, role);
+  if (route == nullptr) {
+    return fmt::format("it has no {} on backend {}", spec.test->name, spec.side(role).backend);
+  }
   if (spec.initiator.issues_on_gpu() != spec.target.issues_on_gpu() && !route->has_helper) {
     return "it does not join a CPU to a GPU";
   }
@@ -29,9 +35,9 @@ std::string obstacle(const backend::Registry& registry, const std::string& trans
 }  // namespace
 
 const backend::Route* find_route(const backend::Registry& registry, const std::string& transport,
-                                 const Side& side) {
+                                 const Spec& spec, Role role) {
   for (const backend::Route& route : registry.routes) {
-    if (route.transport == transport && route.on_gpu == side.issues_on_gpu()) return &route;
+    if (route.transport == transport && suits(route, spec, role)) return &route;
   }
   return nullptr;
 }
@@ -49,8 +55,7 @@ std::vector<std::string> candidates(const backend::Registry& registry, Role role
 
   std::multimap<int, std::string> ranked;
   for (const backend::Route& route : registry.routes) {
-    if (route.preference && route.on_gpu == spec.side(role).issues_on_gpu() &&
-        !(route.is_p2p && spec.disable_p2p) &&
+    if (route.preference && suits(route, spec, role) && !(route.is_p2p && spec.disable_p2p) &&
         obstacle(registry, route.transport, role, situation).empty()) {
       ranked.emplace(*route.preference, route.transport);
     }

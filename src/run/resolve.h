@@ -15,7 +15,7 @@ std::vector<std::string> candidates(const backend::Registry& registry, Role role
 
 // Null if the build has none.
 const backend::Route* find_route(const backend::Registry& registry, const std::string& transport,
-                                 const Side& side);
+                                 const Spec& spec, Role role);
 
 // Fills in what depends on the route, and clears what it has no use for.
 void adopt(Spec& spec, const backend::Route& route);

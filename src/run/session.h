@@ -1,57 +1,59 @@
-// A series of measurements between the first rank, which leads, and the last, which follows.
+// One rank's life among the others: introductions, the parts that it plays, and the end.
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
-#include "bootstrap/bootstrap.h"
-#include "run/context.h"
-#include "run/order.h"
+#include "run/attempt.h"
+#include "run/links.h"
 
 namespace perftest::run {
 
-class Link;
-
-// The leader calls give() and the follower take() for each order. If that is a row, both go on to
-// measure(), or the follower to refuse(). All but measure() throw PeerLost, naming the peer.
+// Rank 0 leads (see Leader). Each other rank calls take(), then play() or refuse() if that gives a
+// part. Those three and the constructor throw PeerLost, naming the peer.
 class Session {
  public:
-  // Introduces the two ranks to each other.
   Session(bootstrap::Bootstrap& bootstrap, Context context, std::chrono::nanoseconds timeout);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
 
-  const HostInfo& self() const { return context_.self; }
-  const HostInfo& peer() const { return peer_; }
+  // By rank. The leader knows all; another rank has names only for those that it has met.
+  const std::vector<HostInfo>& hosts() const { return hosts_; }
 
-  // An exit code goes to the ranks in between as well.
-  void give(const Order& order);
   Order take();
-
-  Result measure(const Spec& spec);
-  void refuse(const std::string& reason);
+  Result play(const Part& part, const Spec& spec);
+  void refuse(const Part& part, const std::string& reason);
 
   // For what may block between rows, such as printing. It runs on another thread.
   void keep_alive_during(const std::function<void()>& work);
 
-  // After this there is nothing more to call.
-  bool peer_lost() const { return peer_lost_; }
+  // After this nothing more can run.
+  bool broken() const { return broken_; }
+  // On the leader, why.
+  const std::string& loss() const { return loss_; }
 
  private:
-  template <class Action>
-  auto talk(Action action);
+  friend class Leader;
+
+  // Any error in `action` ends the session, as the loss of `suspect` unless it names another.
+  void talk(int suspect, const std::function<void()>& action);
+  Account perform(const Part& part, const Spec& spec);
+  Account perform_both(const Part& part, const Spec& spec);
+  Account finish(std::unique_ptr<Attempt> attempt);
+  void break_off();
 
   bootstrap::Bootstrap& bootstrap_;
   Context context_;
-  std::chrono::nanoseconds timeout_;
-  HostInfo peer_;
-  std::unique_ptr<Link> link_;
-  bool peer_lost_ = false;
+  Links links_;
+  std::vector<HostInfo> hosts_;
+  std::shared_ptr<transport::Keepsake> keepsake_;
+  int keepsake_peer_ = -1;
+  bool broken_ = false;
+  std::string loss_;
 };
-
-// For the ranks in between: sleeps until the leader gives an exit code.
-ExitCode stand_by(bootstrap::Bootstrap& bootstrap);
 
 }  // namespace perftest::run

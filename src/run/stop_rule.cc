@@ -17,11 +17,10 @@ constexpr Seconds kClosingStretch = 1ms;
 constexpr std::uint64_t kFewestStretches = 3;
 constexpr std::uint64_t kStretchesToSettle = 5;
 constexpr double kSettled = 0.01;
-constexpr double kLoose = 0.05;
 
 }  // namespace
 
-StopRule::StopRule(const Spec& spec) : spec_(spec) {}
+StopRule::StopRule(const Spec& spec, bool has_company) : spec_(spec), has_company_(has_company) {}
 
 void StopRule::start_timed_run() {
   timed_ = true;
@@ -37,7 +36,7 @@ std::optional<StretchPlan> StopRule::next() const {
 
 void StopRule::record(const StretchPlan& plan, Seconds time) {
   if (timed_ && !plan.last && time >= kShortStretch / 2) {
-    paces_.add(time.count() / static_cast<double>(plan.count));
+    full_stretches_.add({plan.count, time});
   }
   finished_ = plan.last;
   iterations_ += plan.count;
@@ -48,8 +47,8 @@ void StopRule::record(const StretchPlan& plan, Seconds time) {
   shortest_time_ = std::min(shortest_time_, time);
 }
 
-bool StopRule::unstable() const {
-  return !spec_.iterations && !spec_.duration && paces_.relative_half_width() > kLoose;
+std::optional<double> StopRule::margin() const {
+  return full_stretches_.count() < kStretchesToSettle ? std::nullopt : full_stretches_.margin();
 }
 
 std::optional<StretchPlan> StopRule::next_of_warm_up() const {
@@ -85,9 +84,13 @@ StretchPlan StopRule::next_of_timed_run() const {
 
 // A counted run is one stretch if it can be, because each stretch ends in a drain.
 std::uint64_t StopRule::next_of_count(std::uint64_t total) const {
+  // A computation has none, and its stretches are the only batches that it has.
+  const bool in_batches = timed_ && spec_.test->is_collective();
   const std::uint64_t most =
-      latest_count_ > 0 ? iterations_in(kLongStretch)
-                        : std::clamp<std::uint64_t>(256 * kMiB / iteration_bytes(spec_), 1, 10'000);
+      latest_count_ > 0
+          ? iterations_in(in_batches ? default_stretch() : kLongStretch)
+          : std::clamp<std::uint64_t>(
+                256 * kMiB / std::max<std::uint64_t>(iteration_bytes(spec_), 1), 1, 10'000);
   return std::min(total - iterations_, most);
 }
 
@@ -103,12 +106,13 @@ std::uint64_t StopRule::growing_to(Seconds time) const {
 
 // The shortest stretch so far bounds what starting and draining cost. That should be a hundredth.
 Seconds StopRule::default_stretch() const {
+  if (has_company_) return kDefaultBudget / (kStretchesToSettle + 1);
   if (latest_count_ == 0) return kShortStretch;
   return std::clamp(100 * shortest_time_, kShortStretch, kDefaultBudget / kStretchesToSettle);
 }
 
 bool StopRule::has_default_estimate() const {
-  if (paces_.count() >= kStretchesToSettle && paces_.relative_half_width() <= kSettled) return true;
+  if (margin().value_or(1) <= kSettled) return true;
   return stretches_ >= kFewestStretches && elapsed_ + default_stretch() / 2 >= kDefaultBudget;
 }
 

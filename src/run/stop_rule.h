@@ -19,8 +19,8 @@ struct StretchPlan {
 // planned to take much over half a second, so an interrupt is acted on soon.
 class StopRule {
  public:
-  // Starts with warm-up.
-  explicit StopRule(const Spec& spec);
+  // Starts with warm-up. In the company of other ranks stretches are longer, to hide their skew.
+  explicit StopRule(const Spec& spec, bool has_company = false);
 
   std::optional<StretchPlan> next() const;
   void record(const StretchPlan& plan, Seconds time);
@@ -35,8 +35,8 @@ class StopRule {
   std::uint64_t iterations() const { return iterations_; }
   Seconds elapsed() const { return elapsed_; }
 
-  // The default rule ran out of time with the estimate still loose.
-  bool unstable() const;
+  // From the timed run's full-length stretches, if there are enough.
+  std::optional<double> margin() const;
 
  private:
   std::optional<StretchPlan> next_of_warm_up() const;
@@ -48,13 +48,14 @@ class StopRule {
   bool has_default_estimate() const;
 
   Spec spec_;
+  bool has_company_;
   bool timed_ = false;
   bool interrupted_ = false;
   bool finished_ = false;
   std::uint64_t iterations_ = 0;
   std::uint64_t stretches_ = 0;
   Seconds elapsed_{};
-  RunningMean paces_;  // seconds an iteration, of the full-length stretches
+  Batches full_stretches_;
 
   std::uint64_t latest_count_ = 0;
   Seconds latest_time_{};

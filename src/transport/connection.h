@@ -13,6 +13,8 @@
 #include <vector>
 
 #include "backend/gpu/runtime.h"
+#include "bootstrap/mpi_job.h"
+#include "core/tuning.h"
 #include "kernel/channels.h"
 
 namespace perftest::transport {
@@ -23,7 +25,26 @@ class Wrecked : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// What a connection leaves for the next row's. Both ranks drop it after a row that was not ok, and
+// before they work with another peer.
+struct Keepsake {
+  std::string key;
+  std::shared_ptr<void> thing;
+};
+
 struct Needs {
+  Command command = Command::put;
+  Pattern pattern = Pattern::stream;
+  Role role = Role::initiator;
+  std::uint32_t outstanding = 1;
+  Tuning tuning;
+  bool global = false;  // --global
+  bool split = false;   // so some senders may have one byte less than `operation_bytes`
+  // The elements of a message: their lengths, and their starts in its source and its destination.
+  std::vector<std::uint64_t> lengths;
+  std::vector<std::uint64_t> starts;
+  std::vector<std::uint64_t> landings;
+
   // Each region starts with the signal words, and goes on with each sender's buffers.
   std::uint64_t local_bytes = 0;
   std::uint64_t remote_bytes = 0;
@@ -50,6 +71,11 @@ struct Needs {
   bool disable_p2p = false;                             // but should not
   bool peer_is_thread = false;                          // they are in one process
   std::map<std::string, std::string> peer_environment;  // the variables that tune transports
+  int rank = 0;
+  int peer_rank = 0;
+  bootstrap::MpiJob* job = nullptr;  // null unless a launcher started the ranks
+  Keepsake* keepsake = nullptr;      // null if this row must start afresh
+  std::string placement;             // the same for rows whose threads run on the same CPUs
   std::chrono::nanoseconds timeout{};
   // To be called between the steps of a slow set-up. It throws if there is no point in going on.
   std::function<void()> keep_alive;
@@ -65,10 +91,13 @@ struct Path {
   bool through_cache = false;  // the issuer moves the data with ordinary loads and stores
 };
 
-// A constructor takes Needs and allocates the region. The destructor must not wait for the peer,
-// which may be gone.
+// A constructor takes Needs and allocates the region. Both ranks construct theirs at the same time,
+// and destroy them so. A call that waits for a peer that has gone is abandoned with its thread.
 class Connection {
  public:
+  // What its port can carry. A derived class may have its own.
+  static constexpr Commands kCommands = kCopies;
+
   Connection() = default;
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
@@ -87,6 +116,9 @@ class Connection {
   // One step of the host's own work, which does not wait. True if anything moved. It is called
   // while the peer connects, and throughout each stretch if the route has a helper thread.
   virtual bool serve() { return false; }
+
+  // A sender holds this while it uses its port.
+  virtual bootstrap::MpiJob::Claim enter() { return {}; }
 
   virtual Path path() const = 0;
 

@@ -26,6 +26,7 @@ struct Scripted : Senders {
   Clocks clocks() const override { return {1ns, 1ns}; }
   std::span<kernel::Report> reports() override { return {&report, 1}; }
   std::uint64_t* stop_word() override { return &stop; }
+  kernel::Marks* marks() override { return &its_marks; }
   void reset() override {}
   std::vector<kernel::Histogram> histograms() override { return {}; }
   void run(std::uint32_t /*thread*/, kernel::Job /*job*/) override { call(); }
@@ -34,6 +35,7 @@ struct Scripted : Senders {
   std::function<void()> call;
   Idle idle;
   std::uint64_t stop = 0;
+  kernel::Marks its_marks{};
 };
 
 TEST(Engine, ACallThatNeverReturnsDoesNotHoldUpTheEndOfTheRow) {
@@ -46,6 +48,7 @@ TEST(Engine, ACallThatNeverReturnsDoesNotHoldUpTheEndOfTheRow) {
                                       std::make_unique<Scripted>(for_ever), topology, {{0}}));
   engine->start_stretch({1, 0, 1, false});
   EXPECT_FALSE(engine->wait(10ms));
+  engine->hurry();
   engine->rest();
   EXPECT_TRUE(engine->stuck());
   EXPECT_THROW(engine->start_reset(), std::runtime_error);

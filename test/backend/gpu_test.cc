@@ -33,6 +33,7 @@ class EveryKernel : public testing::TestWithParam<std::tuple<Shape, Way>> {
     const auto& [shape, way] = GetParam();
     simulation_.ucx.mapped = way.mapped;
     for (const TestInfo& test : catalogue()) {
+      if (!test.uses(kCopies)) continue;
       const std::string line =
           fmt::format("-t {} {} {} -n 5 -w 0 {}", test.name, shape.options, way.options, options);
       const Result result = simulation_.run(line);
@@ -247,6 +248,27 @@ TEST_F(Gpu, TheHostSeesProgressWhileAKernelRuns) {
   EXPECT_TRUE(seen);
 }
 
+TEST_F(Gpu, BothGridsStreamAtOnceUnderBidir) {
+  EXPECT_EQ(figures_of(simulation_.run(
+                           "-a cuda --transport lsa -t put_bw --bidir -L warp -s 100 -n 9 -w 1"))
+                .bytes,
+            1800U);
+}
+
+TEST_F(Gpu, TheSurveysKernelsAgreeWithTheReplayForEveryType) {
+  simulation_.cuda.resident_blocks = 2;
+  for (const char* test : {"saxpy", "fma_chains"}) {
+    for (const char* type : {"f32", "f32x2", "f32x3", "f32x4", "f64", "f64x2", "f64x3", "f64x4"}) {
+      const std::string line =
+          fmt::format("-a cuda -t {} --type {} -s 19232 -n 5 -w 0", test, type);
+      const Result result = run_rows(line, simulation_.registry, {}, 1).leader.at(0);
+      EXPECT_EQ(figures_of(result).iterations, 5U) << line;
+      EXPECT_EQ(result.path, "2 blocks of 256 threads");
+    }
+  }
+  EXPECT_EQ(simulation_.cuda.allocations, 0);
+}
+
 TEST_F(Gpu, TheProxyJoinsDifferentBackendsAndMemory) {
   for (const char* options : {"-a cuda,hip", "-a cpu,cuda", "-a hip -m host,rocm-managed"}) {
     const Result result = simulation_.run(
@@ -259,7 +281,7 @@ TEST_F(Gpu, OverRealUcxAutoFallsToTheProxyAndHostThreadsUseGpuMemory) {
   if (!find_named(simulation_.registry.inventory.transports, "proxy")->absent.empty())
     GTEST_SKIP() << "built without UCX";
   EXPECT_EQ(simulation_.run("-t put_bw -a cuda --transport auto -n 5 -w 0").spec.transport, "lsa");
-  for (const std::string& test : test_names()) {
+  for (const std::string& test : test_names(kCopies)) {
     const std::string line = "-s 500,9 -n 9 -w 1 --transport auto --disable-p2p -t " + test;
     const Result device = simulation_.run(line + " -a hip -L block -T 3:2");
     EXPECT_EQ(device.status, RowStatus::ok) << device.reason;

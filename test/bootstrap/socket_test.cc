@@ -74,7 +74,7 @@ TEST_F(Tcp, StrayAndSilentConnectionsNeitherEndTheServerNorHoldItUp) {
   const FileDescriptor newer = stranger();
   newer.write("perftest wire 9999\n", "a greeting");
   auto client = std::async(std::launch::async, [&] {
-    connect_to_server("127.0.0.1", port_, 60s)->send(1, "hello", 60s);
+    connect_to_server("127.0.0.1", port_, false, 60s)->send(1, "hello", 60s);
   });
 
   std::vector<std::string> news;
@@ -87,7 +87,7 @@ TEST_F(Tcp, StrayAndSilentConnectionsNeitherEndTheServerNorHoldItUp) {
 }
 
 TEST_F(Tcp, AClientGivesUpOnAServerThatDoesNotAnswer) {
-  EXPECT_THAT([&] { connect_to_server("127.0.0.1", port_, 500ms); },
+  EXPECT_THAT([&] { connect_to_server("127.0.0.1", port_, false, 500ms); },
               testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("does not answer")));
 }
 

@@ -183,7 +183,8 @@ TEST(Help, OpensWithExamplesAndCoversEveryOptionAndTest) {
   for (const cli::Option& option : cli::option_table()) {
     EXPECT_THAT(help, HasSubstr("--" + std::string(option.name) + " "));
   }
-  for (const std::string& name : test_names()) EXPECT_THAT(help, HasSubstr("  " + name + " "));
+  for (const TestInfo& test : catalogue())
+    EXPECT_THAT(help, HasSubstr("  " + std::string(test.name) + " "));
 }
 
 }  // namespace

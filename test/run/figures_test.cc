@@ -23,7 +23,8 @@ Latency latency_of(const std::vector<Histogram>& senders,
                    LatencyKind kind = LatencyKind::completion) {
   std::uint64_t ticks = 0;
   for (const Histogram& sender : senders) ticks += sender.ticks;
-  return summarise(backend::combine(senders, kTick * static_cast<double>(ticks)), kind);
+  return summarise(
+      distribution_of(backend::combine(senders, kTick * static_cast<double>(ticks)), kind), {});
 }
 
 RC_GTEST_PROP(Latency, PercentilesAreWithinHalfAPercentOfTheExactOnes, ()) {
@@ -88,7 +89,7 @@ TEST(Figures, AStretchLastsFromTheFirstStartToTheLastStop) {
   reports[0].stop_wall = 110;
   reports[1].start_wall = 120;
   reports[1].stop_wall = 130;
-  EXPECT_EQ(backend::combine(reports, kTick).time, 30s);
+  EXPECT_EQ(backend::combine(reports, {kTick, kTick}).time, 30s);
 }
 
 TEST(Figures, TotalsStayRightPast32BitsAndOverDays) {
@@ -103,6 +104,12 @@ TEST(Figures, TotalsStayRightPast32BitsAndOverDays) {
   add_stretch(figures, spec, {1s, {3}});
   EXPECT_EQ(figures.messages, 6U);
   EXPECT_EQ(figures.bytes, 6 * half);
+  EXPECT_THROW(add_stretch(figures, spec, {1s, {half}}), std::runtime_error);
+}
+
+TEST(Figures, AStretchOfFewStepsOfACoarseClockIsNeverUnderstated) {
+  const std::vector<kernel::Report> still(1);
+  EXPECT_GE(backend::combine(still, {1ns, 1ns, 1us}).time, 1us);
 }
 
 }  // namespace

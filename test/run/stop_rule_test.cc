@@ -51,7 +51,7 @@ Course run(const std::string& options, const Cost& cost, Seconds interrupt_at = 
   EXPECT_TRUE(closed) << "no stretch carried the final payload";
   course.iterations = rule.iterations();
   course.time = rule.elapsed();
-  course.unstable = rule.unstable();
+  course.unstable = rule.margin().value_or(1) > kUnstableMargin;
   return course;
 }
 

@@ -17,6 +17,7 @@ struct Way {
   std::string transport;
   std::string options;
   std::string path;
+  Commands commands;
 };
 
 class EveryWay : public testing::TestWithParam<Way> {
@@ -27,7 +28,9 @@ class EveryWay : public testing::TestWithParam<Way> {
   }
 
   void expect_all_verified(const std::string& options) {
-    for (const std::string& test : test_names()) {
+    const bool sized = options.starts_with("-s ") || options.starts_with("--sizes ");
+    for (const std::string& test :
+         test_names(GetParam().commands & (sized ? ~kAtomics : kAtomics))) {
       const std::string line = fmt::format("-t {} --transport {} {} -n 70 -w 3 {}", test,
                                            GetParam().transport, GetParam().options, options);
       for (const Result& result : run_rows(line, registry_).leader) {
@@ -41,14 +44,22 @@ class EveryWay : public testing::TestWithParam<Way> {
   backend::Registry registry_ = app::builtin_registry();
 };
 
-INSTANTIATE_TEST_SUITE_P(Real, EveryWay,
-                         testing::Values(Way{"lsa", "lsa", "", "shared memory"},
-                                         Way{"ucp_shared_memory", "ucp", "", "shared memory"},
-                                         Way{"ucp_tcp", "ucp", "--disable-p2p", "tcp/lo"},
-                                         Way{"proxy", "proxy", "", "shared memory"},
-                                         Way{"proxy_tcp_random", "proxy",
-                                             "--disable-p2p --channels 3 -Y random", "tcp/lo"}),
-                         [](const auto& each) { return each.param.name; });
+INSTANTIATE_TEST_SUITE_P(
+    Real, EveryWay,
+    testing::Values(Way{"lsa", "lsa", "", "shared memory", kOneSided},
+                    Way{"ucp_shared_memory", "ucp", "", "memory", kOneSided | kTwoSided},
+                    Way{"ucp_tcp", "ucp", "--disable-p2p", "tcp/lo", kOneSided | kTwoSided},
+                    Way{"uct_shared_memory", "uct", "", "/memory", kOneSided},
+                    Way{"uct_tcp", "uct", "-x tcp -d lo", "tcp/lo", kPuts},
+                    Way{"proxy", "proxy", "", "shared memory", kCopies},
+                    Way{"proxy_tcp_random", "proxy", "--disable-p2p --channels 3 -Y random",
+                        "tcp/lo", kCopies}),
+    [](const auto& each) { return each.param.name; });
+
+TEST_P(EveryWay, AtomicsOfBothWidthsLeaveTheRightValueAtAnyWindow) {
+  expect_all_verified("-O 1 -s 4");
+  expect_all_verified("-O 7 -F 2 -s 8 -T 2");
+}
 
 TEST_P(EveryWay, OddSizesArriveIntact) { expect_all_verified("--sizes 1,8,65,100001"); }
 

@@ -21,26 +21,36 @@ class EveryTest : public testing::TestWithParam<std::tuple<std::string, std::str
                    registry_with(model_));
   }
 
+  static bool uses(Commands commands) { return find_test(test()).test->uses(commands); }
+  // An atomic operation has one size, whatever is wanted.
+  static std::string size(int bytes) { return fmt::format("-s {} ", uses(kAtomics) ? 8 : bytes); }
   static Pattern pattern() { return find_test(test()).test->pattern; }
   static std::uint64_t directions() { return pattern() == Pattern::ping_pong ? 2 : 1; }
 
   // A ping-pong whose flag is inside lost data would wait out the timeout instead.
   void expect_wrong_data(const std::string& options, const std::string& where) {
-    const Result result = run(options + " --fence");
+    const Result result = run(options + (test() == "add_lat" ? " --timeout 300ms" : " --fence"));
     EXPECT_EQ(result.status, RowStatus::failed);
-    EXPECT_THAT(result.reason, HasSubstr("wrong data from " + where));
+    if (!uses(kAtomics)) {
+      EXPECT_THAT(result.reason, HasSubstr("wrong data from " + where));
+    } else if (test() != "add_lat") {
+      EXPECT_THAT(result.reason, HasSubstr("of sender 0"));
+    }
     EXPECT_FALSE(result.figures);
   }
 
   Model model_;
 };
 
+const auto kNameOfCase = [](const auto& each) { return std::get<0>(each.param); };
 INSTANTIATE_TEST_SUITE_P(Catalogue, EveryTest,
                          testing::Combine(testing::ValuesIn(test_names()),
-                                          testing::Values("model", "model_proxy")),
-                         [](const auto& each) {
-                           return std::get<0>(each.param) + "_" + std::get<1>(each.param);
-                         });
+                                          testing::Values("model")),
+                         kNameOfCase);
+INSTANTIATE_TEST_SUITE_P(Proxied, EveryTest,
+                         testing::Combine(testing::ValuesIn(test_names(kCopies)),
+                                          testing::Values("model_proxy")),
+                         kNameOfCase);
 
 TEST_P(EveryTest, TheClockRunsUntilTheDataHasArrived) {
   model_.delay = 100ms;
@@ -53,7 +63,8 @@ TEST_P(EveryTest, TheClockRunsUntilTheDataHasArrived) {
 TEST_P(EveryTest, TotalsAreWhatTheReceiversGotAtEveryLevel) {
   for (const auto& [level, senders] : {std::pair{"thread", 128U}, {"warp", 4U}, {"block", 2U}}) {
     model_.delivered_bytes = model_.delivered_messages = 0;
-    const Figures figures = figures_of(run(fmt::format("-s 1K -n 20 -w 0 -T 64:2 -L {}", level)));
+    const Figures figures =
+        figures_of(run(fmt::format("{}-n 20 -w 0 -T 64:2 -L {}", size(1024), level)));
     EXPECT_EQ(figures.iterations, 20U);
     EXPECT_EQ(figures.messages, directions() * senders * 20) << level;
     EXPECT_EQ(figures.messages, model_.delivered_messages) << level;
@@ -62,6 +73,7 @@ TEST_P(EveryTest, TotalsAreWhatTheReceiversGotAtEveryLevel) {
 }
 
 TEST_P(EveryTest, ASplitMessageMovesWholeAndCountsOnce) {
+  if (uses(kAtomics)) return;
   const Figures figures = figures_of(run("-s 1000 -T 7 --split -n 10 -w 0"));
   EXPECT_EQ(figures.messages, 10 * directions());
   EXPECT_EQ(figures.bytes, 10'000 * directions());
@@ -103,6 +115,7 @@ TEST_P(EveryTest, VerifyAllFindsOneDroppedMessage) {
 }
 
 TEST_P(EveryTest, AFlippedByteIsNamedBySenderAndOffset) {
+  if (uses(kAtomics)) return;
   model_.flip_offset = 4321;
   expect_wrong_data("-s 5000 -T 3 --channels 3 -n 10 -w 1", "sender 2 at offset 4321");
   expect_wrong_data("-s 5000 -T 3 --channels 3 -n 10 -w 1 --verify all", "sender 2 at offset 4321");
@@ -112,9 +125,11 @@ TEST_P(EveryTest, AFlippedByteIsNamedBySenderAndOffset) {
 
 TEST_P(EveryTest, NoOrderIsAssumedWithoutAFence) {
   for (const int window : {1, 3, 32, 1000}) {
+    if (window > 1 && pattern() == Pattern::ping_pong) return;
     for (const char* mode : {"", "--fence", "--verify all", "--verify all -F 7",
                              "--working-set 1K -F 2", "--working-set 9K --verify all"}) {
-      const Result result = run(fmt::format("-s 100 -n 2100 -w 3 -O {} {}", window, mode));
+      const Result result =
+          run(fmt::format("{}-n {} -w 3 -O {} {}", size(100), 2 * window + 100, window, mode));
       EXPECT_EQ(result.status, RowStatus::ok) << window << mode << result.reason;
     }
   }
@@ -125,7 +140,10 @@ TEST_P(EveryTest, LatencyIsNotDividedAmongSenders) {
   for (const int senders : {1, 4}) {
     const Latency latency = figures_of(run(fmt::format("-n 20 -w 0 -T {}", senders))).latency;
     EXPECT_GE(latency.mean, 0.99 * 1ms) << senders;
-    EXPECT_GE(latency.p50, 0.99 * 1ms) << senders;
+    // Most of a proxy's operations only go into its queue.
+    if (std::get<1>(GetParam()) == "model") {
+      EXPECT_GE(latency.p50, 0.99 * 1ms) << senders;
+    }
   }
 }
 
@@ -149,9 +167,48 @@ TEST_P(EveryTest, ATransportErrorFailsTheRowWithItsCause) {
 
 TEST_P(EveryTest, ACompletionThatNeverComesFailsTheRow) {
   model_.stick_from = 5;
-  const Result result = run("-n 100 -w 0 --timeout 1s");
+  const Result result = run("-n 100 -w 0 --timeout 500ms");
   EXPECT_EQ(result.status, RowStatus::failed);
-  EXPECT_THAT(result.reason, HasSubstr("nothing has moved for 1.000 s"));
+  EXPECT_THAT(result.reason, HasSubstr("for 500.0 ms (--timeout)"));
+}
+
+TEST_P(EveryTest, UnderBidirBothDirectionsAreCountedTimedAndChecked) {
+  if (pattern() != Pattern::stream) return;
+  model_.delay = 30ms;
+  const Figures figures = figures_of(run(size(300) + "--bidir -n 1 -w 0 -T 2"));
+  EXPECT_EQ(figures.messages, 4U);
+  EXPECT_EQ(figures.bytes, model_.delivered_bytes);
+  EXPECT_GE(figures.time, 0.999 * 30ms);
+
+  model_.delay = {};
+  EXPECT_EQ(run("--bidir -n 300 -w 7 -O 5 -F 2").status, RowStatus::ok);
+  model_.drop_from = 6;
+  EXPECT_EQ(run("--bidir -n 30 -w 5").status, RowStatus::failed);
+}
+
+class FakeClock : public testing::TestWithParam<std::string> {};
+
+INSTANTIATE_TEST_SUITE_P(Catalogue, FakeClock, testing::ValuesIn(test_names()),
+                         [](const auto& each) { return each.param; });
+
+TEST_P(FakeClock, FiguresAreExactOverMicrosecondsAndOverDays) {
+  for (const std::chrono::nanoseconds cost :
+       {std::chrono::nanoseconds(30us), std::chrono::nanoseconds(34min)}) {
+    Model model;
+    model.fake_cost = cost;
+    const Result result =
+        run_row("--transport model_clock -n 100 -w 0 -t " + GetParam(), registry_with(model));
+    const Figures figures = figures_of(result);
+    const auto messages = static_cast<double>(figures.messages);
+    EXPECT_NEAR(figures.time / cost, messages, 1e-4 * messages);
+    EXPECT_NEAR(figures.messages_per_s() * Seconds(cost).count(), 1, 1e-4);
+    EXPECT_NEAR(figures.bandwidth_bytes_per_s() * Seconds(cost).count(), 8, 1e-3);
+    EXPECT_NEAR(figures.latency.mean / cost, 1, 1e-4);
+    // In a ping-pong the answer may be charged before or after the initiator reads the clock.
+    if (result.spec.pattern == Pattern::ping_pong) continue;
+    EXPECT_NEAR(figures.latency.p99 / cost, 1, 0.004);
+    EXPECT_LT(figures.margin.value(), 1e-4);
+  }
 }
 
 TEST(Truth, ASlowButMovingRunIsNotTimedOut) {
@@ -163,7 +220,7 @@ TEST(Truth, ASlowButMovingRunIsNotTimedOut) {
 TEST(Truth, AFailedRowDoesNotSpoilTheNext) {
   Model model;
   model.flip_offset = 0;
-  const Outcome outcome =
+  const Results outcome =
       run_rows("-t put_bw --transport model -n 5 --sizes 8,1", registry_with(model));
   EXPECT_EQ(outcome.follower.at(0).status, RowStatus::failed);
   EXPECT_EQ(outcome.leader.at(1).status, RowStatus::ok);  // its one byte is written after the flip

@@ -130,11 +130,4 @@ std::shared_ptr<gpu::Device> LaneRuntime::open(int index) {
   return std::make_shared<LaneDevice>(*this, index);
 }
 
-const gpu::KernelSet* LaneRuntime::kernels(std::string_view port) const {
-  static const std::array sets{lane_lsa_kernels(), lane_proxy_kernels(), lane_ucp_kernels()};
-  const auto* found = std::find_if(sets.begin(), sets.end(),
-                                   [&](const gpu::KernelSet& set) { return set.port == port; });
-  return found == sets.end() ? nullptr : found;
-}
-
 }  // namespace perftest::test

@@ -18,6 +18,7 @@ class LaneRuntime final : public gpu::Runtime {
   int device_count() const override { return gpus; }
   std::shared_ptr<gpu::Device> open(int index) override;
   const gpu::KernelSet* kernels(std::string_view port) const override;
+  const void* survey_kernel(bool saxpy, bool is_double, std::uint32_t width) const override;
 
   std::uint32_t warp_lanes;
   int gpus = 2;
@@ -33,10 +34,5 @@ class LaneRuntime final : public gpu::Runtime {
   std::atomic<int> open_imports{0};
   std::atomic<bool> freed_while_imported{false};
 };
-
-// Each is defined in a translation unit of its own, as in a module.
-gpu::KernelSet lane_lsa_kernels();
-gpu::KernelSet lane_proxy_kernels();
-gpu::KernelSet lane_ucp_kernels();
 
 }  // namespace perftest::test

@@ -1,6 +1,6 @@
 // A transport between threads that is as awkward as the port contract allows, and breaks it on
 // request. Puts complete at once but arrive only when their sender calls progress(), newest first
-// unless a fence stands between them.
+// unless a fence stands between them. Receives that are matched together land newest first too.
 #pragma once
 
 #include <atomic>
@@ -16,6 +16,7 @@ namespace perftest::test {
 struct Model {
   std::chrono::nanoseconds delay{};            // before data arrives
   std::chrono::nanoseconds cost{};             // of posting data
+  std::chrono::nanoseconds fake_cost{};        // of that, by the fake clock
   std::optional<std::uint64_t> drop_from{};    // these and all later ones complete but move nothing
   std::optional<std::uint64_t> drop_only{};    // so does this one
   std::optional<std::uint64_t> fail_from{};    // complete with an error
@@ -30,7 +31,8 @@ struct Model {
   std::atomic<std::uint64_t> flushes{0};
 };
 
-// The built-in registry, with `model` as transport "model", and under the proxy as "model_proxy".
+// The built-in registry, with `model` as transport "model", under the proxy as "model_proxy", and
+// timed by the fake clock as "model_clock".
 backend::Registry registry_with(Model& model);
 
 }  // namespace perftest::test

@@ -35,9 +35,11 @@ std::string usage_error_of(std::string_view line) {
   return {};
 }
 
-std::vector<std::string> test_names() {
+std::vector<std::string> test_names(Commands commands) {
   std::vector<std::string> names;
-  for (const TestInfo& test : catalogue()) names.emplace_back(test.name);
+  for (const TestInfo& test : catalogue()) {
+    if (test.uses(commands)) names.emplace_back(test.name);
+  }
   return names;
 }
 

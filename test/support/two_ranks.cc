@@ -5,13 +5,16 @@
 #include <future>
 
 #include "app/roles.h"
-#include "bootstrap/loopback.h"
+#include "app/tally.h"
 #include "host/describe.h"
+#include "run/leader.h"
 #include "support/rows.h"
+#include "support/thread_ranks.h"
 
 namespace perftest::test {
 
-Outcome run_rows(std::string_view line, const backend::Registry& registry, const Adjust& adjust) {
+Results run_rows(std::string_view line, const backend::Registry& registry, const Adjust& adjust,
+                 int ranks) {
   const cli::Plan plan = plan_of(line, registry.inventory);
   static const host::Topology topology;
   const auto context_of = [&](int rank) {
@@ -20,30 +23,42 @@ Outcome run_rows(std::string_view line, const backend::Registry& registry, const
     return context;
   };
 
-  Outcome outcome;
-  auto ends = bootstrap::make_loopback();
-  auto follower = std::async(std::launch::async, [&] {
-    const auto end = std::move(ends[1]);
-    run::Session session(*end, context_of(1), kDefaultTimeout);
-    app::follow(session, registry.inventory,
-                [&](const Result& result) { outcome.follower.push_back(result); });
-  });
-  const auto end = std::move(ends[0]);
-  run::Session session(*end, context_of(0), kDefaultTimeout);
-  for (const cli::Row& row : plan.rows) {
-    session.give(row.recipe);
-    outcome.leader.push_back(session.measure(row.spec));
+  Results results;
+  auto ends = make_thread_ranks(ranks);
+  std::vector<std::future<void>> followers;
+  for (int rank = 1; rank < ranks; ++rank) {
+    followers.push_back(std::async(std::launch::async, [&, rank] {
+      const auto end = std::move(ends[static_cast<std::size_t>(rank)]);
+      run::Session session(*end, context_of(rank), kDefaultTimeout);
+      try {
+        app::follow(session, registry.inventory, [&](const Result& result) {
+          if (rank == ranks - 1) results.follower.push_back(result);
+        });
+      } catch (const PeerLost& lost) {
+        if (rank == ranks - 1) results.follower.push_back({{}, RowStatus::failed, lost.what()});
+      }
+    }));
   }
-  session.give(ExitCode::success);
-  follower.get();
-  return outcome;
+  {
+    const auto end = std::move(ends[0]);
+    run::Session session(*end, context_of(0), kDefaultTimeout);
+    run::Leader leader(session, false, false);
+    for (const cli::Row& row : plan.rows) {
+      for (Result& result : leader.run(row.spec, row.recipe))
+        results.leader.push_back(std::move(result));
+    }
+    leader.dismiss(ExitCode::success);
+  }
+  for (std::future<void>& follower : followers) follower.get();
+  return results;
 }
 
 Result run_row(std::string_view line, const backend::Registry& registry, const Adjust& adjust) {
-  const Outcome outcome = run_rows(line, registry, adjust);
-  EXPECT_EQ(outcome.leader.size(), 1U) << line;
-  EXPECT_EQ(outcome.leader.at(0).status, outcome.follower.at(0).status) << line;
-  return outcome.leader.at(0);
+  const Results results = run_rows(line, registry, adjust);
+  EXPECT_EQ(results.leader.size(), 1U) << line;
+  for (const Result& result : results.follower)
+    EXPECT_EQ(results.leader.at(0).status, result.status) << line;
+  return results.leader.at(0);
 }
 
 Result run_row(std::string_view line, Model& model) {

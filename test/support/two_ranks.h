@@ -1,4 +1,4 @@
-// Both ranks as threads, over the in-memory bootstrap.
+// Rows run with two ranks, or any other number, as threads.
 #pragma once
 
 #include <functional>
@@ -13,16 +13,16 @@
 
 namespace perftest::test {
 
-struct Outcome {
+struct Results {
   std::vector<Result> leader;
-  std::vector<Result> follower;
+  std::vector<Result> follower;  // the last rank's
 };
 
 // May change each rank's context before it starts.
 using Adjust = std::function<void(run::Context&)>;
 
-Outcome run_rows(std::string_view line, const backend::Registry& registry,
-                 const Adjust& adjust = {});
+Results run_rows(std::string_view line, const backend::Registry& registry,
+                 const Adjust& adjust = {}, int ranks = 2);
 
 // The leader's result of the line's one row, having checked that the follower's status agrees.
 Result run_row(std::string_view line, const backend::Registry& registry = app::builtin_registry(),

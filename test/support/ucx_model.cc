@@ -12,14 +12,14 @@ namespace {
 
 using kernel::Status;
 
-struct Work {
+struct WorkRequest {
   std::byte* to;
   const std::byte* from;  // null for an increment
   std::uint64_t bytes_or_step;
 };
 
 struct QueuePair {
-  std::deque<Work> waiting;
+  std::deque<WorkRequest> waiting;
   std::uint64_t posted = 0;
   std::uint64_t rung = 0;
   std::uint64_t done = 0;
@@ -27,9 +27,9 @@ struct QueuePair {
 };
 
 // It stands for its own memory lists too.
-class Connection : public transport::Connection {
+class DeviceModel : public transport::Connection {
  public:
-  Connection(const transport::Needs& needs, UcxModel& its_model, bool needs_network)
+  DeviceModel(const transport::Needs& needs, UcxModel& its_model, bool needs_network)
       : model(its_model),
         region_(needs.device, needs.memory, needs.local_bytes),
         lists_{needs.puts ? this : nullptr, this, region_.data(), needs.channels, needs_network} {}
@@ -44,7 +44,7 @@ class Connection : public transport::Connection {
   transport::Path path() const override { return {model.mapped ? "cuda_ipc" : "rc_gda"}; }
   ucp::DeviceLists arguments() const { return lists_; }
 
-  void deliver(const Work& work) {
+  void deliver(const WorkRequest& work) {
     if (work.from == nullptr) {
       std::atomic_ref(*reinterpret_cast<std::uint64_t*>(work.to)).fetch_add(work.bytes_or_step);
     } else {
@@ -86,7 +86,7 @@ class Connection : public transport::Connection {
 };
 
 template <Level kLevel>
-void post_at(Connection& list, const Work& work, std::uint32_t channel,
+void post_at(DeviceModel& list, const WorkRequest& work, std::uint32_t channel, std::uint64_t flags,
              UcxModelApi::Request* request) {
   const gpu::Group<LanePlatform, kLevel> group{};
   UcxModel& model = list.model;
@@ -109,8 +109,9 @@ void post_at(Connection& list, const Work& work, std::uint32_t channel,
     queue.waiting.push_back(work);
     ++queue.posted;
     ++model.undelivered;
-    if (request != nullptr) {
-      *request = {&list, channel, queue.rung = queue.posted, 0};
+    if (request != nullptr) *request = {&list, channel, queue.posted, 0};
+    if (flags == UcxModelApi::kRings) {
+      queue.rung = queue.posted;
       queue.rung_at = std::chrono::steady_clock::now();
     }
     if (work.from != nullptr) {
@@ -130,20 +131,21 @@ void UcxModel::breach(const std::string& rule) {
 }
 
 Status UcxModelApi::post(Level level, void* local, void* remote, kernel::Transfer transfer,
-                         std::uint32_t channel, Request* request, bool increments) {
-  auto& list = *static_cast<Connection*>(remote);
+                         std::uint32_t channel, std::uint64_t flags, Request* request,
+                         bool increments) {
+  auto& list = *static_cast<DeviceModel*>(remote);
   if (!increments && local == nullptr) list.model.breach("a put without a local list");
-  const Work work{list.remote + transfer.remote,
-                  increments ? nullptr : list.memory() + transfer.local, transfer.bytes};
-  if (level == Level::thread) post_at<Level::thread>(list, work, channel, request);
-  if (level == Level::warp) post_at<Level::warp>(list, work, channel, request);
-  if (level == Level::block) post_at<Level::block>(list, work, channel, request);
+  const WorkRequest work{list.remote + transfer.remote,
+                         increments ? nullptr : list.memory() + transfer.local, transfer.bytes};
+  if (level == Level::thread) post_at<Level::thread>(list, work, channel, flags, request);
+  if (level == Level::warp) post_at<Level::warp>(list, work, channel, flags, request);
+  if (level == Level::block) post_at<Level::block>(list, work, channel, flags, request);
   return Status::ok;
 }
 
 Status UcxModelApi::progress(Request* request) {
   if (request->list == nullptr) return Status::transport_error;
-  auto& list = *static_cast<Connection*>(request->list);
+  auto& list = *static_cast<DeviceModel*>(request->list);
   // Some channels are slower than others.
   if (++request->polls <= 1 + request->channel % 3) return Status::pending;
   const std::lock_guard lock(list.mutex);
@@ -153,7 +155,7 @@ Status UcxModelApi::progress(Request* request) {
 }
 
 std::byte* UcxModelApi::pointer(void* remote) {
-  const auto& list = *static_cast<Connection*>(remote);
+  const auto& list = *static_cast<DeviceModel*>(remote);
   return list.model.mapped ? list.remote : nullptr;
 }
 
@@ -166,7 +168,7 @@ void use_ucx_model(backend::Registry& registry, UcxModel& model) {
       return route.on_gpu && route.transport == info.name;
     });
     const auto make = [&model, needs_network](const backend::Assignment& assignment) {
-      return std::make_unique<gpu::SendersOver<Connection>>(assignment, model, needs_network);
+      return std::make_unique<gpu::SendersOver<DeviceModel>>(assignment, model, needs_network);
     };
     registry.routes.push_back({.transport = info.name,
                                .on_gpu = true,

@@ -42,22 +42,25 @@ struct UcxModelApi {
     std::uint32_t polls = 0;
   };
 
+  static constexpr std::uint64_t kRings = 1;
+
   template <Level kLevel>
   static Status put(void* local, void* remote, kernel::Transfer transfer, std::uint32_t channel,
-                    Request* request) {
-    return post(kLevel, local, remote, transfer, channel, request, false);
+                    std::uint64_t flags, Request* request) {
+    return post(kLevel, local, remote, transfer, channel, flags, request, false);
   }
   template <Level kLevel>
   static Status increment(void* remote, kernel::Count count, std::uint32_t channel,
-                          Request* request) {
-    return post(kLevel, nullptr, remote, {0, count.remote, count.step}, channel, request, true);
+                          std::uint64_t flags, Request* request) {
+    return post(kLevel, nullptr, remote, {0, count.remote, count.step}, channel, flags, request,
+                true);
   }
   static Status progress(Request* request);
   static std::byte* pointer(void* remote);
 
  private:
   static Status post(Level level, void* local, void* remote, kernel::Transfer transfer,
-                     std::uint32_t channel, Request* request, bool increments);
+                     std::uint32_t channel, std::uint64_t flags, Request* request, bool increments);
 };
 
 // Replaces the GPU routes of ucp and ibgda with ones over the model.

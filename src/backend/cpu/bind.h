@@ -9,20 +9,21 @@
 
 #include "backend/cpu/group.h"
 #include "backend/cpu/senders.h"
+#include "backend/registry.h"
 #include "kernel/dispatch.h"
 #include "kernel/run_stretch.h"
 
 namespace perftest::cpu {
 
 // `Connection` is a transport::Connection whose port(sender) gives a kernel::Port.
-template <class Connection>
+template <class Connection, template <Level> class GroupOf = GroupAt>
 class SendersOver final : public Senders {
  public:
   template <class... Extra>
   explicit SendersOver(const backend::Assignment& assignment, Extra&&... extra)
       : Senders(assignment),
         level_(assignment.spec.level),
-        command_(assignment.spec.test->command),
+        command_(assignment.spec.command()),
         sender_requests_(assignment.needs.sender_requests + kernel::kLineBytes / sizeof(Request)),
         requests_(sender_requests_ * assignment.spec.senders),
         connection_(assignment.needs, std::forward<Extra>(extra)...) {}
@@ -31,21 +32,29 @@ class SendersOver final : public Senders {
 
   void run(std::uint32_t sender, kernel::Job job) override {
     complete(job);
+    const auto library = connection_.enter();
     PERF_SWITCH_LEVEL(
         level_, kLevel,
-        PERF_SWITCH_CMD(command_, kCommand, launch<GroupAt<kLevel>, kCommand>(sender, job)));
+        PERF_SWITCH_CMD(command_, kCommand, launch<GroupOf<kLevel>, kCommand>(sender, job)));
   }
 
-  bool progress(std::uint32_t sender) override { return connection_.port(sender).progress(group_); }
+  bool progress(std::uint32_t sender) override {
+    const auto library = connection_.enter();
+    Port port = connection_.port(sender);
+    if constexpr (kernel::Attends<Port>) port.attend();
+    return port.progress(group_);
+  }
 
  private:
   using Port = decltype(std::declval<Connection&>().port(0));
   using Request = typename Port::Request;
 
   template <class G, Command kCommand>
-  [[gnu::noinline, gnu::flatten]] void launch(std::uint32_t sender, const kernel::Job& job) {
-    kernel::run_stretch<kCommand>(G{}, connection_.port(sender), job, sender,
-                                  &requests_[sender * sender_requests_]);
+  [[gnu::noinline]] PERF_FLATTEN void launch(std::uint32_t sender, const kernel::Job& job) {
+    if constexpr (kIsIn<kCommand, Connection::kCommands>) {
+      kernel::run_stretch<kCommand>(G{}, connection_.port(sender), job, sender,
+                                    &requests_[sender * sender_requests_]);
+    }
   }
 
   Group group_;
@@ -57,9 +66,14 @@ class SendersOver final : public Senders {
   Connection connection_;
 };
 
+// Completes a route with the senders over `Connection`, and the commands that those can run.
 template <class Connection>
-std::unique_ptr<backend::Senders> make_senders(const backend::Assignment& assignment) {
-  return std::make_unique<SendersOver<Connection>>(assignment);
+backend::Route route_over(backend::Route route) {
+  route.commands = Connection::kCommands;
+  route.make_senders = [](const backend::Assignment& assignment) {
+    return std::make_unique<SendersOver<Connection>>(assignment);
+  };
+  return route;
 }
 
 }  // namespace perftest::cpu

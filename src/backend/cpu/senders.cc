@@ -7,8 +7,14 @@ namespace perftest::cpu {
 
 Senders::Senders(const backend::Assignment& assignment)
     : reports_(assignment.spec.senders),
-      histograms_(assignment.role == Role::initiator ? assignment.spec.senders : 0),
-      pieces_(backend::piece_table(assignment.spec)) {}
+      histograms_(assignment.spec.initiates(assignment.role) ? assignment.spec.senders : 0),
+      pieces_(backend::piece_table(assignment.spec)) {
+  const Spec& spec = assignment.spec;
+  if (!is_in(spec.command(), kAtomics)) return;
+  kernel::Operands one{};
+  one.value.set(spec.size_bytes, 1);
+  operands_.assign(std::size_t{spec.senders} * spec.outstanding, one);
+}
 
 backend::Clocks Senders::clocks() const { return {Clock::get().tick(), Clock::get().tick()}; }
 
@@ -19,6 +25,7 @@ void Senders::reset() {
 
 void Senders::complete(kernel::Job& job) {
   job.pieces = backend::pieces_in(pieces_.data(), pieces_.size());
+  job.operands = operands_.data();
   job.arrivals = &arrivals_;
   job.histograms = histograms_.data();
   job.histogram_count = static_cast<std::uint32_t>(histograms_.size());

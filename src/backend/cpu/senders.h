@@ -14,6 +14,7 @@ class Senders : public backend::Senders {
   backend::Clocks clocks() const override;
   std::span<kernel::Report> reports() override { return reports_; }
   std::uint64_t* stop_word() override { return &stop_; }
+  kernel::Marks* marks() override { return &marks_; }
   void reset() override;
   std::vector<kernel::Histogram> histograms() override { return histograms_; }
 
@@ -26,6 +27,8 @@ class Senders : public backend::Senders {
   alignas(kernel::kLineBytes) std::vector<kernel::Report> reports_;
   std::vector<kernel::Histogram> histograms_;
   std::vector<std::uint64_t> pieces_;
+  std::vector<kernel::Operands> operands_;
+  alignas(kernel::kLineBytes) kernel::Marks marks_{};
 };
 
 }  // namespace perftest::cpu

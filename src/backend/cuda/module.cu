@@ -31,6 +31,10 @@ struct Cuda {
     properties.vendor = Vendor::nvidia;
     properties.ticks_per_s = 1e3 * kilohertz;
     properties.wall_ticks_per_s = 1e9;
+    int major = 0;
+    require(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, properties.index),
+            "cannot read the GPU's compute capability");
+    properties.wall_step_s = major >= 9 ? 32e-9 : 1024e-9;
   }
 
   static cudaError_t allocate(Memory memory, void** start, std::size_t bytes) {

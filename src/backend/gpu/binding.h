@@ -201,6 +201,10 @@ class BoundRuntime final : public Runtime {
     return nullptr;
   }
 
+  const void* survey_kernel(bool saxpy, bool is_double, std::uint32_t width) const override {
+    return native_survey_kernel(saxpy, is_double, width);
+  }
+
  private:
   std::vector<KernelSet> sets_;
 };

@@ -24,13 +24,20 @@ struct SenderMain {
   }
 };
 
+template <class Platform, class Port, Level kLevel, Command kCommand>
+const void* kernel_for() {
+  if constexpr (kIsIn<kCommand, kCopies>) {
+    return Platform::template kernel<SenderMain<Platform, Port, kLevel, kCommand>>();
+  } else {
+    return nullptr;
+  }
+}
+
 template <class Platform, class Port>
 const void* find_kernel(Level level, Command command) {
   PERF_SWITCH_LEVEL(
       level, kLevel,
-      PERF_SWITCH_CMD(
-          command, kCommand,
-          return Platform::template kernel<SenderMain<Platform, Port, kLevel, kCommand>>()));
+      PERF_SWITCH_CMD(command, kCommand, return kernel_for<Platform, Port, kLevel, kCommand>()));
   return nullptr;
 }
 

@@ -16,4 +16,7 @@ KernelSet lsa_kernels();
 KernelSet proxy_kernels();
 KernelSet ucp_kernels();
 
+// Defined in survey/gpu_kernels.cu.
+const void* native_survey_kernel(bool saxpy, bool is_double, std::uint32_t width);
+
 }  // namespace perftest::gpu

@@ -31,6 +31,7 @@ struct Properties {
   std::uint64_t cache_bytes = 0;
   double ticks_per_s = 0;  // of kernel::Group::now(), roughly
   double wall_ticks_per_s = 0;
+  double wall_step_s = 0;  // the most that the wall clock may jump by
 };
 
 // A kernel's first argument. The second is its port's.
@@ -99,6 +100,8 @@ class Runtime {
 
   // Null if the module has none for that port.
   virtual const KernelSet* kernels(std::string_view port) const = 0;
+  // Its second argument is a survey::GpuArguments.
+  virtual const void* survey_kernel(bool saxpy, bool is_double, std::uint32_t width) const = 0;
 };
 
 // A module exports a function of this type under kModuleEntry. It returns null unless it was built

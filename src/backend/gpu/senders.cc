@@ -48,10 +48,11 @@ Senders::Senders(const backend::Assignment& assignment, std::string_view port)
       threads_(block_threads(assignment.spec, device_->properties().warp_lanes)),
       blocks_(blocks_needed(assignment.spec, device_->properties().warp_lanes)),
       sender_requests_(assignment.needs.sender_requests),
-      histogram_count_(assignment.role == Role::initiator ? std::min(senders_, kMostHistograms)
-                                                          : 0) {
+      histogram_count_(
+          assignment.spec.initiates(assignment.role) ? std::min(senders_, kMostHistograms) : 0) {
   require_residency(assignment);
   stop_ = Buffer(device_, Memory::mapped, kernel::kLineBytes);
+  marks_ = Buffer(device_, Memory::mapped, sizeof(kernel::Marks));
   reports_ = Buffer(device_, Memory::mapped, senders_ * sizeof(kernel::Report));
   std::uninitialized_value_construct_n(reports_.data<kernel::Report>(), senders_);
   arrivals_ = Buffer(device_, Memory::device, kernel::kLineBytes);
@@ -67,7 +68,10 @@ Senders::Senders(const backend::Assignment& assignment, std::string_view port)
 
 void Senders::require_residency(const backend::Assignment& assignment) const {
   const bool both = assignment.shares_gpu_with_peer_thread;
-  const std::uint64_t room = device_->resident_blocks(kernel_, threads_) / (both ? 2 : 1);
+  std::uint64_t room = device_->resident_blocks(kernel_, threads_);
+  // The copies that a proxy asks for may be kernels themselves.
+  if (assignment.spec.transport == "proxy") room -= room / 16;
+  if (both) room /= 2;
   if (blocks_ > room) {
     throw Unavailable(
         fmt::format("-T {}:{} cannot be resident: {} holds {} such blocks at once{}; use fewer",
@@ -78,7 +82,8 @@ void Senders::require_residency(const backend::Assignment& assignment) const {
 
 backend::Clocks Senders::clocks() const {
   const Properties& properties = device_->properties();
-  return {Seconds(1 / properties.ticks_per_s), Seconds(1 / properties.wall_ticks_per_s)};
+  return {Seconds(1 / properties.ticks_per_s), Seconds(1 / properties.wall_ticks_per_s),
+          Seconds(properties.wall_step_s)};
 }
 
 void Senders::reset() {
@@ -102,6 +107,7 @@ bool Senders::any_sender_failed() {
 
 void Senders::run_grid(const kernel::Job& job, const void* port_arguments) {
   Launch launch{job, requests_.data(), sender_requests_};
+  launch.job.yields = false;
   launch.job.pieces = backend::pieces_in(pieces_.data<std::uint64_t>(), piece_words_);
   launch.job.arrivals = arrivals_.data<std::uint64_t>();
   launch.job.histograms = histograms_.data<Histogram>();

@@ -20,6 +20,7 @@ class Senders : public backend::Senders {
     return {reports_.data<kernel::Report>(), senders_};
   }
   std::uint64_t* stop_word() override { return stop_.data<std::uint64_t>(); }
+  kernel::Marks* marks() override { return marks_.data<kernel::Marks>(); }
   void reset() override;
   std::vector<kernel::Histogram> histograms() override;
 
@@ -39,6 +40,7 @@ class Senders : public backend::Senders {
   std::uint32_t histogram_count_;
   std::size_t piece_words_ = 0;
   Buffer stop_;
+  Buffer marks_;
   Buffer reports_;
   Buffer arrivals_;
   Buffer requests_;  // in global memory, where any window has room at any block size

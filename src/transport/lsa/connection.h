@@ -12,6 +12,8 @@ namespace perftest::lsa {
 
 class Connection : public transport::Connection {
  public:
+  static constexpr Commands kCommands = kOneSided;
+
   explicit Connection(const transport::Needs& needs);
 
   std::byte* memory() const override { return local_.bytes().data(); }

@@ -50,7 +50,7 @@ struct GpuPort {
 
   template <class G>
   PERF_FN Status signal(const G& group, kernel::Count count, Request& request) const {
-    return increment(group, count, request, true);
+    return increment(group, count, request, false);
   }
 
   // A store, since atomics do not cross every link between GPUs, and the word has one writer.
@@ -86,12 +86,13 @@ struct GpuPort {
   }
 
  private:
+  // No fence follows: the peer's answer shows that it has arrived, and may come sooner.
   template <class Word, class G>
   PERF_FN Status store_flag(const G& group, std::byte* to, const std::byte* from) const {
     if (group.leads()) {
       G::Platform::store_relaxed(reinterpret_cast<Word*>(to), *reinterpret_cast<const Word*>(from));
     }
-    return fence(group);
+    return Status::ok;
   }
 };
 

@@ -58,6 +58,18 @@ struct Port {
     return Status::ok;
   }
 
+  template <Command kCommand>
+  Status atomic(const auto& /*group*/, kernel::Atomic atomic, Request& /*request*/,
+                bool /*closes*/) const {
+    kernel::Operands& with = *atomic.operands;
+    if (atomic.bytes == sizeof with.value.wide) {
+      apply<kCommand>(atomic.remote, with.value.wide, with.expected.wide, with.fetched.wide);
+    } else {
+      apply<kCommand>(atomic.remote, with.value.narrow, with.expected.narrow, with.fetched.narrow);
+    }
+    return Status::ok;
+  }
+
   static Status fence(const auto& /*group*/) {
     std::atomic_thread_fence(std::memory_order_release);
     return Status::ok;
@@ -69,6 +81,21 @@ struct Port {
   static bool progress(const auto& /*group*/) { return false; }
 
  private:
+  template <Command kCommand, class Word>
+  void apply(std::uint64_t offset, Word value, Word expected, Word& fetched) const {
+    const std::atomic_ref word(*reinterpret_cast<Word*>(remote + offset));
+    if constexpr (kCommand == Command::add) {
+      word.fetch_add(value);
+    } else if constexpr (kCommand == Command::fadd) {
+      fetched = word.fetch_add(value);
+    } else if constexpr (kCommand == Command::swap) {
+      fetched = word.exchange(value);
+    } else {
+      word.compare_exchange_strong(expected, value);
+      fetched = expected;
+    }
+  }
+
   void move(std::byte* to, const std::byte* from, std::uint64_t bytes) const {
     if (bytes == sizeof(std::uint64_t)) {
       std::memcpy(to, from, sizeof(std::uint64_t));

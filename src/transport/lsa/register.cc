@@ -31,12 +31,8 @@ std::string obstacle(const backend::Situation& situation) {
 
 void add_to(backend::Registry& registry) {
   registry.inventory.transports.push_back({"lsa", "loads and stores to the peer's memory"});
-  backend::Route route{.transport = "lsa",
-                       .make_senders = cpu::make_senders<Connection>,
-                       .obstacle = obstacle,
-                       .preference = 0,
-                       .is_p2p = true};
-  registry.routes.push_back(route);
+  backend::Route route{.transport = "lsa", .obstacle = obstacle, .preference = 0, .is_p2p = true};
+  registry.routes.push_back(cpu::route_over<Connection>(route));
   route.on_gpu = true;
   route.make_senders = gpu::make_senders<GpuConnection>;
   registry.routes.push_back(route);

@@ -85,6 +85,7 @@ class Connection : public transport::Connection {
     needs.senders = needs.channels.count;
     needs.one_thread = true;
     needs.counts = false;
+    needs.keepsake = nullptr;
     return needs;
   }
 

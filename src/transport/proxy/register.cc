@@ -12,12 +12,11 @@ void add_to(backend::Registry& registry) {
       {"proxy", "queues that a host thread posts through UCP: any GPU, any network"});
   using OverUcp = Connection<ucp::Connection>;
   backend::Route route{.transport = "proxy",
-                       .make_senders = cpu::make_senders<OverUcp>,
                        .preference = 2,
                        .default_fc_window = 4,
                        .has_helper = true,
                        .has_channels = true};
-  registry.routes.push_back(route);
+  registry.routes.push_back(cpu::route_over<OverUcp>(route));
   route.on_gpu = true;
   route.make_senders = gpu::make_senders<OverUcp>;
   registry.routes.push_back(route);

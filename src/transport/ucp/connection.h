@@ -5,15 +5,18 @@
 #include <vector>
 
 #include "transport/connection.h"
-#include "transport/ucp/context.h"
 #include "transport/ucp/port.h"
 #include "transport/ucp/region.h"
+#include "transport/ucp/station.h"
 
 namespace perftest::ucp {
 
 class Connection : public transport::Connection {
  public:
+  static constexpr Commands kCommands = kOneSided;
+
   explicit Connection(const transport::Needs& needs, const Features& features = {});
+  ~Connection() override { leave_station(); }
 
   std::byte* memory() const override { return data_.start(); }
   std::byte* signals() const override { return signal_region().start(); }
@@ -28,29 +31,28 @@ class Connection : public transport::Connection {
   const transport::Needs& needs() const { return needs_; }
   ucp_mem_h memory_handle() const { return data_.handle(); }
   // The transports and devices of the first endpoint.
-  std::string lanes() const;
+  std::string lanes() const { return lanes_of(station_->lines.front().endpoint); }
+  Station::Line& line(std::uint32_t sender) const { return station_->lines[sender]; }
+  ucs_memory_type_t memory_type() const { return data_.type(); }
+  // Closes the endpoints, unless they are kept for the next row. That may still complete
+  // operations.
+  void leave_station();
 
  private:
-  struct Channel {
-    ucp_worker_h worker = nullptr;
-    // Goes with its worker. Closing it first would wait for a peer that may be gone.
-    ucp_ep_h endpoint = nullptr;
-    RemoteKey data_key;
-    RemoteKey signal_key;  // if the peer has a region for them
-    ucs_status_t error = UCS_OK;
+  struct Keys {
+    RemoteKey data;
+    RemoteKey signals;  // if the peer has a region for them
   };
 
   const Region& signal_region() const { return signals_ ? *signals_ : data_; }
   void prefault_if_mapped(std::uint32_t sender);
 
   transport::Needs needs_;
-  Context context_;
+  std::shared_ptr<Station> station_;
+  Context context_;  // which the regions need after the station has gone
   Region data_;
   std::optional<Region> signals_;  // for host threads whose data is in a GPU
-  // One for each thread. A fence may wait inside UCX, progressing only its own worker; with several
-  // to a thread, two ranks could then wait for each other.
-  std::vector<Worker> workers_;
-  std::vector<Channel> channels_;
+  std::vector<Keys> keys_;
   std::uint64_t remote_data_ = 0;
   std::uint64_t remote_signals_ = 0;
   bool mapped_ = false;  // UCX reaches the peer's region with loads and stores

@@ -28,14 +28,14 @@ Features device_features(const transport::Needs& needs, bool needs_network) {
 transport::Needs for_one_endpoint(transport::Needs needs) {
   needs.senders = 1;
   needs.counts = false;
+  needs.keepsake = nullptr;
   return needs;
 }
 
 // Whether this host has a card that GPUs can post to.
 bool has_network_lane(const gpu::Device& device) {
   device.make_current();
-  transport::Needs needs;
-  const Context context = make_context(needs, {UCP_FEATURE_DEVICE, {}});
+  const Context context = make_context({UCP_FEATURE_DEVICE | UCP_FEATURE_RMA, {}}, false);
   const auto print = [&](std::FILE* stream) { ucp_context_print_info(context.get(), stream); };
   return capture(print).find(kNetworkLane) != std::string::npos;
 }
@@ -66,7 +66,11 @@ std::string device_obstacle(const backend::Situation& situation) {
 std::string network_obstacle(const backend::Situation& situation) {
   if (std::string obstacle = device_obstacle(situation); !obstacle.empty()) return obstacle;
   if (situation.spec.test->command == Command::get) return "UCX's device API has no get";
-  return has_network_lane(*situation.device) ? "" : "UCX finds no rc_gda device on this host";
+  try {
+    return has_network_lane(*situation.device) ? "" : "UCX finds no rc_gda device on this host";
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
 }
 
 }  // namespace

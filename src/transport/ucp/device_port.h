@@ -104,12 +104,18 @@ class DevicePort {
  private:
   using Posted = typename Api::Request;
 
+  // Polling never rings the doorbell, so a call with a request must.
+  PERF_FN static std::uint64_t flags_for(const Posted* request) {
+    return request != nullptr ? Api::kRings : 0;
+  }
+
   struct Put {
     Transfer transfer;
 
     template <Level kLevel>
     PERF_FN Status call(const DeviceLists& lists, std::uint32_t channel, Posted* request) const {
-      return Api::template put<kLevel>(lists.local, lists.remote, transfer, channel, request);
+      return Api::template put<kLevel>(lists.local, lists.remote, transfer, channel,
+                                       flags_for(request), request);
     }
   };
 
@@ -118,7 +124,8 @@ class DevicePort {
 
     template <Level kLevel>
     PERF_FN Status call(const DeviceLists& lists, std::uint32_t channel, Posted* request) const {
-      return Api::template increment<kLevel>(lists.remote, count, channel, request);
+      return Api::template increment<kLevel>(lists.remote, count, channel, flags_for(request),
+                                             request);
     }
   };
 

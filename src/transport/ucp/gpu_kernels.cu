@@ -22,10 +22,7 @@ struct DeviceApi {
   using LocalList = ucp_device_local_mem_list_h;
   using RemoteList = ucp_device_remote_mem_list_h;
 
-  // Polling never rings the doorbell, so a call with a request must.
-  __device__ static std::uint64_t flags_for(const Request* request) {
-    return request != nullptr ? UCP_DEVICE_FLAG_NODELAY : 0;
-  }
+  static constexpr std::uint64_t kRings = UCP_DEVICE_FLAG_NODELAY;
 
   __device__ static Status accepted(ucs_status_t status) {
     return UCS_STATUS_IS_ERR(status) ? Status::transport_error : Status::ok;
@@ -33,18 +30,19 @@ struct DeviceApi {
 
   template <Level kLevel>
   __device__ __noinline__ static Status put(void* local, void* remote, kernel::Transfer transfer,
-                                            std::uint32_t channel, Request* request) {
+                                            std::uint32_t channel, std::uint64_t flags,
+                                            Request* request) {
     return accepted(ucp_device_put<kUcxLevel<kLevel>>(
         static_cast<LocalList>(local), 0, transfer.local, static_cast<RemoteList>(remote), 0,
-        transfer.remote, transfer.bytes, channel, flags_for(request), request));
+        transfer.remote, transfer.bytes, channel, flags, request));
   }
 
   template <Level kLevel>
   __device__ __noinline__ static Status increment(void* remote, kernel::Count count,
-                                                  std::uint32_t channel, Request* request) {
+                                                  std::uint32_t channel, std::uint64_t flags,
+                                                  Request* request) {
     return accepted(ucp_device_counter_inc<kUcxLevel<kLevel>>(
-        count.step, static_cast<RemoteList>(remote), 0, count.remote, channel, flags_for(request),
-        request));
+        count.step, static_cast<RemoteList>(remote), 0, count.remote, channel, flags, request));
   }
 
   __device__ __noinline__ static Status progress(Request* request) {

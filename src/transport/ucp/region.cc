@@ -43,11 +43,11 @@ void require_support(ucp_context_h context, ucs_memory_type_t type) {
 
 }  // namespace
 
-Region::Region(ucp_context_h context, std::uint64_t bytes) {
+Region::Region(ucp_context_h context, std::uint64_t bytes, bool nonblocking) {
   ucp_mem_map_params_t parameters{};
   parameters.field_mask = UCP_MEM_MAP_PARAM_FIELD_LENGTH | UCP_MEM_MAP_PARAM_FIELD_FLAGS;
   parameters.length = bytes + kPageBytes;
-  parameters.flags = UCP_MEM_MAP_ALLOCATE;
+  parameters.flags = UCP_MEM_MAP_ALLOCATE | (nonblocking ? UCP_MEM_MAP_NONBLOCK : 0);
   map(context, parameters);
 
   ucp_mem_attr_t attributes{};
@@ -68,6 +68,10 @@ Region::Region(ucp_context_h context, const transport::Needs& needs) : type_(typ
   parameters.address = start_;
   parameters.length = needs.local_bytes;
   parameters.memory_type = type_;
+  if (needs.tuning.nonblocking) {
+    parameters.field_mask |= UCP_MEM_MAP_PARAM_FIELD_FLAGS;
+    parameters.flags = UCP_MEM_MAP_NONBLOCK;
+  }
   map(context, parameters);
 }
 

@@ -11,7 +11,7 @@ namespace perftest::ucp {
 class Region {
  public:
   // Host memory that UCX allocates, which is the only kind that it lets a peer on this host map.
-  Region(ucp_context_h context, std::uint64_t bytes);
+  Region(ucp_context_h context, std::uint64_t bytes, bool nonblocking);
   // The GPU's memory, or host memory that the GPU reaches. Throws Unavailable if UCX cannot use it.
   Region(ucp_context_h context, const transport::Needs& needs);
 

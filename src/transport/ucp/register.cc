@@ -10,14 +10,23 @@
 
 namespace perftest::ucp {
 
+namespace {
+
+std::string one_sided_obstacle(const backend::Situation& situation) {
+  const Spec& spec = situation.spec;
+  const bool on_host = spec.initiator.gpu_backend().empty() && spec.target.gpu_backend().empty();
+  return on_host || !is_in(spec.command(), kAtomics) ? "" : "its atomics work on host memory only";
+}
+
+}  // namespace
+
 void add_to(backend::Registry& registry) {
   auto& transports = registry.inventory.transports;
   transports.push_back({"ucp", "UCX's protocol layer: shared memory, TCP, RDMA"});
   transports.push_back({"ibgda", "RDMA posted by the GPU, through UCX's rc_gda"});
-  registry.routes.push_back({.transport = "ucp",
-                             .make_senders = cpu::make_senders<Connection>,
-                             .preference = 1,
-                             .senders_poll = true});
+  registry.routes.push_back(cpu::route_over<Connection>(
+      {.transport = "ucp", .obstacle = one_sided_obstacle, .preference = 1, .senders_poll = true}));
+  add_message_routes(registry);
   registry.libraries["ucx"] = ucp_get_version_string();
 #if HAVE_UCX_DEVICE
   add_device_routes(registry);
@@ -26,7 +35,6 @@ void add_to(backend::Registry& registry) {
   registry.routes.push_back(
       {.transport = "ucp",
        .on_gpu = true,
-       .make_senders = {},
        .obstacle = [why = transports.back().absent](const auto&) { return why; }});
 #endif
 }

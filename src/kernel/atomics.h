@@ -1,0 +1,54 @@
+// The kernel of the atomics that fetch, one at a time or as a stream.
+#pragma once
+
+#include <cstdint>
+
+#include "kernel/request_manager.h"
+#include "kernel/timed_loop.h"
+
+namespace perftest::kernel {
+
+// Whichever the command, operation i finds i in the peer's counter and leaves i + 1. Each in the
+// window has operands of its own, which are looked at as it retires.
+template <Command kCommand, class S>
+PERF_FN Status fetch_atomics(S& sender) {
+  const Job& job = sender.job;
+  const std::uint64_t bytes = sender.slice.bytes;
+  RequestManager<S, Retire::oldest> requests(sender, job.outstanding, job.fc_window);
+  std::uint64_t posted = job.stretch.first;
+  std::uint64_t checked = posted;
+  std::uint32_t next = 0;
+  std::uint32_t oldest = 0;
+  const auto after = [&](std::uint32_t slot)
+                         PERF_INLINE { return slot + 1 == job.outstanding ? 0 : slot + 1; };
+
+  const auto step = [&](const Cursor& /*cursor*/, bool ends) PERF_INLINE {
+    const Atomic atomic = sender.atomic(next);
+    next = after(next);
+    atomic.operands->expected.set(bytes, posted);
+    atomic.operands->fetched.set(bytes, ~posted);
+    atomic.operands->value.set(bytes, kCommand == Command::fadd ? 1 : posted + 1);
+    ++posted;
+    const auto charge = requests.charge(ends);
+    PERF_TRY(PERF_POST(
+        sender, template atomic<kCommand>(sender.group, atomic, charge.request, charge.closes)));
+    PERF_TRY(ends ? requests.drain() : requests.make_room());
+
+    for (; checked < job.stretch.first + requests.retired(); ++checked, oldest = after(oldest)) {
+      const Operands& operands = *sender.atomic(oldest).operands;
+      if (job.checks && operands.fetched.get(bytes) != operands.expected.get(bytes)) {
+        sender.note(sender.report.bad_iteration, checked);
+        sender.note(sender.report.bad_offset, operands.fetched.get(bytes));
+        return Status::wrong_value;
+      }
+    }
+    if (job.pattern == Pattern::one_at_a_time) sender.group.settle();
+    return Status::ok;
+  };
+  PERF_TRY(requests.make_room());
+  PERF_TRY(timed_loop(sender, step));
+  sender.note(sender.report.completed, checked - job.stretch.first);
+  return Status::ok;
+}
+
+}  // namespace perftest::kernel

@@ -1,0 +1,42 @@
+// The target of a two-sided stream.
+#pragma once
+
+#include <cstdint>
+
+#include "kernel/checked_stream.h"
+
+namespace perftest::kernel {
+
+// Keeps a window of receives posted, and tells the initiator when the last has landed.
+template <class S>
+PERF_FN Status receive_stream(S& sender) {
+  constexpr std::uint64_t kCheckpointBytes = 1 << 20;
+  const Job& job = sender.job;
+  RequestManager<S, Retire::oldest> requests(sender, job.outstanding, job.fc_window);
+  Checker<S> checker(sender);
+  Cursor cursor(sender.slice, job.stretch.first);
+  // A clock reading for each small message would hold the stream up.
+  const std::uint64_t between_checkpoints = kCheckpointBytes / (sender.slice.bytes + 1024) + 1;
+
+  for (std::uint64_t done = 0, due = 0; done < job.stretch.count; ++done) {
+    PERF_TRY(requests.make_room());
+    if (job.check_all) PERF_TRY(checker.check_up_to(requests.retired()));
+    if (sender.is_final(done)) {
+      // Earlier messages to the same slot must not land on top of the one that is checked.
+      PERF_TRY(sender.fence());
+      cursor.mark_final();
+    }
+    const auto [request, closes] = requests.charge(done + 1 == job.stretch.count);
+    PERF_TRY(Receive::post(sender, cursor, request, closes));
+    cursor.advance();
+    if (done == due) {
+      PERF_TRY(sender.checkpoint(done, sender.now()));
+      due += between_checkpoints;
+    }
+  }
+  PERF_TRY(requests.drain());
+  if (job.check_all) PERF_TRY(checker.check_up_to(requests.retired()));
+  return sender.tell(Signal::data);
+}
+
+}  // namespace perftest::kernel

@@ -1,0 +1,84 @@
+#include "survey/allgather.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backend/cpu/group.h"
+#include "backend/payload.h"
+#include "kernel/cursor.h"
+#include "kernel/timed_loop.h"
+
+namespace perftest::survey {
+namespace {
+
+backend::Payload payload_of(int rank) {
+  return {Role::initiator, static_cast<std::uint32_t>(rank)};
+}
+
+}  // namespace
+
+Allgather::Allgather(const Share& share)
+    : bytes(share.spec.size_bytes),
+      rank(share.needs.rank),
+      ranks(share.ranks),
+      source_(bytes + kernel::kEvenLapShift),
+      gathered_(bytes * static_cast<std::uint64_t>(ranks)) {}
+
+std::span<std::byte> Allgather::part_of(int whose) const {
+  return {gathered_.data() + bytes * static_cast<std::uint64_t>(whose), bytes};
+}
+
+void Allgather::reset(std::uint32_t /*thread*/, const GoOn& go_on) {
+  payload_of(rank).write({source_.data(), bytes + kernel::kEvenLapShift}, 0);
+  for (int whose = 0; whose < ranks && go_on(); ++whose) {
+    payload_of(whose).write(part_of(whose), kernel::kResetShift);
+  }
+  histogram_.front() = {};
+}
+
+// As in the other tests, the final message starts elsewhere in the source than all earlier ones.
+void Allgather::run(std::uint32_t /*thread*/, const kernel::Stretch& stretch, const GoOn& go_on) {
+  const cpu::Group group;
+  const auto ticks_in = [&](Seconds time) {
+    return static_cast<std::uint64_t>(time / group.clock.tick());
+  };
+  const std::uint64_t sample_ticks = ticks_in(std::chrono::nanoseconds(500));
+  const std::uint64_t pause_ticks = ticks_in(std::chrono::milliseconds(10));
+  const std::uint64_t ordinary = stretch.count - (stretch.last ? 1 : 0);
+
+  std::uint64_t previous = group.now();
+  std::uint64_t paused = previous;
+  for (std::uint64_t done = 0; done < stretch.count;) {
+    const bool is_final = done == ordinary;
+    const std::uint64_t count = is_final ? 1 : std::min(sample_iterations_, ordinary - done);
+    gather(source_.data() + (is_final ? kernel::kFinalShift : kernel::kEvenLapShift),
+           gathered_.data(), count, go_on);
+    const std::uint64_t now = std::max(group.now(), previous);
+    histogram_.front().record(group, now - previous, count);
+    if (count == sample_iterations_) {
+      sample_iterations_ = kernel::next_sample_iterations(count, now - previous, sample_ticks);
+    }
+    previous = now;
+    done += count;
+    if (now - paused < pause_ticks) continue;
+    if (!go_on()) return;
+    paused = now;
+  }
+}
+
+void Allgather::check(std::uint32_t /*thread*/, std::uint64_t /*iterations*/, const GoOn& go_on) {
+  for (int whose = 0; whose < ranks && go_on(); ++whose) {
+    if (const auto wrong =
+            payload_of(whose).first_difference(part_of(whose), kernel::kFinalShift)) {
+      throw std::runtime_error(fmt::format("wrong data from rank {} at offset {}", whose, *wrong));
+    }
+  }
+}
+
+std::optional<backend::Samples> Allgather::samples() const {
+  return backend::combine(histogram_,
+                          cpu::Clock::get().tick() * static_cast<double>(histogram_.front().ticks));
+}
+
+}  // namespace perftest::survey

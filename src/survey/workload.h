@@ -1,0 +1,53 @@
+// One rank's share of a test that all ranks run at once.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backend/jobs.h"
+#include "core/spec.h"
+#include "transport/connection.h"
+
+namespace perftest::survey {
+
+// All that a workload is made from. What it refers to outlives it.
+struct Share {
+  const Spec& spec;
+  int ranks;
+  gpu::Runtime* runtime;   // of needs.device
+  transport::Needs needs;  // its `senders` are the host threads
+};
+
+// Work calls this every few milliseconds, which shows that it is moving, and gives up on false.
+using GoOn = std::function<bool()>;
+
+// Each of the rank's pinned threads calls the members that take a thread.
+class Workload {
+ public:
+  Workload() = default;
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+  virtual ~Workload() = default;
+
+  virtual transport::Address address() const { return {}; }
+  virtual void connect(const std::vector<transport::Address>& /*by_rank*/) {}
+
+  virtual void reset(std::uint32_t thread, const GoOn& go_on) = 0;
+  virtual void run(std::uint32_t thread, const kernel::Stretch& stretch, const GoOn& go_on) = 0;
+  // Throws unless memory holds what `iterations` since the reset should have left.
+  virtual void check(std::uint32_t thread, std::uint64_t iterations, const GoOn& go_on) = 0;
+
+  // Of the latest stretch, if the host's clock is not the one that counts.
+  virtual std::optional<Seconds> own_time() const { return std::nullopt; }
+  // Since the reset, if it takes any.
+  virtual std::optional<backend::Samples> samples() const { return std::nullopt; }
+  virtual std::string path() const = 0;
+};
+
+using MakeWorkload = std::function<std::unique_ptr<Workload>(const Share&)>;
+
+}  // namespace perftest::survey

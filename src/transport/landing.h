@@ -1,0 +1,17 @@
+// Where a message goes that a library hands over in a buffer of its own.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "transport/connection.h"
+
+namespace perftest::transport {
+
+// Copies the bytes of a message from `offset` on to its destination, which may be in a GPU and have
+// gaps between its elements.
+void land(const Needs& needs, std::byte* destination, std::uint64_t offset,
+          std::span<const std::byte> bytes);
+
+}  // namespace perftest::transport

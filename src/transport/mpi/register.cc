@@ -1,0 +1,27 @@
+#include "transport/mpi/register.h"
+
+#include "backend/cpu/bind.h"
+#include "bootstrap/mpi.h"
+#include "transport/launched.h"
+#include "transport/mpi/allgather.h"
+#include "transport/mpi/message_connection.h"
+#include "transport/mpi/window_connection.h"
+
+namespace perftest::mpi {
+
+void add_to(backend::Registry& registry) {
+  registry.inventory.transports.push_back(
+      {"mpi", "MPI-3 windows, sends and receives, under mpirun"});
+  backend::Route route{
+      .transport = "mpi",
+      .obstacle = [](const auto& each) { return transport::launched_obstacle(each, "mpirun"); },
+      .is_p2p = true,
+      .senders_poll = true};
+  registry.routes.push_back(cpu::route_over<WindowConnection>(route));
+  route.preference = 0;
+  route.make_allgather = make_allgather;
+  registry.routes.push_back(cpu::route_over<MessageConnection>(route));
+  registry.libraries["mpi"] = bootstrap::mpi_version();
+}
+
+}  // namespace perftest::mpi

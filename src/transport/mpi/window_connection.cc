@@ -1,0 +1,71 @@
+#include "transport/mpi/window_connection.h"
+
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "bootstrap/mpi.h"
+#include "core/errors.h"
+#include "core/units.h"
+
+namespace perftest::mpi {
+
+namespace {
+
+// Open MPI 4.1 crashes in an 8-byte compare-and-swap inside a host, unless the window is a shared
+// one.
+bool is_shared(const transport::Needs& needs) {
+  return needs.command == Command::cswap && needs.operation_bytes == 8 && needs.shares_memory;
+}
+
+}  // namespace
+
+WindowConnection::WindowConnection(const transport::Needs& needs)
+    : Pairing(needs), flushes_(needs.senders) {
+  constexpr std::size_t kPageBytes = 4096;
+  const auto library = needs.job->claim();
+  std::size_t space = needs.local_bytes + kPageBytes;
+  void* base = nullptr;
+  const int code = (is_shared(needs) ? MPI_Win_allocate_shared : MPI_Win_allocate)(
+      static_cast<MPI_Aint>(space), 1, MPI_INFO_NULL, pair(), &base, &window_);
+  if (code != MPI_SUCCESS) {
+    throw Unavailable(fmt::format(
+        "MPI cannot make a window of {} between these ranks: {}; with Open MPI over TCP, try "
+        "--mca osc pt2pt",
+        format_rough_size(space), bootstrap::describe_mpi_error(code)));
+  }
+  MPI_Win_set_errhandler(window_, MPI_ERRORS_RETURN);
+  require(MPI_Win_lock_all(MPI_MODE_NOCHECK, window_), "lock its window");
+  auto* unaligned = static_cast<std::byte*>(base);
+  start_ = static_cast<std::byte*>(std::align(kPageBytes, needs.local_bytes, base, space));
+  padding_ = start_ - unaligned;
+}
+
+WindowConnection::~WindowConnection() {
+  const auto library = needs().job->claim();
+  MPI_Win_unlock_all(window_);
+  for (MPI_Request& handle : handles()) {
+    if (handle != MPI_REQUEST_NULL) MPI_Wait(&handle, MPI_STATUS_IGNORE);
+  }
+  MPI_Win_free(&window_);
+}
+
+transport::Address WindowConnection::address() const {
+  return {std::to_string(padding_), needs().peer_is_thread ? pack(window_) : ""};
+}
+
+void WindowConnection::connect(const transport::Address& peer) {
+  peers_padding_ = std::stol(peer.at(0));
+  peers_window_ = needs().peer_is_thread ? unpack<MPI_Win>(peer.at(1)) : window_;
+}
+
+transport::Path WindowConnection::path() const {
+  return {describe(is_shared(needs()) ? "shared passive-target window" : "passive-target window"),
+          needs().shares_memory};
+}
+
+WindowPort WindowConnection::port(std::uint32_t sender) {
+  return {base_of(sender), peers_window_, window_, start_, peers_padding_, &flushes_[sender].count};
+}
+
+}  // namespace perftest::mpi

@@ -1,0 +1,35 @@
+// The host half of mpi's one-sided tests: a window that MPI allocates, in one passive-target epoch.
+#pragma once
+
+#include "transport/mpi/window_port.h"
+
+namespace perftest::mpi {
+
+class WindowConnection final : public Pairing {
+ public:
+  static constexpr Commands kCommands = kOneSided;
+
+  explicit WindowConnection(const transport::Needs& needs);
+  ~WindowConnection() override;
+
+  std::byte* memory() const override { return start_; }
+  transport::Address address() const override;
+  void connect(const transport::Address& peer) override;
+  transport::Path path() const override;
+
+  WindowPort port(std::uint32_t sender);
+
+ private:
+  struct alignas(kernel::kLineBytes) Flushes {
+    std::uint64_t count = 0;
+  };
+
+  MPI_Win window_ = MPI_WIN_NULL;
+  MPI_Win peers_window_ = MPI_WIN_NULL;
+  std::byte* start_ = nullptr;
+  MPI_Aint padding_ = 0;
+  MPI_Aint peers_padding_ = 0;
+  std::vector<Flushes> flushes_;
+};
+
+}  // namespace perftest::mpi

@@ -1,0 +1,104 @@
+// Puts, gets and atomics on a window that all ranks have locked, as a kernel::OneSidedPort.
+#pragma once
+
+#include "transport/mpi/pairing.h"
+
+namespace perftest::mpi {
+
+struct WindowPort : PortBase {
+  using Transfer = kernel::Transfer;
+
+  MPI_Win window;
+  MPI_Win own_window;  // the same, unless the peer is a thread of this rank
+  std::byte* local;
+  MPI_Aint remote;         // where the peer's region starts in its part of the window
+  std::uint64_t* flushes;  // of this sender so far
+
+  Status put(const auto& /*group*/, Transfer transfer, Request& request, bool /*closes*/) const {
+    const auto [count, type] = extent_of(transfer.bytes);
+    return translate(MPI_Rput(local + transfer.local, count, type, peer, at(transfer.remote), count,
+                              type, window, next_handle(request)));
+  }
+
+  Status get(const auto& /*group*/, Transfer transfer, Request& request, bool /*closes*/) const {
+    const auto [count, type] = extent_of(transfer.bytes);
+    return translate(MPI_Rget(local + transfer.local, count, type, peer, at(transfer.remote), count,
+                              type, window, next_handle(request)));
+  }
+
+  // MPI may hold back any operation until a flush, so whatever the peer waits for ends in one.
+  Status put_flagged(const auto& /*group*/, Transfer transfer, Request& request) const {
+    const auto [count, type] = extent_of(transfer.bytes);
+    await_flush(request, true);
+    return translate(MPI_Put(local + transfer.local, count, type, peer, at(transfer.remote), count,
+                             type, window));
+  }
+
+  Status signal(const auto& /*group*/, kernel::Count count, Request& request) const {
+    request.signal_value = count.value;
+    PERF_TRY(translate(MPI_Put(&request.signal_value, 1, MPI_UINT64_T, peer, at(count.remote), 1,
+                               MPI_UINT64_T, window)));
+    return flush_now(true);
+  }
+
+  Status increment(const auto& /*group*/, kernel::Count count, Request& request,
+                   bool /*closes*/) const {
+    static constexpr std::uint64_t kOne = 1;
+    await_flush(request, true);
+    return translate(MPI_Accumulate(&kOne, 1, MPI_UINT64_T, peer, at(count.remote), 1, MPI_UINT64_T,
+                                    MPI_SUM, window));
+  }
+
+  template <Command kCommand>
+  Status atomic(const auto& /*group*/, kernel::Atomic atomic, Request& request,
+                bool /*closes*/) const {
+    MPI_Datatype type = atomic.bytes == 4 ? MPI_UINT32_T : MPI_UINT64_T;
+    kernel::Operands& with = *atomic.operands;
+    const MPI_Aint word = at(atomic.remote);
+    await_flush(request, kCommand == Command::add);
+    if constexpr (kCommand == Command::add) {
+      return translate(MPI_Accumulate(&with.value, 1, type, peer, word, 1, type, MPI_SUM, window));
+    } else if constexpr (kCommand == Command::cswap) {
+      return translate(MPI_Compare_and_swap(&with.value, &with.expected, &with.fetched, type, peer,
+                                            word, window));
+    } else {
+      return translate(MPI_Fetch_and_op(&with.value, &with.fetched, type, peer, word,
+                                        kCommand == Command::fadd ? MPI_SUM : MPI_REPLACE, window));
+    }
+  }
+
+  Status fence(const auto& /*group*/) const { return flush_now(true); }
+
+  Status flush(const auto& /*group*/, Request& /*request*/) const { return flush_now(true); }
+
+  Status test(const auto& /*group*/, Request& request) const {
+    if (request.awaited_flush > *flushes) PERF_TRY(flush_now(request.must_arrive));
+    return test_handles(request);
+  }
+
+  // A probe lets the library serve the peer, and the sync shows this thread what that has written.
+  bool progress(const auto& /*group*/) const {
+    int found = 0;
+    MPI_Iprobe(peer, 0, pair, &found, MPI_STATUS_IGNORE);
+    MPI_Win_sync(own_window);
+    return false;
+  }
+
+  // One flush serves all that was posted before it.
+  static constexpr bool kRetiresInOrder = true;
+
+ private:
+  MPI_Aint at(std::uint64_t offset) const { return remote + static_cast<MPI_Aint>(offset); }
+
+  void await_flush(Request& request, bool must_arrive) const {
+    request.awaited_flush = *flushes + 1;
+    request.must_arrive = must_arrive;
+  }
+
+  Status flush_now(bool must_arrive) const {
+    ++*flushes;
+    return translate(must_arrive ? MPI_Win_flush(peer, window) : MPI_Win_flush_local(peer, window));
+  }
+};
+
+}  // namespace perftest::mpi

@@ -1,0 +1,163 @@
+#include "transport/uct/connection.h"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "core/errors.h"
+#include "core/units.h"
+#include "host/pages.h"
+#include "transport/uct/layouts.h"
+
+namespace perftest::uct {
+namespace {
+
+// An Address holds the transport's name, the region's start and key, then each interface's parts.
+enum AddressPart : std::size_t { kTransport, kStart, kKey, kFirstInterface };
+
+}  // namespace
+
+Connection::Connection(const transport::Needs& needs) : needs_(needs) {
+  open_first_that_fits();
+  if (resource_.transport == "self" && (!needs.peer_is_thread || needs.command == Command::am)) {
+    throw Unavailable("-x self reaches no other interface; it runs one-sided tests under -l");
+  }
+  if (needs.tuning.passive_target && resource_.transport == "tcp") {
+    throw Unavailable("-o: over TCP nothing moves unless the target calls progress; leave -o out");
+  }
+  while (channels_.size() < needs.senders) {
+    needs.keep_alive();
+    channels_.emplace_back(resource_, needs_);
+  }
+  if (needs.command == Command::am) {
+    for (Channel& channel : channels_) channel.messages.set_handlers(channel.interface.handle());
+  }
+  allocate();
+}
+
+Connection::~Connection() {
+  channels_.clear();
+  if (key_) uct_rkey_release(resource_.component, &*key_);
+  if (memory_) uct_iface_mem_free(&*memory_);
+}
+
+void Connection::open_first_that_fits() {
+  std::string first_reason;
+  for (const Resource& resource : find_resources(needs_)) {
+    try {
+      resource_ = resource;
+      const uct_iface_attr_t& attributes =
+          channels_.emplace_back(resource, needs_).interface.attributes();
+      layout_ = choose_layout(attributes, needs_);
+      if (needs_.command != Command::am) signal_layout_ = signal_layout(attributes);
+      return;
+    } catch (const Unavailable& misfit) {
+      channels_.clear();
+      if (first_reason.empty())
+        first_reason = fmt::format("{}: {}", resource.name(), misfit.what());
+    }
+  }
+  throw Unavailable(first_reason);
+}
+
+// The sources of signals follow the region.
+void Connection::allocate() {
+  constexpr std::size_t kPageBytes = 4096;
+  const std::size_t bytes =
+      needs_.local_bytes + sizeof(std::uint64_t) * needs_.senders * needs_.sender_requests;
+  std::size_t space = bytes + kPageBytes;
+  unsigned flags = UCT_MD_MEM_ACCESS_ALL;
+  if (needs_.tuning.nonblocking) flags |= UCT_MD_MEM_FLAG_NONBLOCK;
+  uct_allocated_memory_t memory{};
+  ucp::require(
+      uct_iface_mem_alloc(channels_.front().interface.handle(), space, flags, "perftest", &memory),
+      "allocate " + format_rough_size(space));
+  memory_ = memory;
+  start_ = static_cast<std::byte*>(std::align(kPageBytes, bytes, memory.address, space));
+}
+
+std::string Connection::packed_key() const {
+  uct_md_attr_t attributes{};
+  ucp::require(uct_md_query(resource_.domain.get(), &attributes), "describe its memory domain");
+  if (needs_.command == Command::am || (attributes.cap.flags & UCT_MD_FLAG_NEED_RKEY) == 0 ||
+      memory_->memh == UCT_MEM_HANDLE_NULL) {
+    return {};
+  }
+  std::string key(attributes.rkey_packed_size, '\0');
+  ucp::require(uct_md_mkey_pack(resource_.domain.get(), memory_->memh, key.data()),
+               "pack a memory key");
+  return key;
+}
+
+transport::Address Connection::address() const {
+  transport::Address address{
+      resource_.transport, std::to_string(reinterpret_cast<std::uintptr_t>(start_)), packed_key()};
+  for (const Channel& channel : channels_) channel.interface.append_address(address);
+  return address;
+}
+
+void Connection::connect(const transport::Address& peer) {
+  const transport::Address own = address();
+  if (peer.size() != own.size() || !(std::istringstream(peer[kStart]) >> remote_)) {
+    throw std::runtime_error("the peer sent a malformed uct address");
+  }
+  if (peer[kTransport] != resource_.transport || peer[kKey].size() != own[kKey].size()) {
+    throw Unavailable("the two ranks have opened different transports; name one with -x");
+  }
+  // The one interface that "self" reaches is its own, and through that any memory of the process.
+  const transport::Address& reached = resource_.transport == "self" ? own : peer;
+  for (std::size_t i = 0; i < channels_.size(); ++i) {
+    needs_.keep_alive();
+    channels_[i].interface.connect(&reached[kFirstInterface + i * Interface::kAddressParts]);
+  }
+  if (peer[kKey].empty()) return;
+
+  uct_rkey_bundle_t key{};
+  ucp::require(uct_rkey_unpack(resource_.component, peer[kKey].data(), &key),
+               "unpack the peer's memory key");
+  key_ = key;
+  uct_md_attr_t attributes{};
+  ucp::require(uct_md_query(resource_.domain.get(), &attributes), "describe its memory domain");
+  void* mapping = nullptr;
+  mapped_ = resource_.device == "memory" && (attributes.cap.flags & UCT_MD_FLAG_ALLOC) != 0 &&
+            uct_rkey_ptr(resource_.component, &key, remote_, &mapping) == UCS_OK;
+  if (mapped_)
+    host::prefault({static_cast<std::byte*>(mapping), needs_.remote_bytes}, needs_.keep_alive);
+}
+
+transport::Path Connection::path() const {
+  return {
+      fmt::format("{}, {}", resource_.name(), kLayoutNames.at(static_cast<std::size_t>(layout_))),
+      needs_.command != Command::am && resource_.device.starts_with("memory")};
+}
+
+std::string Connection::error(std::uint32_t sender) const {
+  return fmt::format("UCX reports: {}", ucs_status_string(channels_[sender].error));
+}
+
+PortBase Connection::base_of(std::uint32_t sender) {
+  Channel& channel = channels_[sender];
+  return {channel.interface.worker(),
+          channel.interface.endpoint(),
+          &channel.error,
+          start_,
+          memory_->memh,
+          layout_,
+          &needs_,
+          channel.list.data()};
+}
+
+RmaPort Connection::rma_port(std::uint32_t sender) {
+  auto* signal_values = reinterpret_cast<std::uint64_t*>(start_ + needs_.local_bytes);
+  return {base_of(sender), remote_, key_ ? key_->rkey : 0, signal_layout_,
+          signal_values + std::size_t{sender} * needs_.sender_requests};
+}
+
+AmPort Connection::am_port(std::uint32_t sender) {
+  const Tuning& tuning = needs_.tuning;
+  return {base_of(sender), &channels_[sender].messages,
+          needs_.pattern == Pattern::stream ? tuning.am_window : 0,
+          tuning.header_bytes.value_or(kShortHeaderBytes), tuning.copies_am};
+}
+
+}  // namespace perftest::uct

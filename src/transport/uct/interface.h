@@ -1,0 +1,56 @@
+// One of UCT's transports on one device, opened, with memory that it can use.
+#pragma once
+
+#include <uct/api/uct.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "transport/ucp/context.h"
+
+namespace perftest::uct {
+
+template <class Handle, auto kRelease>
+using Owned = std::unique_ptr<Handle, ucp::Releaser<kRelease>>;
+
+// A transport and a device, and the memory domain that has them.
+struct Resource {
+  uct_component_h component;
+  std::shared_ptr<uct_md> domain;
+  std::string transport;
+  std::string device;
+
+  std::string name() const { return transport + "/" + device; }
+};
+
+// Those that -x and -d allow, the likeliest first. Throws Unavailable if there is none, or if only
+// the user can choose among them.
+std::vector<Resource> find_resources(const transport::Needs& needs);
+
+// A worker with one interface, for one thread.
+class Interface {
+ public:
+  Interface(const Resource& resource, const Tuning& tuning);
+
+  uct_worker_h worker() const { return worker_.get(); }
+  uct_iface_h handle() const { return interface_.get(); }
+  uct_ep_h endpoint() const { return endpoint_.get(); }
+  const uct_iface_attr_t& attributes() const { return attributes_; }
+
+  // The device's, the interface's and the endpoint's.
+  static constexpr std::size_t kAddressParts = 3;
+  void append_address(transport::Address& address) const;
+  // Throws Unavailable if the peer is out of this transport's reach.
+  void connect(const std::string* peer);
+
+ private:
+  std::string name_;
+  Owned<ucs_async_context_t, ucs_async_context_destroy> async_;
+  Owned<uct_worker, uct_worker_destroy> worker_;
+  Owned<uct_iface, uct_iface_close> interface_;
+  Owned<uct_ep, uct_ep_destroy> endpoint_;
+  uct_iface_attr_t attributes_{};
+};
+
+}  // namespace perftest::uct

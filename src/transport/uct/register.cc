@@ -1,0 +1,21 @@
+#include "transport/uct/register.h"
+
+#include "backend/cpu/bind.h"
+#include "transport/uct/connection.h"
+
+namespace perftest::uct {
+
+void add_to(backend::Registry& registry) {
+  registry.inventory.transports.push_back(
+      {"uct", "UCX's transport layer, on the device of -x and -d"});
+  const auto obstacle = [](const backend::Situation& situation) {
+    const Spec& spec = situation.spec;
+    const bool on_host = spec.initiator.gpu_backend().empty() && spec.target.gpu_backend().empty();
+    return std::string(on_host ? "" : "it works on host memory only");
+  };
+  const backend::Route route{.transport = "uct", .obstacle = obstacle, .senders_poll = true};
+  registry.routes.push_back(cpu::route_over<RmaConnection>(route));
+  registry.routes.push_back(cpu::route_over<AmConnection>(route));
+}
+
+}  // namespace perftest::uct

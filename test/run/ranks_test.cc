@@ -1,0 +1,154 @@
+// Rows on one, two and many ranks.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "support/rows.h"
+#include "support/two_ranks.h"
+#include "survey/allgather.h"
+#include "survey/arrays.h"
+#include "survey/compute.h"
+
+namespace perftest::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Result on_ranks(int ranks, const std::string& line,
+                const backend::Registry& registry = app::builtin_registry()) {
+  return run_rows(line, registry, {}, ranks).leader.at(0);
+}
+
+TEST(Hello, EachRankShowsWhatItReadFromTheNext) {
+  for (const int ranks : {1, 2, 4, 5}) {
+    const Result result = on_ranks(ranks, "-t hello --transport lsa");
+    EXPECT_EQ(figures_of(result).messages, static_cast<std::uint64_t>(ranks));
+    ASSERT_EQ(result.greetings.size(), static_cast<std::size_t>(ranks));
+    for (const Greeting& each : result.greetings) EXPECT_EQ(each.value, (each.rank + 1) % ranks);
+  }
+}
+
+TEST(Hello, AGetThatMovesNothingFails) {
+  Model model;
+  model.drop_from = 0;
+  EXPECT_EQ(on_ranks(3, "-t hello --transport model", registry_with(model)).status,
+            RowStatus::failed);
+}
+
+TEST(RankCount, OneRankStreamsToItselfAndSkipsWhatNeedsTwo) {
+  Model model;
+  const Result alone = on_ranks(1, "-t tag_bw --transport model -n 9 -w 0", registry_with(model));
+  EXPECT_EQ(figures_of(alone).messages, model.delivered_messages);
+  EXPECT_THAT(alone.ranks, ElementsAre(0));
+  EXPECT_THAT(on_ranks(1, "-t tag_lat").reason, HasSubstr("needs 2 ranks and has 1"));
+  EXPECT_THAT(on_ranks(3, "-t put_bw --multi-pair").reason, HasSubstr("even number of ranks"));
+  EXPECT_THAT(on_ranks(4, "-t put_bw --transport lsa -n 1").ranks, ElementsAre(0, 3));
+}
+
+TEST(MultiPair, TotalsAreWhatAllTargetsGotOverTheTimeThatAllTook) {
+  Model model;
+  model.cost = 2ms;
+  const Result result = on_ranks(6, "-t put_bw --multi-pair --transport model -s 100 -n 10 -w 0",
+                                 registry_with(model));
+  const Figures figures = figures_of(result);
+  EXPECT_THAT(result.ranks, ElementsAre(0, 1, 2, 3, 4, 5));
+  EXPECT_EQ(figures.iterations, 10U);
+  EXPECT_EQ(figures.messages, 30U);
+  EXPECT_EQ(figures.bytes, model.delivered_bytes);
+  EXPECT_GE(figures.time, 0.999 * 10 * figures.latency.mean);
+  EXPECT_GE(figures.latency.mean, 0.99 * 2ms);
+}
+
+TEST(MultiPair, OnePairsFailureIsTheRowsAndTheNextRowRuns) {
+  Model model;
+  model.flip_offset = 0;
+  const auto results = run_rows("-t put_bw --multi-pair --transport model -n 5 --sizes 8,1",
+                                registry_with(model), {}, 4)
+                           .leader;
+  EXPECT_THAT(results.at(0).reason, HasSubstr("wrong data"));
+  EXPECT_FALSE(results.at(0).figures);
+  EXPECT_EQ(figures_of(results.at(1)).messages, 10U);
+}
+
+TEST(AllPairs, EveryOrderedPairGetsAVerifiedResult) {
+  Model model;
+  const auto results =
+      run_rows("-t put_lat --all-pairs --transport model -n 4 -w 0", registry_with(model), {}, 5)
+          .leader;
+  std::set<std::vector<int>> pairs;
+  for (const Result& result : results) {
+    EXPECT_EQ(figures_of(result).messages, 8U);
+    EXPECT_GT(figures_of(result).latency.p50.count(), 0);
+    pairs.insert(result.ranks);
+  }
+  EXPECT_EQ(pairs.size(), 20U);
+  EXPECT_EQ(model.delivered_messages, 160U);
+}
+
+TEST(Survey, EveryTypeAgreesWithItsReplayAndCountsAsDefined) {
+  for (const char* type : {"f32", "f32x2", "f32x3", "f32x4", "f64", "f64x2", "f64x3", "f64x4"}) {
+    const std::string options = fmt::format(" --type {} -s 32032 -T 3 -n 7 -w 2", type);
+    const Result saxpy = on_ranks(2, "-t saxpy" + options);
+    EXPECT_EQ(figures_of(saxpy).bytes, 2U * 7 * 3 * 32032) << type;
+    EXPECT_GE(headline_of(saxpy), figures_of(saxpy).bandwidth_bytes_per_s() * 0.999) << type;
+    EXPECT_TRUE(saxpy.notes.contains(Note::cache_resident));
+
+    const Result chains = on_ranks(1, "-t fma_chains" + options);
+    const ElementType& element = chains.spec.type;
+    const std::uint64_t flops = 32032 / element.bytes() * element.width * 32 * 7;
+    EXPECT_NEAR(headline_of(chains) * figures_of(chains).time.count() / static_cast<double>(flops),
+                1, 1e-6)
+        << type;
+  }
+}
+
+TEST(Survey, AnIterationLeftOutIsFound) {
+  const survey::GoOn go_on = [] { return true; };
+  for (const char* test : {"saxpy", "fma_chains"}) {
+    const Spec spec = spec_of(fmt::format("-t {} -s 4K", test));
+    const auto workload = survey::make_cpu_workload({spec, 1, nullptr, {}});
+    workload->reset(0, go_on);
+    workload->run(0, {1, 0, 1000, true}, go_on);
+    workload->check(0, 1000, go_on);
+    EXPECT_THROW(workload->check(0, 1001, go_on), std::runtime_error) << test;
+  }
+}
+
+TEST(Survey, ASizePastMemoryEndsTheRowOnEveryRank) {
+  const Results results = run_rows("-t saxpy -s 1024G", app::builtin_registry(), {}, 3);
+  EXPECT_EQ(results.leader.at(0).status, RowStatus::skipped);
+  EXPECT_THAT(results.leader.at(0).reason, HasSubstr("needs 2.000 TiB of memory and has"));
+  EXPECT_EQ(results.follower.at(0).status, RowStatus::skipped);
+}
+
+TEST(Allgather, EveryRanksBytesAreCheckedOnAnyNumberOfRanks) {
+  if (!find_named(app::builtin_registry().inventory.transports, "ucp")->absent.empty())
+    GTEST_SKIP() << "built without UCX";
+  for (const int ranks : {1, 2, 3}) {
+    const Figures figures = figures_of(on_ranks(ranks, "-t allgather -s 1001 -n 20 -w 1"));
+    EXPECT_EQ(figures.bytes, 20'020U * static_cast<unsigned>(ranks));
+    EXPECT_EQ(figures.across_ranks.value().figures.size(), static_cast<std::size_t>(ranks));
+  }
+}
+
+TEST(Allgather, AFinalGatheringThatMovesNothingIsFound) {
+  struct FirstOnly : survey::Allgather {
+    using Allgather::Allgather;
+    std::string path() const override { return {}; }
+    void gather(const std::byte* source, std::byte* all, std::uint64_t /*times*/,
+                const survey::GoOn& /*go_on*/) override {
+      if (calls++ == 0) std::copy_n(source, bytes, all);
+    }
+    int calls = 0;
+  };
+  const survey::GoOn go_on = [] { return true; };
+  const Spec spec = spec_of("-t allgather -s 100");
+  FirstOnly workload({spec, 1, nullptr, {}});
+  workload.reset(0, go_on);
+  workload.run(0, {1, 0, 2, true}, go_on);
+  EXPECT_THROW(workload.check(0, 2, go_on), std::runtime_error);
+}
+
+}  // namespace
+}  // namespace perftest::test

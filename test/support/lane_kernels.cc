@@ -1,0 +1,29 @@
+// The GPU kernels of every module, on lanes that are host threads.
+#include <algorithm>
+#include <array>
+
+#include "backend/gpu/kernels.h"
+#include "support/lane_platform.h"
+#include "support/lane_runtime.h"
+#include "support/ucx_model.h"
+#include "survey/gpu_kernels.h"
+#include "transport/lsa/gpu_port.h"
+#include "transport/proxy/port.h"
+#include "transport/ucp/device_port.h"
+
+namespace perftest::test {
+
+const gpu::KernelSet* LaneRuntime::kernels(std::string_view port) const {
+  static const std::array sets{gpu::kernel_set<LanePlatform, lsa::GpuPort>(),
+                               gpu::kernel_set<LanePlatform, proxy::Port>(),
+                               gpu::kernel_set<LanePlatform, ucp::DevicePort<UcxModelApi>>()};
+  const auto* found = std::find_if(sets.begin(), sets.end(),
+                                   [&](const gpu::KernelSet& set) { return set.port == port; });
+  return found == sets.end() ? nullptr : found;
+}
+
+const void* LaneRuntime::survey_kernel(bool saxpy, bool is_double, std::uint32_t width) const {
+  return survey::find_kernel<LanePlatform>(saxpy, is_double, width);
+}
+
+}  // namespace perftest::test
