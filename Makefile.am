@@ -25,6 +25,18 @@ suites.inc: $(suites) Makefile
 
 include src/modules.am
 
+# The program writes these from its option table.
+nodist_man_MANS = perftest.1
+completiondir = $(datadir)/bash-completion/completions
+nodist_completion_DATA = completion/perftest
+CLEANFILES += perftest.1 completion/perftest
+perftest.1: perftest$(EXEEXT)
+	$(AM_V_GEN)./perftest --man-page >$@.tmp && mv $@.tmp $@
+completion/perftest: perftest$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && ./perftest --bash-completion >$@.tmp && mv $@.tmp $@
+
+doc_DATA = LICENSE $(wildcard $(srcdir)/docs/*)
+
 if HAVE_TESTS
 include test/sources.am
 else
@@ -41,7 +53,7 @@ test-programs: $(check_PROGRAMS)
 print-flags:
 	@printf '%s ' -std=c++20 -I$(abs_builddir) -I$(abs_srcdir)/src $(AM_CPPFLAGS) $(test_cppflags)
 
-EXTRA_DIST = autogen.sh LICENSE README.md CONTRIBUTING.md contrib docs src test
+EXTRA_DIST = autogen.sh LICENSE README.md CONTRIBUTING.md environment.yml contrib docs src test
 
 # Those folders go in whole, but not what a build has left in them.
 dist-hook:
@@ -49,4 +61,4 @@ dist-hook:
 	  -o -name '*.log' -o -name '*.trs' -o -type f -perm -u+x \) -prune -exec rm -rf {} +
 
 clean-local:
-	rm -f unity/*.cc
+	rm -f unity/*.cc fuzz-*

@@ -28,7 +28,7 @@ logged() {
   return 1
 }
 
-# build NAME [CONFIGURE-ARGUMENT...]: builds the program in $builds/NAME, and the make targets in
+# build NAME [CONFIGURE-ARGUMENT...]: builds the program in $builds/NAME, or the make targets in
 # $targets. Prints nothing on standard output, which may be on its way to a file of results.
 build() {
   local folder=$builds/$1
@@ -50,5 +50,5 @@ build() {
     printf '%s\n' "$recipe" >"$folder/recipe"
   fi
   # shellcheck disable=SC2086 # $targets is a list
-  logged "$folder/make.log" make -C "$folder" -j"$(nproc)" all ${targets:-}
+  logged "$folder/make.log" make -C "$folder" -j"$(nproc)" ${targets:-all}
 }

@@ -29,6 +29,7 @@ AC_DEFUN([PERFTEST_UCX], [
     [UCX_CFLAGS= UCX_LIBS=
      AS_CASE([$with_ucx], [no|guess], [],
        [AC_MSG_ERROR([--with-ucx was given, but no UCX 1.13 or later was found (libucx-dev)])])])
+  AC_SUBST([UCX_PREFIX], [$with_ucx])
   AM_CONDITIONAL([HAVE_UCX], [test $have_ucx = yes])
 
   have_ucx_device=no

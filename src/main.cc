@@ -10,6 +10,7 @@
 #include "app/builtin.h"
 #include "app/launch.h"
 #include "app/saved_results.h"
+#include "cli/completion.h"
 #include "cli/help.h"
 #include "host/describe.h"
 #include "report/listing.h"
@@ -23,9 +24,19 @@ std::string listing(const Inventory& inventory, std::optional<cli::Format> forma
   return report::list_as_table(inventory);
 }
 
+// What the actions that only print have to say.
+std::string text_for(const cli::RunOptions& options, const backend::Registry& registry) {
+  switch (options.action) {
+    case cli::Action::list: return listing(backend::probe(registry), options.format);
+    case cli::Action::version: return report::version_text(registry.libraries);
+    case cli::Action::man_page: return cli::man_page(registry.inventory);
+    case cli::Action::completion: return cli::bash_completion(registry.inventory);
+    default: return cli::help_text(registry.inventory);
+  }
+}
+
 ExitCode act(const app::Invocation& invocation) {
   const cli::RunOptions& options = invocation.line.run;
-  const backend::Registry& registry = invocation.registry;
   if (options.action == cli::Action::run) return app::launch(invocation);
   if (invocation.launcher && invocation.launcher->rank > 0) return ExitCode::success;
   if (options.action == cli::Action::dry_run) return app::dry_run(invocation);
@@ -33,11 +44,7 @@ ExitCode act(const app::Invocation& invocation) {
   if (options.action == cli::Action::compare) {
     return app::compare_files(options, invocation.console);
   }
-
-  invocation.console.print(options.action == cli::Action::help ? cli::help_text(registry.inventory)
-                           : options.action == cli::Action::list
-                               ? listing(backend::probe(registry), options.format)
-                               : report::version_text(registry.libraries));
+  invocation.console.print(text_for(options, invocation.registry));
   return ExitCode::success;
 }
 

@@ -22,8 +22,25 @@ std::unique_ptr<report::Printer> make_printer(const cli::CommandLine& line, cons
   // ucx_perftest's layouts have no place for a row without figures.
   if (format != cli::Format::ucx || options.action == cli::Action::dry_run)
     return report::make_table_printer();
-  report::UcxStyle style{options.final_only, options.as_csv,   options.groups_digits,
-                         options.extra_info, line.has("test"), options.loopback,
+  for (const cli::Row& row : plan.rows) {
+    if (row.spec.test->computes() || row.spec.spread == Spread::all_pairs) {
+      throw UsageError(fmt::format(
+          "ucx_perftest's layouts (-f, -v, -N, --format ucx) have no place for the results of {}; "
+          "use --format table, csv or json",
+          row.spec.test->computes() ? row.spec.test->name : "--all-pairs"));
+    }
+  }
+  // The title and the banner go by the command line's -t alone.
+  const TestInfo* named = nullptr;
+  for (const cli::Setting& setting : line.row) {
+    if (setting.option->name == "test") named = find_test(setting.value).test;
+  }
+  report::UcxStyle style{options.final_only,
+                         options.as_csv,
+                         options.groups_digits,
+                         options.extra_info,
+                         named != nullptr && named->pattern != Pattern::stream,
+                         named != nullptr && options.loopback,
                          plan.has_sweep};
   for (const cli::BatchSource& source : options.batches) style.batch_files.push_back(source.name);
   return report::make_ucx_printer(std::move(style));
@@ -34,7 +51,8 @@ std::unique_ptr<report::Printer> make_printer(const cli::CommandLine& line, cons
 Output::Output(Console& console, const cli::CommandLine& line, const cli::Plan& plan)
     : console_(console), options_(line.run), plan_(plan), printer_(make_printer(line, plan)) {
   if (options_.save) save_.emplace("--save", *options_.save);
-  if (options_.trace) trace_.emplace("--trace", *options_.trace);
+  if (options_.trace && options_.action == cli::Action::run)
+    trace_.emplace("--trace", *options_.trace);
   if (options_.save && options_.save == options_.trace) {
     throw UsageError("--save and --trace name the same file; give each its own");
   }

@@ -40,8 +40,6 @@ void check_launch(const RunOptions& run) {
 
 }  // namespace
 
-bool CommandLine::has(std::string_view name) const { return includes(row, name); }
-
 bool CommandLine::names_tests() const { return !run.batches.empty() || includes(row, "test"); }
 
 void CommandLine::disable_p2p() {

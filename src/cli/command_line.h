@@ -16,8 +16,6 @@ struct CommandLine {
   Settings row;  // what every row starts from
   std::chrono::nanoseconds timeout = kDefaultTimeout;
 
-  // Whether `row` has the option of that long name.
-  bool has(std::string_view name) const;
   bool names_tests() const;
 
   // As if --disable-p2p had been given.

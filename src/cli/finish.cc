@@ -75,7 +75,7 @@ std::string size_fault(const Spec& spec) {
   }
   if (spec.self_sized) return {};
   if (spec.size_bytes == 0 && (spec.split || !test.uses(kTagged | kSetOf<Command::am>))) {
-    return given + "a message has at least 1 byte, but for whole ones in tag and am tests";
+    return given + "only tag and am tests without --split can send an empty message";
   }
   if (test.computes() && spec.size_bytes % spec.type.bytes() != 0) {
     return given + fmt::format("an array of {} has a multiple of {} bytes", spec.type.name(),

@@ -3,42 +3,44 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cctype>
 #include <utility>
+#include <vector>
 
 #include "cli/options.h"
 #include "cli/suites.h"
+#include "config.h"
 #include "core/text.h"
 
 namespace perftest::cli {
 namespace {
 
-constexpr std::string_view kOpening =
-    R"(perftest measures latency, bandwidth and message rate between processes and devices.
+constexpr std::string_view kPurpose =
+    "measures latency, bandwidth and message rate between processes and devices";
+constexpr std::string_view kUsage = "perftest [HOST] [OPTION]...";
 
-Examples:
-  perftest --pair --suite quick                  a first look at this host
-  perftest --pair -t put_bw --sizes 8:64M        bandwidth at each size
-  perftest                                       a server, on one host ...
-  perftest node1 -t put_lat                      ... and its client, on another
-  mpirun -np 2 perftest -t get_bw -s 1M          between the first and last rank
-  perftest --pair -b tests.cfg --save out.json   a batch file, with the results saved
-  mpirun perftest --all-pairs -t put_bw -s 1M    find the slow link in a cluster
-  perftest --suite node                          what this node's memory and cores can do
-  perftest --compare old.json new.json           has anything got worse?
+struct Entry {
+  std::string term;
+  std::string text;
+};
 
-Usage: perftest [HOST] [OPTION]...
-)";
+struct Section {
+  std::string_view title;
+  std::vector<Entry> entries;
+};
 
-constexpr std::string_view kClosing = R"(
-Values:
-  Sizes are powers of 1024: 512, 4K, 2MiB, 1G. Counts are powers of 1000: 1000, 10k, 1e6.
-  Times take ns, us, ms, s, m or h; a bare number is seconds. Rates are like 25GB/s or 200Gb/s.
-  Defaults are in brackets.
-
-Exit codes:
-  0 success; 1 a test failed or could not run; 2 bad usage or input, and nothing ran;
-  3 a limit was missed, or --compare found a regression.
-)";
+Section examples() {
+  return {"Examples",
+          {{"perftest --pair --suite quick", "a first look at this host"},
+           {"perftest --pair -t put_bw --sizes 8:64M", "bandwidth at each size"},
+           {"perftest", "a server, on one host ..."},
+           {"perftest node1 -t put_lat", "... and its client, on another"},
+           {"mpirun -np 2 perftest -t get_bw -s 1M", "between the first and last rank"},
+           {"perftest --pair -b tests.cfg --save out.json", "a batch file, with the results saved"},
+           {"mpirun perftest --all-pairs -t put_bw -s 1M", "find the slow link in a cluster"},
+           {"perftest --suite node", "what this node's memory and cores can do"},
+           {"perftest --compare old.json new.json", "has anything got worse?"}}};
+}
 
 constexpr std::array<std::pair<Topic, std::string_view>, 10> kTopics{{
     {Topic::test, "What to measure"},
@@ -53,30 +55,83 @@ constexpr std::array<std::pair<Topic, std::string_view>, 10> kTopics{{
     {Topic::output, "Output"},
 }};
 
-std::string entry(std::string_view term, std::string_view text) {
-  return fmt::format("  {:<26} {}\n", term, text);
+std::vector<Section> reference(const Inventory& inventory) {
+  std::vector<Section> sections;
+  const auto add = [&](std::string_view term, std::string_view text) {
+    sections.back().entries.push_back({std::string(term), std::string(text)});
+  };
+  for (const auto& [topic, title] : kTopics) {
+    sections.push_back({title, {}});
+    for (const Option& option : option_table()) {
+      if (option.topic != topic) continue;
+      const std::string letter = option.letter != 0 ? fmt::format("-{},", option.letter) : "";
+      add(fmt::format("{:<3} --{} {}", letter, option.name, option.value), option.help);
+    }
+  }
+  sections.push_back({"Tests", {}});
+  for (const TestInfo& test : catalogue()) add(test.name, test.summary);
+  sections.push_back({"Transports", {}});
+  for (const TransportInfo& transport : inventory.transports) {
+    if (transport.absent.empty()) add(transport.name, transport.summary);
+  }
+  sections.push_back({"Values",
+                      {{"suites", join(suite_names(), ", ")},
+                       {"sizes", "powers of 1024: 512, 4K, 2MiB, 1G"},
+                       {"counts", "powers of 1000: 1000, 10k, 1e6"},
+                       {"times", "with ns, us, ms, s, m or h; a bare number is seconds"},
+                       {"rates", "such as 25GB/s, 3GiB/s or 200Gb/s"},
+                       {"defaults", "are in brackets"}}});
+  sections.push_back({"Exit codes",
+                      {{"0", "success"},
+                       {"1", "a test failed or could not run"},
+                       {"2", "bad usage or input, and nothing ran"},
+                       {"3", "a limit was missed, or --compare found a regression"}}});
+  return sections;
+}
+
+std::string as_text(const Section& section, std::size_t term_width) {
+  std::string text = fmt::format("\n{}:\n", section.title);
+  for (const Entry& entry : section.entries) {
+    text += fmt::format("  {:<{}} {}\n", entry.term, term_width, entry.text);
+  }
+  return text;
+}
+
+// One line of troff that cannot be taken for a request, and whose hyphens can be pasted.
+std::string troff_line(std::string_view text) {
+  std::string line = "\\&";
+  for (const char letter : text.substr(text.find_first_not_of(' '))) {
+    if (letter == '-' || letter == '\\' || letter == '`') line += '\\';
+    line += letter;
+  }
+  return line;
+}
+
+std::string as_troff(const Section& section) {
+  std::string title(section.title);
+  for (char& letter : title) letter = static_cast<char>(std::toupper(letter));
+  std::string text = fmt::format(".SH \"{}\"\n", title);
+  for (const Entry& entry : section.entries) {
+    text += fmt::format(".TP\n\\fB{}\\fR\n{}\n", troff_line(entry.term), troff_line(entry.text));
+  }
+  return text;
 }
 
 }  // namespace
 
 std::string help_text(const Inventory& inventory) {
-  std::string text(kOpening);
-  for (const auto& [topic, title] : kTopics) {
-    text += fmt::format("\n{}:\n", title);
-    for (const Option& option : option_table()) {
-      if (option.topic != topic) continue;
-      const std::string letter = option.letter != 0 ? fmt::format("-{},", option.letter) : "";
-      text += entry(fmt::format("{:<3} --{} {}", letter, option.name, option.value), option.help);
-    }
-  }
-  text += "\nTests:\n";
-  for (const TestInfo& test : catalogue()) text += entry(test.name, test.summary);
-  text += "\nTransports:\n";
-  for (const TransportInfo& transport : inventory.transports) {
-    if (transport.absent.empty()) text += entry(transport.name, transport.summary);
-  }
-  text += fmt::format("\nSuites: {}\n", join(suite_names(), ", "));
-  return text.append(kClosing);
+  std::string text =
+      fmt::format("perftest {}.\n{}\nUsage: {}\n", kPurpose, as_text(examples(), 46), kUsage);
+  for (const Section& section : reference(inventory)) text += as_text(section, 26);
+  return text;
+}
+
+std::string man_page(const Inventory& inventory) {
+  std::string text =
+      fmt::format(".TH PERFTEST 1 \"\" \"{}\"\n.SH NAME\nperftest \\- {}\n.SH SYNOPSIS\n{}\n{}",
+                  PACKAGE_STRING, kPurpose, kUsage, as_troff(examples()));
+  for (const Section& section : reference(inventory)) text += as_troff(section);
+  return text + ".SH \"SEE ALSO\"\nThe manual in share/doc/" PACKAGE "/ defines each figure.\n";
 }
 
 }  // namespace perftest::cli

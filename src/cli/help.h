@@ -1,4 +1,4 @@
-// The text of --help, from the option table and the catalogue.
+// --help and the manual page, from the option table and the catalogue.
 #pragma once
 
 #include <string>
@@ -8,5 +8,8 @@
 namespace perftest::cli {
 
 std::string help_text(const Inventory& inventory);
+
+// In troff's man macros.
+std::string man_page(const Inventory& inventory);
 
 }  // namespace perftest::cli

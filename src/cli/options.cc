@@ -223,6 +223,10 @@ constexpr auto kOptions = std::to_array<Option>({
          +[](RunOptions& r, Value) { r.action = Action::list; }},
   Option{0, "version", "", Topic::output, "show the versions of perftest and its libraries",
          +[](RunOptions& r, Value) { r.action = Action::version; }},
+  Option{0, "man-page", "", Topic::output, "write the manual page, for `man -l -`",
+         +[](RunOptions& r, Value) { r.action = Action::man_page; }},
+  Option{0, "bash-completion", "", Topic::output, "write a completion script for bash to source",
+         +[](RunOptions& r, Value) { r.action = Action::completion; }},
   Option{'h', "help", "", Topic::output, "show this help",
          +[](RunOptions& r, Value) { r.action = Action::help; }},
 

@@ -25,7 +25,17 @@ struct Draft {
   bool names_size = false;
 };
 
-enum class Action : std::uint8_t { run, dry_run, help, version, list, compare, report };
+enum class Action : std::uint8_t {
+  run,
+  dry_run,
+  help,
+  version,
+  list,
+  compare,
+  report,
+  man_page,
+  completion
+};
 enum class Format : std::uint8_t { table, csv, json, markdown, ucx };
 
 struct BatchSource {

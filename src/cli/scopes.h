@@ -21,7 +21,7 @@ inline bool takes_layout(D d) {
   const Tuning& tuning = d.spec.tuning;
   const DataLayout layout = tuning.layout.value_or(DataLayout::contig);
   if (is_uct(layout)) return is_over(d, "uct") && !d.spec.test->uses(kAtomics);
-  return (layout == DataLayout::contig && !tuning.receives_iov) ||
+  return (layout == DataLayout::contig && !tuning.receives_iov && d.spec.transport != "uct") ||
          (is_host_ucp(d) && d.spec.test->uses(kTwoSided));
 }
 
@@ -81,7 +81,7 @@ inline constexpr Scope kUct{[](D d) { return d.spec.transport == "uct"; }, "tran
 inline constexpr Scope kUctAmStreams{[](D d) { return is_over(d, "uct") && is_am(d) && is_stream(d); },
   "am_bw on transport uct"};
 inline constexpr Scope kLayouts{takes_layout,
-  "tag, am and stream tests on transport ucp (iov), and puts, gets and am on uct (the others)"};
+  "transport ucp (contig, and in tag, am and stream tests iov), and puts, gets and am on uct (the others)"};
 inline constexpr Scope kLists{
   [](D d) {
     const Tuning& tuning = d.spec.tuning;

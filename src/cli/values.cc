@@ -105,7 +105,7 @@ std::vector<unsigned> parse_cpus(std::string_view text) {
 
 std::size_t parse_choice(std::string_view text, const std::vector<std::string>& choices) {
   const auto found = std::find(choices.begin(), choices.end(), lowercase(text));
-  if (found == choices.end()) throw UsageError("must be one of " + join(choices, ", "));
+  if (found == choices.end()) throw NoSuchChoice("must be one of " + join(choices, ", "), choices);
   return static_cast<std::size_t>(found - choices.begin());
 }
 

@@ -6,9 +6,11 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/axes.h"
+#include "core/errors.h"
 
 namespace perftest::cli {
 
@@ -29,6 +31,15 @@ std::vector<std::uint64_t> parse_sizes(std::string_view text);
 
 // Numbers and ranges: "0,2,8-11".
 std::vector<unsigned> parse_cpus(std::string_view text);
+
+// What a setter would have taken. Completion asks each option this way.
+class NoSuchChoice : public UsageError {
+ public:
+  NoSuchChoice(const std::string& what, std::vector<std::string> its_choices)
+      : UsageError(what), choices(std::move(its_choices)) {}
+
+  std::vector<std::string> choices;
+};
 
 // The index of `text` in `choices`, in any letter case.
 std::size_t parse_choice(std::string_view text, const std::vector<std::string>& choices);

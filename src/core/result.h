@@ -55,10 +55,10 @@ struct Figures {
   std::uint64_t messages = 0;
   std::uint64_t bytes = 0;
   Seconds time{};
-  Latency latency;
-  Distribution distribution;     // behind `latency`; dropped once the row is final
-  std::optional<double> margin;  // see margin_of()
-  std::optional<AcrossRanks> across_ranks;
+  Latency latency{};
+  Distribution distribution{};     // behind `latency`; dropped once the row is final
+  std::optional<double> margin{};  // see margin_of()
+  std::optional<AcrossRanks> across_ranks{};
 
   double bandwidth_bytes_per_s() const { return static_cast<double>(bytes) / time.count(); }
   double messages_per_s() const { return static_cast<double>(messages) / time.count(); }

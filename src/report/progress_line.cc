@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/text.h"
 
@@ -11,10 +12,9 @@ namespace perftest::report {
 std::string progress_line(const Spec& spec, const Standing& standing, const Progress& progress) {
   std::string line = fmt::format("[row {} of {}", standing.done + 1, standing.rows);
   if (standing.done > 0) {
-    const auto left =
-        static_cast<std::uint64_t>(standing.elapsed.count() / static_cast<double>(standing.done) *
-                                   static_cast<double>(standing.rows - standing.done)) +
-        1;
+    const auto left = static_cast<std::uint64_t>(
+        std::ceil(standing.elapsed.count() / static_cast<double>(standing.done) *
+                  static_cast<double>(standing.rows - standing.done)));
     line += fmt::format(", {}:{:02} left", left / 60, left % 60);
   }
   line += fmt::format("] {} {}: ", printable(spec.name),

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/inventory.h"
 #include "core/text.h"
 
 namespace perftest::report {
@@ -32,9 +33,12 @@ void add_settings(Json& record, const Result& result) {
   if (!test.is_collective()) {
     record["outstanding"] = spec.outstanding;
     if (spec.fc_window) record["fc_window"] = *spec.fc_window;
-    if (result.figures && spec.channels > 0) {
+    const bool is_settled = result.figures || (result.status == RowStatus::planned &&
+                                               spec.fc_window && spec.transport != kAutoTransport);
+    if (is_settled && spec.channels > 0) {
       record["channels"] = spec.channels;
       record["channel_policy"] = name_of(spec.channel_policy);
+      if (spec.channel_policy == ChannelPolicy::random) record["channel_seed"] = spec.channel_seed;
     }
   }
   if (spec.working_set_bytes > 0) record["working_set"] = spec.working_set_bytes;

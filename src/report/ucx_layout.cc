@@ -52,16 +52,14 @@ class UcxPrinter final : public Printer {
                         "avg_mr,overall_mr\n",
                         style_.shows_size ? "size," : "", rank);
     }
-    const bool is_latency = style_.names_test && (first.pattern != Pattern::stream ||
-                                                  first.test->uses(kAtomics & kFetches));
     return fmt::format(
         "{}{}|              |              |       {:>8} (usec)        |   bandwidth (MB/s)  |  "
         "message rate (msg/s) |\n"
         "{}|    {}     | # iterations | {:4.1f}%ile | average | overall |  average |  overall |  "
         "average  |  overall  |\n{}",
-        style_.shows_banner && style_.names_test ? ucx_banner(first) : "", kUpperRule,
-        is_latency ? "latency" : "overhead", kLowerRule, style_.final_only ? " Test" : "Stage",
-        rank, kLowerRule);
+        style_.shows_banner ? ucx_banner(first) : "", kUpperRule,
+        style_.says_latency ? "latency" : "overhead", kLowerRule,
+        style_.final_only ? " Test" : "Stage", rank, kLowerRule);
   }
 
   std::string interim(const Spec& spec, const Figures& so_far) override {

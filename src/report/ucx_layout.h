@@ -14,8 +14,8 @@ struct UcxStyle {
   bool as_csv = false;         // -v
   bool groups_digits = false;  // -N
   bool extra_info = false;     // -X
-  bool names_test = false;     // the command line has a -t, which the title then follows
-  bool shows_banner = false;   // as its server does, and so -l
+  bool says_latency = false;   // in the title, where it would say overhead
+  bool shows_banner = false;   // as its server does, and so -l, if the command line has a -t
   bool shows_size = false;     // as one more label
   std::vector<std::string> batch_files{};
 };

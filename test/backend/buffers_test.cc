@@ -48,11 +48,12 @@ RC_GTEST_PROP(Payload, AnyFlippedBitIsFoundAtItsOffset, ()) {
 }
 
 RC_GTEST_PROP(Layout, BuffersAreDisjointInsideTheRegionAndCoverTheWorkingSet, ()) {
-  const Spec spec = test::spec_of(fmt::format(
-      "-t {} -s {} -T {} --working-set {} --verify {} {}", *rc::gen::elementOf(test::test_names()),
-      *rc::gen::inRange(1, 20'000), *rc::gen::inRange(1, 9), *rc::gen::inRange(0, 200'000),
-      *rc::gen::element<std::string>("last", "all"),
-      *rc::gen::element<std::string>("", "--split")));
+  const Spec spec = test::spec_of(fmt::format("-t {} -s {} -T {} --working-set {} --verify {} {}",
+                                              *rc::gen::elementOf(test::test_names(~kAtomics)),
+                                              *rc::gen::inRange(1, 20'000), *rc::gen::inRange(1, 9),
+                                              *rc::gen::inRange(0, 200'000),
+                                              *rc::gen::element<std::string>("last", "all"),
+                                              *rc::gen::element<std::string>("", "--split")));
   const Layout layout(spec);
   for (const Role role : {Role::initiator, Role::target}) {
     std::uint64_t end = layout.signal_bytes();

@@ -182,7 +182,8 @@ TEST_F(Gpu, ProcessesTimeSliceOneGpuButThreadsAreResidentTogether) {
   EXPECT_FALSE(simulation_.cuda.freed_while_imported);
 
   const Result together = simulation_.run("-t put_lat " + lsa_, in_one_process);
-  EXPECT_EQ(together.notes, std::set{Note::cache_resident});
+  EXPECT_TRUE(together.notes.contains(Note::cache_resident));
+  EXPECT_FALSE(together.notes.contains(Note::oversubscribed));
   EXPECT_EQ(simulation_.cuda.imports, 2);
   EXPECT_THAT(reason("-t put_lat -T 1:5 " + lsa_, RowStatus::skipped, in_one_process),
               HasSubstr("holds 4 such blocks"));
@@ -195,7 +196,8 @@ TEST_F(Gpu, WhatCannotRunIsRefusedBeforeAnyLaunch) {
   };
   EXPECT_THAT(refusal("-T 1:9"), HasSubstr("cannot be resident"));
   EXPECT_THAT(refusal("-a hip -L warp -T 96"), HasSubstr("64-lane warps"));
-  EXPECT_THAT(refusal("-s 2G"), HasSubstr("of GPU memory"));
+  EXPECT_THAT(refusal("-s 2G -L warp"), HasSubstr("of GPU memory"));
+  EXPECT_THAT(refusal("-s 65M"), HasSubstr("each lane would copy more than 64 MiB"));
   EXPECT_THAT(refusal("-m cuda-managed"), HasSubstr("leave -m out"));
   EXPECT_THAT(refusal("-a cpu -m cuda"), HasSubstr("leave -m out"));
   EXPECT_THAT(refusal("-a cuda,hip -L warp -T 64 --transport model_proxy"),

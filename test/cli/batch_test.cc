@@ -79,6 +79,26 @@ TEST_F(Batch, WhatIsNoBatchFileIsRefusedWithTheCause) {
   EXPECT_THAT(usage_error_of("-b /dev/zero"), HasSubstr("at most 16 MiB"));
 }
 
+TEST_F(Batch, QuotesKeepAWordWholeAndLookalikesAreNamed) {
+  EXPECT_THAT(rows(file("\"two # words\" -t 'put_lat' --size=\"4K\"")),
+              ElementsAre("two # words put_lat 4096 0"));
+  EXPECT_THAT(usage_error_of(file("\"open -t put_lat")), HasSubstr(":1: the quote that opens"));
+  EXPECT_THAT(usage_error_of(file("a \u2013t put_lat")), HasSubstr("typographic dash"));
+}
+
+TEST_F(Batch, AProductSkipsASizeThatItsTestCannotHave) {
+  const cli::Plan plan = plan_of(file("a -s 8\nb -s 16") + file("add -t fadd"));
+  EXPECT_EQ(plan.rows.at(0).spec.refusal, "");
+  EXPECT_THAT(plan.rows.at(1).spec.refusal, HasSubstr("4 or 8 bytes"));
+}
+
+TEST_F(Batch, ALineHasAtMost64KiB) {
+  const std::string options = " -t put_lat";
+  const std::string longest = std::string(65536 - options.size(), 'x') + options;
+  EXPECT_EQ(rows(file(longest)).size(), 1U);
+  EXPECT_THAT(usage_error_of(file("x" + longest)), HasSubstr(":1: a line has at most 64 KiB"));
+}
+
 TEST_F(Batch, AMatrixOfOverAMillionRowsIsRefused) {
   std::string lines;
   for (int i = 0; i < 101; ++i) lines += "x -t put_lat\n";

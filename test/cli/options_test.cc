@@ -38,7 +38,7 @@ TEST(Options, ATestAloneGetsTheDocumentedDefaults) {
 TEST(Options, EachValueReachesItsField) {
   const Spec spec = spec_of(
       "-t GET_BW --transport=LSA -s2M -n 1e3 -w 7 -O16 -F 4 --verify off --working-set 1G "
-      "--timeout 250ms --disable-p2p -a rocm");
+      "--timeout 250ms -a rocm");
   EXPECT_EQ(spec.test->name, "get_bw");
   EXPECT_EQ(spec.transport, "lsa");
   EXPECT_EQ(spec.initiator.backend, "hip");
@@ -50,7 +50,7 @@ TEST(Options, EachValueReachesItsField) {
   EXPECT_EQ(spec.verify, Verify::off);
   EXPECT_EQ(spec.working_set_bytes, kGiB);
   EXPECT_EQ(spec.timeout, 250ms);
-  EXPECT_TRUE(spec.disable_p2p);
+  EXPECT_TRUE(spec_of("-t put_bw --disable-p2p").disable_p2p);
 }
 
 TEST(Options, UcpNamesAreATestAndItsTransport) {
@@ -120,7 +120,7 @@ TEST(Options, ABadValueIsNamedWithItsOption) {
                                 "-s 0",          "-s 4k,,8",
                                 "-s 2000G",      "-n abc",
                                 "-n 1.5",        "-w -1",
-                                "-O 0",          "-O 4097",
+                                "-O -1",         "-O 4097",
                                 "-F 0",          "-T 0",
                                 "-T 1:0",        "-T 2000",
                                 "-T 1:2:3",      "-L grid",
@@ -181,6 +181,7 @@ TEST(Help, OpensWithExamplesAndCoversEveryOptionAndTest) {
   const std::string help = cli::help_text(app::builtin_registry().inventory);
   EXPECT_LT(help.find("perftest --pair --suite quick"), help.find("Usage:"));
   for (const cli::Option& option : cli::option_table()) {
+    if (option.topic == cli::Topic::hidden) continue;
     EXPECT_THAT(help, HasSubstr("--" + std::string(option.name) + " "));
   }
   for (const TestInfo& test : catalogue())

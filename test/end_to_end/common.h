@@ -9,6 +9,7 @@
 
 #include "config.h"
 #include "support/process.h"
+#include "support/schema.h"
 #include "support/scratch.h"
 
 namespace perftest::test {
@@ -26,16 +27,35 @@ inline constexpr bool kHaveMpi = true;
 #else
 inline constexpr bool kHaveMpi = false;
 #endif
+#if HAVE_SHMEM
+inline constexpr bool kHaveShmem = true;
+#else
+inline constexpr bool kHaveShmem = false;
+#endif
+
+inline std::string mpirun(int ranks, const std::string& arguments) {
+  return fmt::format("mpirun -np {} \"$PERFTEST\" {}", ranks, arguments);
+}
 
 // The rows of a run with --format json that should have ended with `code`.
 inline json results_of(const Finished& finished, int code = 0) {
   EXPECT_EQ(finished.code, code) << finished.err;
+  EXPECT_EQ(schema_faults(finished.out), "");
   return json::parse(finished.out).at("results");
 }
 
+inline json results_of(const std::string& command, int code = 0) {
+  return results_of(Process(command + " --format json").finish(), code);
+}
+
+inline std::string reason_of(const json& row) { return row.value("reason", ""); }
+
 // A server on a free port of the loopback interface.
 struct Server {
-  Process process{"\"$PERFTEST\" --bind 127.0.0.1 -p 0"};
+  explicit Server(const std::string& arguments = {})
+      : process("\"$PERFTEST\" --bind 127.0.0.1 -p 0 " + arguments) {}
+
+  Process process;
   std::string port = last_field(process.await_err("\n"));
 
   std::string client(const std::string& arguments) const {
@@ -44,7 +64,7 @@ struct Server {
 
  private:
   static std::string last_field(const std::string& line) {
-    return std::to_string(std::stoi(line.substr(line.rfind(':') + 1)));
+    return std::to_string(std::stoi(line.substr(line.rfind(':', line.find('\n')) + 1)));
   }
 };
 

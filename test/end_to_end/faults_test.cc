@@ -32,6 +32,8 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(std::pair{"lsa_ping_pong", "-t put_lat --transport lsa"},
                     std::pair{"lsa_stream", "-t put_bw --transport lsa"},
                     std::pair{"ucp_ping_pong", "-t put_lat"},
+                    std::pair{"uct_messages", "-t am_bw -x posix -d memory"},
+                    std::pair{"sleeping_tags", "-t tag_lat -I -E sleep"},
                     std::pair{"proxy_stream", "-t put_bw --transport proxy --disable-p2p"},
                     std::pair{"tcp_put_stream", "-t put_bw -s 1M --disable-p2p"},
                     std::pair{"tcp_get_stream", "-t get_bw -s 1M --disable-p2p"}),
@@ -61,10 +63,24 @@ TEST_P(LostPeer, AKilledClientEndsTheServer) {
   EXPECT_THAT(finished.err, HasSubstr("lost the peer, rank 0 on "));
 }
 
-TEST(LostRank, AStoppedOneEndsTheMpiJob) {
-  if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
-  Process job("mpirun -np 2 \"$PERFTEST\" -t put_lat --transport lsa -n 0 --timeout 2s");
-  job.await_out("verified");
+class StoppedRank : public testing::TestWithParam<std::pair<std::string, std::string>> {};
+
+INSTANTIATE_TEST_SUITE_P(
+    Ways, StoppedRank,
+    testing::Values(std::pair{"lsa", "-t put_lat --transport lsa"},
+                    std::pair{"mpi_messages", "-t tag_bw --transport mpi -s 1M"},
+                    std::pair{"mpi_window", "-t get_bw --transport mpi"},
+                    std::pair{"shmem", "-t put_lat --transport shmem --wait-until"},
+                    std::pair{"allgather", "-t allgather"}, std::pair{"saxpy", "-t saxpy -s 64K"}),
+    [](const auto& each) { return each.param.first; });
+
+TEST_P(StoppedRank, EndsTheMpiJob) {
+  if (!(GetParam().first == "shmem" ? kHaveShmem : kHaveMpi)) GTEST_SKIP() << "built without it";
+  const Scratch scratch;
+  Process job(mpirun(2, fmt::format("{} --timeout 2s -b {}", GetParam().second,
+                                    scratch.write("batch", "first -n 1\nendless -n 0"))));
+  job.await_out("first");
+  std::this_thread::sleep_for(std::chrono::milliseconds(300));
   ::kill(job.children().at(1), SIGSTOP);
   const Finished finished = job.finish();
   EXPECT_EQ(finished.code, 1);

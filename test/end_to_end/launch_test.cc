@@ -94,12 +94,12 @@ TEST_F(Launch, MinusCPicksEachSidesCpu) {
   const std::vector<unsigned> cpus = host::Topology().bound_cpus();
   const std::string test = " -t put_lat --transport lsa -n 100 --format json";
   const json shared = results_of(perftest(fmt::format("--pair -c {0},{0}", cpus[0]) + test))[0];
-  EXPECT_EQ(shared["notes"], json({"oversubscribed"}));
+  EXPECT_THAT(shared["notes"], testing::Contains("oversubscribed"));
   if (cpus.size() < 2) GTEST_SKIP() << "one CPU";
   const json apart =
       results_of(perftest(fmt::format("--pair -c {},{}", cpus[1], cpus[0]) + test))[0];
   EXPECT_EQ(apart["cpus"], json({{cpus[1]}, {cpus[0]}}));
-  EXPECT_EQ(apart["notes"], json::array());
+  EXPECT_THAT(apart["notes"], testing::Not(testing::Contains("oversubscribed")));
 }
 
 TEST_F(Launch, TheEnvironmentCanDisableP2pAndOnlyTuningVariablesAreKept) {

@@ -26,7 +26,7 @@ TEST(Usage, BadOptionsExit2WithNothingOnStandardOutput) {
 TEST(Usage, AMistakeOnALaterLineStopsTheBatchBeforeItsFirst) {
   const Scratch scratch;
   const Finished finished =
-      perftest("--pair -b " + scratch.write("b", "a -t put_lat\nb -t put_bw -O 0"));
+      perftest("--pair -b " + scratch.write("b", "a -t put_lat\nb -t put_bw -O 5000"));
   EXPECT_EQ(finished.code, 2);
   EXPECT_EQ(finished.out, "");
 }
@@ -66,6 +66,25 @@ TEST(Usage, WhatIsAbsentIsSkippedInABatchButFailsAlone) {
     EXPECT_EQ(finished.code, 1) << arguments;
     EXPECT_THAT(finished.err, testing::ContainsRegex("backend cuda is unavailable: .|no such GPU"));
   }
+}
+
+TEST(Usage, AMissedLimitExits3AndStrictFailsASkippedRow) {
+  const Scratch scratch;
+  EXPECT_EQ(perftest(kQuick + "--max-lat 1h --min-bw 1B/s").code, 0);
+  for (const std::string limit : {"--max-lat 1ns", "--min-bw 1000TB/s"}) {
+    const json row = results_of("\"$PERFTEST\" " + kQuick + limit, 3)[0];
+    EXPECT_THAT(row.value("limit_missed", ""), HasSubstr(limit.substr(0, limit.find(' '))));
+  }
+  EXPECT_EQ(perftest(kQuick + "--strict -b " + scratch.write("some", "gpu -a cuda:999\ncpu")).code,
+            1);
+}
+
+TEST(Usage, RepeatPoolsItsRoundsIntoOneResultForEachRow) {
+  const json rows = results_of("\"$PERFTEST\" " + kQuick + "--sizes 8,16 --repeat 4");
+  ASSERT_EQ(rows.size(), 2U);
+  EXPECT_EQ(rows[1]["iterations"], 40);
+  EXPECT_LT(rows[1]["interval"]["low"], rows[1]["latency_us"]["mean"]);
+  EXPECT_GT(rows[1]["interval"]["high"], rows[1]["latency_us"]["mean"]);
 }
 
 TEST(Usage, AModuleThatWasBuiltLoadsAndTheListSaysWhyItHasNoGpu) {

@@ -37,7 +37,7 @@ Result failed_result(const std::string& name) {
 std::string print(const std::unique_ptr<Printer>& printer, const std::vector<Result>& rows) {
   System system{"2026-01-02T03:04:05Z", "mpi", {}};
   system.hosts.push_back(
-      {0, "node1", "Some CPU", {0, 1}, kMiB, "", "", {{"ucx", "1.13.1"}}, {{"UCX_TLS", "sm"}}});
+      {0, "node1", "Some CPU", {0, 1}, 2, kMiB, "", "", {{"ucx", "1.13.1"}}, {{"UCX_TLS", "sm"}}});
   std::string text = printer->begin(system, rows);
   for (const Result& row : rows) text += printer->row(row);
   return text + printer->end(system, rows);
@@ -87,17 +87,18 @@ TEST(Csv, RowsLineUpWithTheHeaderAndLabelsStayText) {
 TEST(Table, UnitsAreTrueAndNotesAreExplained) {
   const std::string text = print(make_table_printer(), {ok_result(), failed_result("a\x1b[2J")});
   EXPECT_THAT(text, ContainsRegex("1000000 B +32/4 +1000 +2.000 ms +1.500 ms +4.000 ms +500.0 MB/s "
-                                  "+500.0 /s +last +cache_resident unstable\n"));
+                                  "+500.0 /s +- +last +cache_resident unstable\n"));
   EXPECT_THAT(text, HasSubstr("\ncache_resident: "));
   EXPECT_THAT(text, HasSubstr("failed: it broke"));
   EXPECT_THAT(text, Not(HasSubstr("\x1b")));
 }
 
 TEST(ProgressLine, ShowsTheShareDoneAndTheFigureSoFar) {
-  EXPECT_EQ(progress_line(test::spec_of("-t put_lat -n 2e6"), 1, 5, {Phase::timed, 500'000, 1s}),
-            "[2/5] put_lat 8 B: 25%, 500000 iterations, about 1.000 us");
-  EXPECT_EQ(progress_line(test::spec_of("-t get_bw -s 1M"), 0, 1, {Phase::warm_up, 3, 1s}),
-            "[1/1] get_bw 1 MiB: warm-up");
+  EXPECT_EQ(
+      progress_line(test::spec_of("-t put_lat -n 2e6"), {1, 5, 20s}, {Phase::timed, 500'000, 1s}),
+      "[row 2 of 5, 1:20 left] put_lat 8 B: 25%, 500000 iterations, about 1.000 us");
+  EXPECT_EQ(progress_line(test::spec_of("-t get_bw -s 1M"), {0, 1}, {Phase::warm_up, 3, 1s}),
+            "[row 1 of 1] get_bw 1 MiB: warm-up");
 }
 
 }  // namespace

@@ -97,8 +97,8 @@ TEST(StopRule, ASteadyRunStopsEarly) {
 
 TEST(StopRule, ANoisyRunStopsAtAQuarterOfASecondAndSaysSo) {
   int stretch = 0;
-  const Course course =
-      run("", [&](std::uint64_t count) { return steady(++stretch % 2 == 0 ? 10ns : 20ns)(count); });
+  const Course course = run(
+      "", [&](std::uint64_t count) { return steady(++stretch / 4 % 2 == 0 ? 10ns : 20ns)(count); });
   EXPECT_GT(course.time, 200ms);
   EXPECT_LT(course.time, 300ms);
   EXPECT_TRUE(course.unstable);

@@ -69,6 +69,12 @@ TEST_F(UcxFlags, WorkersSleepShareAndHandleErrors) {
   EXPECT_THAT(refusal("-t put_bw -o --disable-p2p"), HasSubstr("leave -o out"));
 }
 
+TEST_F(UcxFlags, ThePathIsTcpWhereErrorHandlingRulesSharedMemoryOut) {
+  const Result result = run_row("-t put_bw -e -n 5");
+  EXPECT_THAT(result.path, testing::HasSubstr("tcp/lo"));
+  EXPECT_FALSE(result.notes.contains(Note::cache_resident));
+}
+
 TEST_F(UcxFlags, UctRunsEachLayoutOrSaysWhichLimitIsInTheWay) {
   expect_verified(
       {"am_lat", "am_bw"},

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <sstream>
 #include <stdexcept>
 
@@ -65,7 +67,7 @@ void Connection::connect(const transport::Address& peer) {
     }
     if (needs_.peer_bus_id.empty()) prefault_if_mapped(sender);
   }
-  if (needs_.tuning.passive_target && !mapped_ && lanes().starts_with("tcp/")) {
+  if (needs_.tuning.passive_target && !mapped_ && lanes().find("tcp/") != std::string::npos) {
     throw Unavailable("-o: over TCP nothing moves unless the target calls progress; leave -o out");
   }
 }
@@ -73,7 +75,11 @@ void Connection::connect(const transport::Address& peer) {
 // Each key has a mapping of its own, of which a sender uses its part.
 void Connection::prefault_if_mapped(std::uint32_t sender) {
   void* mapping = nullptr;
-  mapped_ = ucp_rkey_ptr(keys_[sender].data.get(), remote_data_, &mapping) == UCS_OK;
+  // UCX hands a mapping out even where, as under -e, no lane goes through it.
+  const std::string used = lanes();
+  const auto has_lane = [&](const char* name) { return used.find(name) != std::string::npos; };
+  mapped_ = std::ranges::any_of(std::array{"posix/", "sysv/", "xpmem/", "self/"}, has_lane) &&
+            ucp_rkey_ptr(keys_[sender].data.get(), remote_data_, &mapping) == UCS_OK;
   if (!mapped_) return;
   const std::span region(static_cast<std::byte*>(mapping), needs_.remote_bytes);
   const std::uint64_t bytes = needs_.remote_sender_bytes;

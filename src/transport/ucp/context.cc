@@ -26,7 +26,10 @@ void choose_transports(Features& features, const transport::Needs& needs) {
   const bool with_gpus = needs.device || !needs.peer_bus_id.empty();
   auto& settings = features.settings;
   if (needs.disable_p2p) {
-    settings.emplace_back("TLS", with_gpus ? "^sm,self,cuda_ipc,rocm_ipc" : "^sm,self");
+    // UCX warns of any name that it has no transport for.
+    settings.emplace_back("TLS", needs.gpu_backend == "cuda"  ? "^sm,self,cuda_ipc"
+                                 : needs.gpu_backend == "hip" ? "^sm,self,rocm_ipc"
+                                                              : "^sm,self");
   } else if (needs.shares_memory && !with_gpus && !needs.tuning.handles_errors) {
     // UCX would pick shared memory anyway, but would also listen on every network interface.
     settings.emplace_back("TLS", "sm");

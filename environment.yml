@@ -1,0 +1,18 @@
+# All that a build needs, from conda-forge and with no root rights. docs/install.md has the steps.
+name: perftest
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler
+  - make
+  - autoconf
+  - automake
+  - pkg-config
+  - cli11
+  - fmt
+  - nlohmann_json
+  - libhwloc
+  - libhwy
+  - ucx
+  - openmpi

@@ -1,0 +1,63 @@
+#include "cli/completion.h"
+
+#include <fmt/format.h>
+
+#include "cli/options.h"
+#include "cli/values.h"
+
+namespace perftest::cli {
+namespace {
+
+// Empty unless the option takes one of a few words.
+std::vector<std::string> choices_of(const Option& option, const Inventory& inventory) {
+  std::vector<std::string> words;
+  if (option.name == "test") {
+    for (const TestInfo& test : catalogue()) words.emplace_back(test.name);
+    return words;
+  }
+  Draft draft{inventory};
+  RunOptions run;
+  try {
+    option.is_per_row() ? std::get<RowSetter>(option.setter)(draft, "?")
+                        : std::get<RunSetter>(option.setter)(run, "?");
+  } catch (const NoSuchChoice& refusal) {
+    words = refusal.choices;
+  } catch (const UsageError&) {
+    // It takes a number.
+  }
+  return words;
+}
+
+}  // namespace
+
+std::string bash_completion(const Inventory& inventory) {
+  std::string cases;
+  std::vector<std::string> flags;
+  for (const Option& option : option_table()) {
+    if (option.topic == Topic::hidden) continue;
+    flags.push_back(fmt::format("--{}", option.name));
+    if (option.value.empty() || option.value == "FILE" || option.value == "OUT.html") continue;
+    cases += fmt::format("    {}{}) words='{}' ;;\n", flags.back(),
+                         option.letter != 0 ? fmt::format(" | -{}", option.letter) : "",
+                         fmt::join(choices_of(option, inventory), " "));
+  }
+  // Whatever it leaves unanswered, bash completes as a file's name.
+  return fmt::format(R"(# shellcheck shell=bash
+_perftest() {{
+  local words option=$3
+  [[ $option != = ]] || option=${{COMP_WORDS[COMP_CWORD - 2]}}
+  case $option in
+{}    *)
+      [[ $2 == -* ]] || return 0
+      words='{}'
+      ;;
+  esac
+  compopt +o default 2>/dev/null
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")
+}}
+complete -o default -F _perftest perftest
+)",
+                     cases, fmt::join(flags, " "));
+}
+
+}  // namespace perftest::cli

@@ -1,0 +1,114 @@
+// The transports that need a launcher: MPI and OpenSHMEM.
+#include <set>
+
+#include "end_to_end/common.h"
+#include "host/memory.h"
+#include "support/rows.h"
+
+namespace perftest::test {
+namespace {
+
+class Library : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (!(is_mpi() ? kHaveMpi : kHaveShmem)) GTEST_SKIP() << "built without " << GetParam();
+  }
+
+  static bool is_mpi() { return GetParam() == "mpi"; }
+
+  // Every test of those commands, with every line of `variants`.
+  void expect_all_ok(Commands commands, const std::string& variants) const {
+    std::string tests;
+    for (const std::string& name : test_names(commands)) tests += "-t " + name + "\n";
+    const json rows = results_of(mpirun(
+        2, fmt::format("--transport {} -n 50 -w 3 -b {} -b {}", GetParam(),
+                       scratch_.write("tests", tests), scratch_.write("variants", variants))));
+    EXPECT_FALSE(rows.empty());
+    for (const json& row : rows) {
+      ASSERT_EQ(row["status"], "ok") << row;
+      EXPECT_EQ(row["transport"], GetParam());
+      EXPECT_EQ(row["iterations"], 50);
+      EXPECT_NE(row["verified"], "off");
+    }
+  }
+
+  Scratch scratch_;
+};
+
+INSTANTIATE_TEST_SUITE_P(Launched, Library, testing::Values("mpi", "shmem"),
+                         [](const auto& each) { return each.param; });
+
+TEST_P(Library, MessagesArriveIntact) {
+  expect_all_ok(is_mpi() ? kCopies | kTagged : kCopies,
+                "-s 1\n-s 100003 -O 7 -F 3\n-s 77,4K --verify all\n-s 999 --bidir");
+}
+
+TEST_P(Library, AtomicsLeaveTheRightValue) {
+  expect_all_ok(kAtomics, "-s 4\n-s 8\n-s 8 -O 5 -F 2");
+}
+
+TEST_P(Library, SeveralSendersShareIt) {
+  expect_all_ok(is_mpi() ? kOneSided | kTagged : kOneSided, "-T 2");
+}
+
+TEST_P(Library, WithoutALauncherItSaysWhichToUse) {
+  for (const char* mode : {"", "--pair "}) {
+    const Finished finished = perftest(mode + ("-t put_lat --transport " + GetParam()));
+    EXPECT_EQ(finished.code, 1);
+    EXPECT_THAT(finished.err, HasSubstr(is_mpi() ? "mpirun -np 2" : "oshrun -np 2"));
+  }
+}
+
+TEST_P(Library, HelloShowsWhatEachRankRead) {
+  const json values = results_of(mpirun(3, "-t hello --transport " + GetParam()))[0]["values"];
+  ASSERT_EQ(values.size(), 3U);
+  for (const json& each : values) EXPECT_EQ(each["from"], (each["rank"].get<int>() + 1) % 3);
+}
+
+TEST_P(Library, OneBatchMixesTransports) {
+  const std::string batch =
+      fmt::format("--transport {0}\n--transport lsa\n--transport {0}", GetParam());
+  const json rows = results_of(mpirun(2, "-t put_bw -n 9 -b " + scratch_.write("mix", batch)));
+  EXPECT_EQ(rows.at(1)["transport"], "lsa");
+  EXPECT_EQ(rows.at(2)["status"], "ok");
+}
+
+TEST(Mpi, MessagesOver2GiBArriveWhole) {
+  if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
+  if (host::available_memory_bytes() < 8 * kGiB) GTEST_SKIP() << "less than 8 GiB of memory";
+  const Scratch scratch;
+  const std::uint64_t bytes = 2 * kGiB + 1;
+  const std::string arguments = fmt::format("--transport mpi -s {} -n 1 -w 0 -b {}", bytes,
+                                            scratch.write("large", "-t tag_bw\n-t put_bw"));
+  for (const json& row : results_of(mpirun(2, arguments))) {
+    EXPECT_EQ(row["verified"], "last") << row;
+    EXPECT_EQ(row["bytes"], bytes);
+  }
+}
+
+TEST(Shmem, ItsSuiteRunsAll16ModesFromOneByte) {
+  if (!kHaveShmem) GTEST_SKIP() << "built without OpenSHMEM";
+  const Scratch scratch;
+  const json rows = results_of("oshrun -np 2 \"$PERFTEST\" --suite shmem -b " +
+                               scratch.write("sizes", "--sizes 1,4,4099 -n 20"));
+  std::set<std::string> seen;
+  for (const json& row : rows) {
+    EXPECT_EQ(row["verified"], "last") << row;
+    if (row["test"] != "put_lat") continue;
+    seen.insert(fmt::format("{} {} {} {} {}", row["size"].get<int>(), row.contains("wait_until"),
+                            row.contains("fence"), row.contains("global"),
+                            row.contains("quiet_each")));
+  }
+  EXPECT_EQ(seen.size(), 3U * 16);
+}
+
+TEST(Shmem, TheHeapIsSizedForTheRunOrTheSettingIsNamed) {
+  if (!kHaveShmem) GTEST_SKIP() << "built without OpenSHMEM";
+  const std::string run = mpirun(2, "-t put_bw --transport shmem -s 300M -n 1 -w 0");
+  EXPECT_EQ(results_of(run)[0]["status"], "ok");
+  EXPECT_THAT(reason_of(results_of("env SHMEM_SYMMETRIC_HEAP_SIZE=32M " + run, 1)[0]),
+              HasSubstr("raise SHMEM_SYMMETRIC_HEAP_SIZE to "));
+}
+
+}  // namespace
+}  // namespace perftest::test
