@@ -1,47 +1,81 @@
 # shellcheck shell=bash
-# What the benchmarks share: interleaved pairs of runs, and the median of their ratios.
+# What the benchmarks share: interleaved pairs of runs, the median of their ratios, and verdicts.
 #
-# A benchmark sets $pairs and defines run_ours and run_theirs. Each gets the name of a CSV column and
-# the test's options, and sets $figure to that quantity.
+# A benchmark sets $pairs, and ends with `exit "$missed"`. A measurement is a command, given as one
+# string of words, that prints one number. If $filter is set, only the rows whose titles match it run.
 export LC_ALL=C
-missed=0
+missed=0 rows_printed=0
 
-# column NAME: that field of the first row of perftest's CSV.
-column() { awk -F, -v name="$1" 'NR == 1 { while (i < NF && $++i != name); } NR == 2 { print $i }'; }
+# column NAME: that field of each row of perftest's CSV.
+column() { awk -F, -v name="$1" 'NR == 1 { while (i < NF && $++i != name); } NR > 1 { print $i }'; }
 
-# The lower quartile, median and upper quartile of one field of standard input.
+calculate() { awk "BEGIN { printf \"%.9g\n\", ($1) }"; }
+
+# judge CONDITION: sets $verdict, and $missed to 3 if the awk expression is false.
+# shellcheck disable=SC2034 # the benchmarks read $missed
+judge() {
+  verdict=met
+  awk "BEGIN { exit !($1) }" || verdict=MISSED missed=3
+}
+
+selected() { [[ $1 =~ ${filter:-} ]]; }
+
+# The lower quartile, median and upper quartile of the arguments.
 quartiles() {
-  cut -d' ' -f"$1" | sort -g | awk '{ v[NR] = $1 } END {
+  printf '%s\n' "$@" | sort -g | awk '{ v[NR] = $1 } END {
     q = int((NR + 3) / 4)
     print v[q], (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2, v[NR + 1 - q] }'
+}
+
+median() { quartiles "$@" | cut -d' ' -f2; }
+
+# take MEASUREMENT SCALE: prints its figure, scaled, or fails.
+take() {
+  local figure
+  if figure=$($1) && [[ $figure =~ ^-?[0-9][0-9.e+-]*$ ]]; then
+    calculate "$figure * $2"
+  else
+    echo "'$1' gave no figure" >&2
+    return 1
+  fi
+}
+
+print_row() {
+  printf '%-56s %5s %9s %9s %6s  %-12s  %s\n' "$@"
+  rows_printed=$((rows_printed + 1))
 }
 
 # heading PEER
 heading() {
   [[ ${pairs:-} =~ ^[1-9][0-9]*$ ]] || { echo "PAIRS is '$pairs'; give a number such as 21" >&2 && exit 2; }
-  printf '%-28s %9s %13s %6s  %-12s  %s\n' "median of $pairs pairs" perftest "$1" ratio quartiles target
+  print_row medians runs perftest "$1" ratio quartiles target
 }
 
-# compare TITLE COLUMN SCALE RELATION TARGET OPTION...: prints one row, and sets $missed to 3 if the
-# ratio misses its target.
-# shellcheck disable=SC2034 # the benchmarks read $missed
+# compare TITLE SCALE RELATION TARGET OURS THEIRS: a row that holds the ratio of two measurements to
+# a target.
 compare() {
-  local title=$1 name=$2 scale=$3 relation=$4 target=$5 rows='' figure ours theirs low ratio high
-  shift 5
+  selected "$1" || return 0
+  local scale=$2 relation=$3 target=$4 ours=() theirs=() ratios=() pair low ratio high
   for ((pair = 0; pair < pairs; pair++)); do
-    ours='' theirs=''
     # Who goes first alternates, so that neither always meets a rested machine.
-    if ((pair % 2)); then run_theirs "$name" "$@" && theirs=$figure; fi
-    run_ours "$name" "$@" && ours=$figure
-    if ((pair % 2 == 0)); then run_theirs "$name" "$@" && theirs=$figure; fi
-    [[ -n $ours && -n $theirs ]] || { echo "a run of '$*' gave no figure" >&2 && exit 1; }
-    rows+=$(awk -v a="$ours" -v b="$theirs" -v s="$scale" 'BEGIN { print a * s, b * s, a / b }')$'\n'
+    if ((pair % 2)); then theirs[pair]=$(take "$6" "$scale") || exit; fi
+    ours[pair]=$(take "$5" "$scale") || exit
+    if ((pair % 2 == 0)); then theirs[pair]=$(take "$6" "$scale") || exit; fi
+    ratios[pair]=$(calculate "${ours[pair]} / ${theirs[pair]}")
   done
-  read -r _ ours _ < <(printf %s "$rows" | quartiles 1)
-  read -r _ theirs _ < <(printf %s "$rows" | quartiles 2)
-  read -r low ratio high < <(printf %s "$rows" | quartiles 3)
-  local verdict=met
-  awk "BEGIN { exit !($ratio $relation $target) }" || verdict=MISSED missed=3
-  printf '%-28s %9.1f %13.1f %6.2f  %4.2f to %4.2f  %s %s %s\n' \
-    "$title" "$ours" "$theirs" "$ratio" "$low" "$high" "$relation" "$target" "$verdict"
+  read -r low ratio high < <(quartiles "${ratios[@]}")
+  judge "$ratio $relation $target"
+  print_row "$1" "$pairs" "$(printf %.2f "$(median "${ours[@]}")")" \
+    "$(printf %.2f "$(median "${theirs[@]}")")" "$(printf %.3f "$ratio")" \
+    "$(printf '%.2f to %.2f' "$low" "$high")" "$relation ${target}x $verdict"
+}
+
+# limit TITLE SCALE RELATION TARGET OURS: a row that holds one measurement to a target of its own.
+limit() {
+  selected "$1" || return 0
+  local figures=() run figure
+  for ((run = 0; run < pairs; run++)); do figures[run]=$(take "$5" "$2") || exit; done
+  figure=$(median "${figures[@]}")
+  judge "$figure $3 $4"
+  print_row "$1" "$pairs" "$(printf %.2f "$figure")" '' '' '' "$3 $4 $verdict"
 }

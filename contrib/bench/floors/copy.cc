@@ -1,0 +1,74 @@
+// Prints the bytes a second of one whole copy, repeated, into or out of shared memory: the better
+// of memcpy and, on x86-64, the widest non-temporal stores.
+#include <algorithm>
+#include <atomic>
+#include <string_view>
+#include <vector>
+
+#include "floor.h"
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
+namespace {
+
+using Copy = void (*)(char* to, const char* from, std::size_t bytes);
+
+void by_library(char* to, const char* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+
+#if defined(__x86_64__)
+[[gnu::target("avx512f")]] void stream_64(char* to, const char* from, std::size_t bytes) {
+#pragma GCC unroll 4
+  for (std::size_t at = 0; at < bytes; at += 64) {
+    _mm512_stream_si512(reinterpret_cast<__m512i*>(to + at), _mm512_load_si512(from + at));
+  }
+  _mm_sfence();
+}
+
+[[gnu::target("avx")]] void stream_32(char* to, const char* from, std::size_t bytes) {
+#pragma GCC unroll 4
+  for (std::size_t at = 0; at < bytes; at += 32) {
+    _mm256_stream_si256(reinterpret_cast<__m256i*>(to + at),
+                        _mm256_load_si256(reinterpret_cast<const __m256i*>(from + at)));
+  }
+  _mm_sfence();
+}
+#endif
+
+std::vector<Copy> methods() {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx512f")) return {by_library, stream_64};
+  if (__builtin_cpu_supports("avx")) return {by_library, stream_32};
+#endif
+  return {by_library};
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace floors;
+  require(argc == 5, "usage: copy CPU put|get BYTES ITERATIONS");
+  pin(number(argv[1]));
+  const bool puts = std::string_view(argv[2]) == "put";
+  const std::size_t bytes = number(argv[3]);
+  require(bytes % 64 == 0, "BYTES must be a multiple of 64");
+  auto* from = static_cast<char*>(map(bytes, puts ? MAP_PRIVATE : MAP_SHARED));
+  auto* to = static_cast<char*>(map(bytes, puts ? MAP_SHARED : MAP_PRIVATE));
+
+  double best = 0;
+  int filling = 0;
+  for (const Copy copy : methods()) {
+    // Not zeros, whose stores some CPUs drop, and not what the last method left at the destination.
+    std::memset(from, ++filling, bytes);
+    const double seconds = seconds_each(number(argv[4]), [&](std::uint64_t count) {
+      for (; count > 0; --count) {
+        copy(to, from, bytes);
+        std::atomic_signal_fence(std::memory_order_seq_cst);  // keeps every copy in the program
+      }
+    });
+    require(std::memcmp(to, from, bytes) == 0, "the copy differs");
+    best = std::max(best, static_cast<double>(bytes) / seconds);
+  }
+  print(best);
+}

@@ -1,0 +1,117 @@
+// Prints the messages a second of a bare loop of 8-byte ucp_put_nbx between two processes, with one
+// flush at its end.
+#include <ucp/api/ucp.h>
+
+#include <array>
+#include <atomic>
+
+#include "floor.h"
+
+namespace {
+
+using namespace floors;
+
+// Where the two processes meet.
+struct Board {
+  std::array<char, 16384> address;
+  std::array<char, 4096> key;
+  std::uint64_t destination;
+  std::atomic<bool> published;
+  std::atomic<bool> finished;
+};
+
+constexpr std::uint64_t kPayload = 0x0123456789abcdef;
+
+void check(ucs_status_t status) { require(status == UCS_OK, ucs_status_string(status)); }
+
+// Lasts as long as the process.
+struct Ucp {
+  ucp_context_h context = nullptr;
+  ucp_worker_h worker = nullptr;
+
+  Ucp() {
+    ucp_params_t features{};
+    features.field_mask = UCP_PARAM_FIELD_FEATURES;
+    features.features = UCP_FEATURE_RMA;
+    check(ucp_init(&features, nullptr, &context));
+    const ucp_worker_params_t single_threaded{};
+    check(ucp_worker_create(context, &single_threaded, &worker));
+  }
+
+  void complete(ucs_status_ptr_t request) const {
+    if (request == nullptr) return;
+    if (UCS_PTR_IS_ERR(request)) check(UCS_PTR_STATUS(request));
+    while (ucp_request_check_status(request) == UCS_INPROGRESS) ucp_worker_progress(worker);
+    check(ucp_request_check_status(request));
+    ucp_request_free(request);
+  }
+};
+
+void be_target(Board& board) {
+  const Ucp ucp;
+  // Only memory that UCX allocated can be mapped by the peer.
+  ucp_mem_map_params_t mapping{};
+  mapping.field_mask = UCP_MEM_MAP_PARAM_FIELD_LENGTH | UCP_MEM_MAP_PARAM_FIELD_FLAGS;
+  mapping.length = 4096;
+  mapping.flags = UCP_MEM_MAP_ALLOCATE;
+  ucp_mem_h memory = nullptr;
+  check(ucp_mem_map(ucp.context, &mapping, &memory));
+  ucp_mem_attr_t region{};
+  region.field_mask = UCP_MEM_ATTR_FIELD_ADDRESS;
+  check(ucp_mem_query(memory, &region));
+
+  ucp_address_t* address = nullptr;
+  void* key = nullptr;
+  std::size_t address_bytes = 0;
+  std::size_t key_bytes = 0;
+  check(ucp_worker_get_address(ucp.worker, &address, &address_bytes));
+  check(ucp_rkey_pack(ucp.context, memory, &key, &key_bytes));
+  require(address_bytes <= board.address.size() && key_bytes <= board.key.size(),
+          "the address or key is too long");
+  std::memcpy(board.address.data(), address, address_bytes);
+  std::memcpy(board.key.data(), key, key_bytes);
+  board.destination = reinterpret_cast<std::uintptr_t>(region.address);
+  board.published = true;
+
+  // Spinning would slow the initiator where the two CPUs share a core.
+  while (!board.finished) {
+    if (ucp_worker_progress(ucp.worker) == 0) ::usleep(1000);
+  }
+  require(std::memcmp(region.address, &kPayload, sizeof kPayload) == 0, "no put arrived");
+}
+
+void be_initiator(Board& board, std::uint64_t iterations) {
+  const Ucp ucp;
+  while (!board.published) ::usleep(100);
+  ucp_ep_params_t peer{};
+  peer.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS;
+  peer.address = reinterpret_cast<const ucp_address_t*>(board.address.data());
+  ucp_ep_h endpoint = nullptr;
+  ucp_rkey_h key = nullptr;
+  check(ucp_ep_create(ucp.worker, &peer, &endpoint));
+  check(ucp_ep_rkey_unpack(endpoint, board.key.data(), &key));
+
+  const double seconds =
+      seconds_each(iterations, [ucp, endpoint, key, to = board.destination](std::uint64_t count) {
+        const ucp_request_param_t plain{};
+        for (; count > 0; --count) {
+          void* request = ucp_put_nbx(endpoint, &kPayload, sizeof kPayload, to, key, &plain);
+          if (request != nullptr) [[unlikely]] {
+            ucp.complete(request);
+          }
+        }
+        ucp.complete(ucp_worker_flush_nbx(ucp.worker, &plain));
+      });
+  board.finished = true;
+  print(1 / seconds);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  require(argc == 4, "usage: ucp_put CPU_A CPU_B ITERATIONS");
+  auto& board = *static_cast<Board*>(map(sizeof(Board), MAP_SHARED));
+  run_pair(
+      number(argv[1]), number(argv[2]), [&] { be_initiator(board, number(argv[3])); },
+      [&] { be_target(board); });
+}

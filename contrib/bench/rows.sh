@@ -1,0 +1,118 @@
+# shellcheck shell=bash disable=SC2154 # run sets $pairs, $cpu_a and $cpu_b
+# The table of contrib/bench/run. A title reads "what is measured / what it is set beside, unit".
+
+# fewer ROW...: for the rows that take seconds a run.
+fewer() { pairs=$(((pairs + 3) / 4)) "$@"; }
+
+skip() { if selected "$1"; then print_row "$1" 0 '' '' '' '' "skipped: $2"; fi; }
+
+size_name() { numfmt --to=iec --format=%.0f "$1" | sed -E 's/[KMG]/ &i/; s/[0-9]$/& /; s/$/B/'; }
+
+new_ucx_row() {
+  local title='8 B ucp_put_bw / ucx_perftest, both on UCX 1.22, M/s'
+  selected "$title" || return 0
+  if [[ ! -x $new_ucx/bin/ucx_perftest ]]; then
+    skip "$title" "no $new_ucx; contrib/install-deps cuda fetches it"
+    return
+  fi
+  if [[ -z ${PERFTEST_NEW_UCX:-} ]]; then
+    build new-ucx --with-ucx="$new_ucx" --without-mpi --without-cuda --without-rocm
+    PERFTEST_NEW_UCX=$builds/new-ucx/perftest
+  fi
+  [[ $("$PERFTEST_NEW_UCX" --version) =~ ucx.*\ 1\.22\. ]] || die "$PERFTEST_NEW_UCX does not use UCX 1.22"
+  compare "$title" 1e-6 '>=' 1.4 "paired_on_new_ucx messages_per_s $*" "new_ucx_rate $*"
+}
+
+sweep_row() {
+  local title='tag_bw over the sizes of msg_pow2 / ucx_perftest, s' file
+  for file in /usr/share/{doc/libucx-dev,ucx}/perftest/msg_pow2; do
+    [[ -f $file ]] || continue
+    fewer compare "$title" 1 '<=' 1.0 "sweep_seconds $file" "ucx_sweep_seconds $file"
+    return
+  done
+  skip "$title" "UCX's batch files are not installed"
+}
+
+ucp_rows() {
+  local puts=10000000 options test bytes
+  options="-t ucp_put_bw -s 8 -n $puts"
+  compare '8 B ucp_put_bw / bare ucp_put_nbx loop, M/s' 1e-6 '>=' 0.95 \
+    "paired messages_per_s $options" "floor ucp_put $cpu_a $cpu_b $puts"
+  compare '8 B ucp_put_bw / ucx_perftest, M/s' 1e-6 '>=' 1.4 \
+    "paired messages_per_s $options" "ucx_rate $options"
+  new_ucx_row "$options"
+
+  # Both tools sit at the library's floor, so the target is 1.0 and 3% for noise.
+  for test in ucp_put_lat tag_lat ucp_am_lat; do
+    options="-t $test -s 8 -n 200000"
+    compare "8 B $test / ucx_perftest, ns" 1e3 '<=' 1.03 \
+      "paired latency_us_mean $options" "ucx_latency $options"
+  done
+
+  for test in tag_bw ucp_put_bw; do
+    for bytes in $((64 << 10)) $((1 << 20)); do
+      options="-t $test -s $bytes -n $(((1 << 30) / bytes))"
+      compare "$(size_name "$bytes") $test / ucx_perftest, GB/s" "${bytes}e-9" '>=' 1.0 \
+        "paired messages_per_s $options" "ucx_rate $options"
+    done
+  done
+  sweep_row
+}
+
+# copy_row COMMAND BYTES COPIES
+copy_row() {
+  compare "$(size_name "$2") lsa $1_bw / memcpy or non-temporal, GB/s" 1e-9 '>=' 0.95 \
+    "paired bandwidth_bytes_per_s -t $1_bw --transport lsa -s $2 -n $3" "floor copy $cpu_a $*"
+}
+
+lsa_rows() {
+  local turns=500000 command
+  compare '8 B lsa put_lat / bare cache-line ping-pong, ns' 1e3 '<=' 1.05 \
+    "paired latency_us_mean -t put_lat --transport lsa -s 8 -n $turns" \
+    "floor cache_line $cpu_a $cpu_b $turns"
+  for command in put get; do
+    copy_row "$command" $((64 << 10)) 30000
+    copy_row "$command" $((1 << 20)) 1000
+    copy_row "$command" $((16 << 20)) 40
+    fewer copy_row "$command" $((256 << 20)) 8
+  done
+}
+
+other_transport_rows() {
+  local proxy='paired messages_per_s -t put_bw --transport proxy -s 8 --duration 150ms'
+  compare '8 B mpi tag_lat / NetPIPE, best of 3, ns' 1e3 '<=' 1.0 'mpi_latency 50000' 'netpipe_latency 50000'
+  compare '8 B shmem put_lat / bare shmem_long_p loop, ns' 1e3 '<=' 1.05 \
+    'launched latency_us_mean -t put_lat --transport shmem -s 8 -n 200000' 'shmem_floor 200000'
+  compare '8 B proxy put_bw -F 16 / -F 1, M/s' 1e-6 '>=' 1.5 "$proxy -F 16" "$proxy -F 1"
+}
+
+# fma_row TYPE TARGET: likwid's kernel loads as it goes, from an array that fits the first cache.
+fma_row() {
+  local kernel=peakflops
+  [[ $1 == f64* ]] || kernel+=_sp
+  compare "fma_chains $1 / likwid $kernel, GFlop/s" 1e-9 '>=' "$2" \
+    "on_one_thread flop_per_s -t fma_chains --type $1 --duration 150ms" \
+    "likwid MFlops/s $kernel 16000 100000"
+}
+
+survey_rows() {
+  local type array_bytes=128000000
+  for type in f32 f64; do fma_row "$type" 1.0; done
+  for type in f{32,64}x{2,3,4}; do fewer fma_row "$type" 0.7; done
+  # Both count three accesses to an element. likwid's size is that of both arrays.
+  compare 'saxpy f64 on 256 MB / likwid daxpy, GB/s' 1e-9 '>=' 1.0 \
+    "on_one_thread bandwidth_bytes_per_s -t saxpy --type f64 -s $array_bytes -n 10" \
+    "likwid MByte/s daxpy $((2 * array_bytes)) 10"
+}
+
+cost_rows() {
+  local mib='1 / 1024' bytes
+  limit 'time of --help, ms' 1e3 '<' 50 help_seconds
+  for bytes in 8 $((256 << 20)); do
+    fewer limit "memory beyond the buffers, $(size_name "$bytes") ucp_put_bw, MiB" "$mib" '<=' 64 \
+      "spare_kib $bytes -t ucp_put_bw"
+  done
+  pairs=1 limit 'memory growth from 1e6 to 1e9 iterations, MiB' "$mib" '<=' 1 'growth_kib 1e6 1e9'
+  pairs=1 limit 'time of a 100,000-row --dry-run, s' 1 '<' 5 'dry_run %e 100000'
+  pairs=1 limit 'memory of a 100,000-row --dry-run, MiB' "$mib" '<' 500 'dry_run %M 100000'
+}

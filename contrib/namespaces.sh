@@ -1,0 +1,96 @@
+# shellcheck shell=bash
+# A private cluster on one machine: nodes that are network namespaces, with links of known rate.
+# All of it lives inside a sandbox, and the kernel removes it when the script ends in any way.
+# Source common.sh first.
+
+PATH=$PATH:/usr/sbin:/sbin
+sandbox=(unshare --net --ipc --pid --fork --kill-child --mount-proc)
+((EUID == 0)) || sandbox+=(--map-root-user)
+
+can_make_sandbox() { "${sandbox[@]}" ip link set lo up 2>/dev/null; }
+
+# enter_sandbox "$@": starts the script again with a network, processes, shared memory and $TMPDIR of
+# its own, and returns only there. Nothing outside can be reached, so install what is needed first.
+enter_sandbox() {
+  if [[ -z ${PERFTEST_IN_SANDBOX:-} || $$ != 1 ]]; then
+    can_make_sandbox || die "cannot make namespaces; that takes iproute2, and root or user namespaces"
+    # unshare ignores SIGINT and SIGTERM, so it is tied to this shell, which does not.
+    PERFTEST_IN_SANDBOX=1 setpriv --pdeathsig KILL "${sandbox[@]}" "$BASH" "$0" "$@" &
+    wait $!
+    exit
+  fi
+  mount -t tmpfs tmpfs /dev/shm
+  ip link set lo up
+  export TMPDIR=/dev/shm/sandbox
+  mkdir "$TMPDIR"
+  # Everyone is root in here.
+  export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+}
+
+# RFC 5737 reserves these addresses for examples.
+subnet=192.0.2
+node_address() { echo "$subnet.$(($1 + 1))"; }
+
+# on_node N COMMAND...
+on_node() { "$TMPDIR/enter" "$(node_address "$1")" "${@:2}"; }
+
+# make_nodes COUNT: node0 and so on, each with its own host name, IPC namespace and eth0. A bridge
+# joins them to each other and to the script. UCX and Open MPI are confined to TCP from here on.
+make_nodes() {
+  local node address folder
+  cat >"$TMPDIR/enter" <<'END'
+#!/bin/sh
+folder=${0%/*}/$1
+shift
+exec nsenter --net="$folder/net" --uts="$folder/uts" --ipc="$folder/ipc" "$@"
+END
+  # What mpirun starts in place of ssh.
+  cat >"$TMPDIR/remote-shell" <<'END'
+#!/bin/sh
+address=$1
+shift
+exec "${0%/*}/enter" "$address" sh -c "$*"
+END
+  chmod +x "$TMPDIR"/{enter,remote-shell}
+
+  ip link add name hub up type bridge
+  ip address add "$subnet.254/24" dev hub
+  for ((node = 0; node < $1; node++)); do
+    address=$(node_address "$node")
+    folder=$TMPDIR/$address
+    mkdir "$folder"
+    touch "$folder"/{net,uts,ipc}
+    unshare --net="$folder/net" --uts="$folder/uts" --ipc="$folder/ipc" hostname "node$node"
+    ip link add name "port$node" up master hub type veth peer name eth0 netns "$folder/net"
+    on_node "$node" ip address add "$address/24" dev eth0
+    on_node "$node" ip link set eth0 up
+    on_node "$node" ip link set lo up
+  done
+  export UCX_TLS=tcp UCX_NET_DEVICES=eth0 OMPI_MCA_btl=tcp,self
+  export OMPI_MCA_btl_tcp_if_include=$subnet.0/24 OMPI_MCA_oob_tcp_if_include=$subnet.0/24
+}
+
+# set_link A B MBIT-PER-S: sends the traffic between two nodes over a cable of their own, which
+# carries that much each way, headers included. Calling it again changes the rate.
+set_link() {
+  if ! on_node "$1" ip link show "to$2" &>/dev/null; then
+    ip link add name "to$2" netns "$TMPDIR/$(node_address "$1")/net" \
+      type veth peer name "to$1" netns "$TMPDIR/$(node_address "$2")/net"
+  fi
+  limit_direction "$1" "$2" "$3"
+  limit_direction "$2" "$1" "$3"
+}
+
+limit_direction() {
+  on_node "$1" ip link set "to$2" up
+  on_node "$1" tc qdisc replace dev "to$2" root tbf rate "$3mbit" burst 64kb latency 50ms
+  # Reno keeps the link's queue filled. BBR, the default on some hosts, lets it run dry to probe it.
+  on_node "$1" ip route replace "$(node_address "$2")" dev "to$2" src "$(node_address "$1")" congctl reno
+}
+
+# mpirun_on_nodes COUNT COMMAND...: runs rank N on node N.
+mpirun_on_nodes() {
+  mpirun -np "$1" --host "$(seq -s , -f "$subnet.%g" "$1")" --bind-to none \
+    --mca plm_rsh_agent "$TMPDIR/remote-shell" --mca plm_rsh_no_tree_spawn 1 \
+    --mca mpi_yield_when_idle 1 "${@:2}"
+}
