@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <thread>
 #include <tuple>
 #include <utility>
 
@@ -81,8 +82,14 @@ void Engine::start_stretch(const kernel::Stretch& stretch) {
     if (threads_.poll_for_peer) poll_until_rest([&] { return senders_->progress(thread); });
   };
   start(guarded(run), guarded(serve_peer));
-  helper_.start(
-      guarded([this](std::uint32_t) { poll_until_rest([&] { return connection().serve(); }); }));
+  const bool naps = threads_.helper_rests && connection().path().through_cache;
+  helper_.start(guarded([this, naps](std::uint32_t) {
+    poll_until_rest([&] {
+      const bool moved = connection().serve();
+      if (naps && !moved) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      return moved;
+    });
+  }));
 }
 
 void Engine::start_check(std::uint64_t iterations) {

@@ -21,6 +21,7 @@ struct Threads {
   std::optional<unsigned> helper{};  // for a thread that calls Connection::serve()
   bool poll_for_peer = false;        // the former call Senders::progress() until a stretch is over
   bool yield = false;                // some CPUs are shared with other spinning threads
+  bool helper_rests = false;  // over shared memory, it has nothing to do while the clock runs
 };
 
 // The start_ members return at once, so that the caller can watch the peer and the time while the

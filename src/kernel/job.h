@@ -157,6 +157,8 @@ struct Job {
   Operands* operands = nullptr;     // `outstanding` for each sender of atomics
   Histogram* histograms = nullptr;  // of a rank that initiates; sender i uses i mod histogram_count
   std::uint32_t histogram_count = 0;
+
+  PERF_FN bool initiates() const { return role == Role::initiator || bidir; }
 };
 
 }  // namespace perftest::kernel

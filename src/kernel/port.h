@@ -125,6 +125,16 @@ concept FlagsInData = requires(P port, const G group, Transfer transfer,
   { port.put_flagged(group, transfer, request) } -> std::same_as<Status>;
 };
 
+// The library finishes most puts inside the call, and those need no place in the window. This
+// repeats one until `left`, which it counts down, is zero. It stops sooner at the first that did
+// not finish, which it leaves in the request's batch and does not count. That batch needs no
+// closing.
+template <class P>
+concept PutsInBursts = requires(P port, Transfer transfer, typename P::Request& request,
+                                std::uint32_t& left) {
+  { port.put_burst(transfer, request, left) } -> std::same_as<Status>;
+};
+
 // A port that keeps state for its sender is told, before each stretch, which sender that is, where
 // its requests are, and whether it will fetch data. It may answer Status::unsupported.
 template <class P, class G>

@@ -74,6 +74,10 @@ class RequestManager {
     return {*current_, room_ == 0 || ends_run};
   }
 
+  // For operations that finished as they were posted, after make_room(). They take no room.
+  PERF_FN Request& open_request() const { return *current_; }
+  PERF_FN void count_finished(std::uint32_t operations) { retired_ += operations; }
+
   // Retires everything that was posted, and with that the manager is spent.
   PERF_FN Status drain() {
     for (Request* slot = first_; slot != last_ + 1 - unopened_; ++slot) {

@@ -32,7 +32,7 @@ PERF_FN Status meet(S& sender) {
 template <Command kCommand, class S>
 PERF_FN Status play_role(S& sender) {
   const Job& job = sender.job;
-  const bool initiates = job.role == Role::initiator || job.bidir;
+  const bool initiates = job.initiates();
 
   if constexpr (!kIsIn<kCommand, kFetches>) {
     if (job.pattern == Pattern::ping_pong) {
@@ -57,19 +57,26 @@ PERF_FN Status play_role(S& sender) {
   }
 }
 
-// How it ends is in the sender's Report.
-template <Command kCommand, Group G, Port<G> P>
+// How it ends is in the sender's Report. With `kOnlyStreams` the job is a one-sided stream without
+// --verify all, and the kernel holds no other loop.
+template <Command kCommand, bool kOnlyStreams = false, Group G, Port<G> P>
 PERF_FN void run_stretch(const G& group, const P& port, const Job& job, std::uint32_t index,
                          typename P::Request* requests) {
   static_assert(kIsIn<kCommand, kTwoSided> ? TwoSidedPort<P, G> : OneSidedPort<P, G>);
   Sender<G, P> sender(group, port, job, index, requests);
   Status status = Status::ok;
   if constexpr (Attaches<P, G>) {
-    const bool fetches = (job.role == Role::initiator || job.bidir) && kIsIn<kCommand, kFetches>;
+    const bool fetches = job.initiates() && kIsIn<kCommand, kFetches>;
     status = sender.port.attach(group, index, requests, fetches);
   }
   if (status == Status::ok) status = meet(sender);
-  if (status == Status::ok) status = play_role<kCommand>(sender);
+  if (status == Status::ok) {
+    if constexpr (kOnlyStreams) {
+      status = job.initiates() ? stream<kCommand>(sender) : sender.flush();
+    } else {
+      status = play_role<kCommand>(sender);
+    }
+  }
   if (group.leads()) group.store(&sender.report.status, static_cast<std::uint64_t>(status));
 }
 

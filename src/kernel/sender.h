@@ -21,7 +21,9 @@ class Sender {
  public:
   using Request = typename P::Request;
 
+  static constexpr bool kOnGpu = G::kOnGpu;
   static constexpr bool kFlagsInData = FlagsInData<P, G>;
+  static constexpr bool kPutsInBursts = PutsInBursts<P>;
   static constexpr bool kWaitsUntil = WaitsUntil<P>;
   static constexpr Retire kRetire = RetiresInOrder<P> ? Retire::oldest : Retire::any;
 

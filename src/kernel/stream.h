@@ -27,7 +27,21 @@ PERF_FN Status stream(S& sender) {
     if (kSends) return receives ? Status::ok : sender.hear(Signal::data, job.yields);
     return kIsIn<kCommand, kFetches> ? Status::ok : sender.flush();
   };
-  PERF_TRY(timed_loop(sender, step));
+  if constexpr (kCommand == Command::put && S::kPutsInBursts) {
+    const auto repeat = [&](auto& /*step*/, const Cursor& cursor, std::uint32_t left) PERF_INLINE {
+      for (; left > 0; --left, requests.charge(false)) {
+        PERF_TRY(requests.make_room());
+        const std::uint32_t before = left;
+        PERF_TRY(sender.port.put_burst(cursor.outgoing(), requests.open_request(), left));
+        requests.count_finished(before - left);
+        if (left == 0) break;
+      }
+      return Status::ok;
+    };
+    PERF_TRY(timed_loop(sender, step, repeat));
+  } else {
+    PERF_TRY(timed_loop(sender, step));
+  }
   sender.note(sender.report.completed, requests.retired());
   return Status::ok;
 }

@@ -17,16 +17,40 @@ PERF_FN std::uint64_t next_sample_iterations(std::uint64_t count, std::uint64_t 
   return count;
 }
 
+// `count` steps that are all the same, and none of which ends the stretch.
+struct OneByOne {
+  template <class Step>
+  PERF_FN Status operator()(Step& step, const Cursor& cursor, std::uint32_t count) const {
+    for (; count > 0; --count) PERF_TRY(step(cursor, false));
+    return Status::ok;
+  }
+};
+
+// A CPU gets a copy of the step for each case, which leaves no branch in its loop. A GPU has no
+// registers to spare for that.
+template <class S, class Step, class Repeat>
+PERF_FN Status take_steps(S& sender, Step& step, Repeat& repeat, Cursor& cursor,
+                          std::uint32_t count, bool ends) {
+  // With one slot and nobody reading, only the final message has to differ from the others.
+  const bool advances = sender.slice.slots > 1 || sender.job.check_all;
+  if constexpr (!S::kOnGpu) {
+    if (ends) return step(cursor, true);
+    if (!advances) return repeat(step, cursor, count);
+  }
+  for (; count > 0; --count) {
+    PERF_TRY(step(cursor, ends));
+    if (advances) cursor.advance();
+  }
+  return Status::ok;
+}
+
 // Calls `step(cursor, ends_stretch)` once for each iteration of the stretch. The step that ends it
 // returns only when all data has arrived, and that is when the clock stops. The clock is read once
 // a sample, and a sample grows until reading it is a negligible part.
-template <class S, class Step>
-PERF_FN Status timed_loop(S& sender, Step step) {
+template <class S, class Step, class Repeat = OneByOne>
+PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}) {
   const Job& job = sender.job;
-  const std::uint64_t before_end = job.stretch.count - 1;
   Cursor cursor(sender.slice, job.stretch.first);
-  // With one slot and nobody reading, only the final message has to differ from the others.
-  const bool same_message = sender.slice.slots == 1 && !job.check_all;
   std::uint64_t& sample_iterations = sender.sample_iterations;
 
   const auto start = sender.stamp();
@@ -35,17 +59,19 @@ PERF_FN Status timed_loop(S& sender, Step step) {
   if (job.bidir)
     PERF_TRY(initiates ? sender.tell(Signal::credit) : sender.hear(Signal::credit, job.yields));
   std::uint64_t previous = start.ticks;
-  for (std::uint64_t done = 0; done < before_end;) {
-    const std::uint64_t left = before_end - done;
-    const std::uint64_t count = left < sample_iterations ? left : sample_iterations;
-    if (same_message) {
-      for (std::uint64_t i = count; i > 0; --i) PERF_TRY(step(cursor, false));
-    } else {
-      for (std::uint64_t i = count; i > 0; --i) {
-        PERF_TRY(step(cursor, false));
-        cursor.advance();
-      }
+  for (std::uint64_t done = 0;;) {
+    // The step that ends the stretch is a sample of its own.
+    const std::uint64_t left = job.stretch.count - 1 - done;
+    const bool ends = left == 0;
+    const std::uint64_t count = ends ? 1 : left < sample_iterations ? left : sample_iterations;
+    if (ends && job.stretch.last) {
+      // Earlier messages to the same slot must not overtake the one that is checked.
+      PERF_TRY(sender.fence());
+      cursor.mark_final();
     }
+    PERF_TRY(take_steps(sender, step, repeat, cursor, static_cast<std::uint32_t>(count), ends));
+    if (ends) break;
+
     const std::uint64_t now = sender.now();
     sender.record(now - previous, count);
     if (count == sample_iterations) {
@@ -56,13 +82,6 @@ PERF_FN Status timed_loop(S& sender, Step step) {
     sender.mark(done, now);
     PERF_TRY(sender.checkpoint(done, now));
   }
-
-  if (job.stretch.last) {
-    // Earlier messages to the same slot must not overtake the one that is checked.
-    PERF_TRY(sender.fence());
-    cursor.mark_final();
-  }
-  PERF_TRY(step(cursor, true));
   if (job.bidir)
     PERF_TRY(initiates ? sender.hear(Signal::data, job.yields) : sender.tell(Signal::data));
   const auto stop = sender.stamp();

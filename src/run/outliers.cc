@@ -69,7 +69,9 @@ class Judge {
       if (!outgoing && !incoming) continue;
       std::vector<Way*> slow = both[outgoing ? 0 : 1];
       if (outgoing && incoming) slow.insert(slow.end(), both[1].begin(), both[1].end());
-      for (Way* way : slow) way->explained = true;
+      for (const std::vector<Way*>& some : both) {
+        for (Way* way : some) way->explained = true;
+      }
       add(true, {rank}, mean_speed(slow),
           fmt::format("slow rank: {}, on all its links{}", name(rank),
                       outgoing == incoming ? ""

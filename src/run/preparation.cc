@@ -74,10 +74,21 @@ Demand Preparation::demand_of(Role role) const {
   const HostInfo& host = role == role_ ? context_.self : peer_;
   const std::uint32_t helpers = route_.has_helper ? 1 : 0;
   if (spec_.side(role).issues_on_gpu()) return {host, helpers, 1};
+  if (helper_rests(role)) return {host, 0, helpers + spec_.senders};
   const bool senders_spin = spec_.initiates(role) || target_polls() ||
                             spec_.pattern == Pattern::ping_pong || layout_.holds_reference(role);
   return senders_spin ? Demand{host, helpers + spec_.senders}
                       : Demand{host, helpers, spec_.senders};
+}
+
+bool Preparation::helper_rests(Role role) const {
+  const bool has_part =
+      spec_.initiates(role) || spec_.pattern == Pattern::ping_pong || spec_.verify == Verify::all;
+  const bool may_use_network = context_.self.memory_domain_id != peer_.memory_domain_id ||
+                               spec_.disable_p2p || spec_.tuning.handles_errors ||
+                               context_.self.environment.contains("UCX_TLS") ||
+                               peer_.environment.contains("UCX_TLS");
+  return route_.has_helper && !has_part && !may_use_network && !equipment_.device && !peers_gpu_;
 }
 
 void Preparation::require_memory() const {
@@ -166,7 +177,7 @@ backend::OwnedEngine Preparation::make_engine(std::function<void()> keep_alive,
 
   backend::Threads threads{own_cpus(), std::nullopt,
                            role_ == Role::target ? target_polls() : route_.senders_poll,
-                           oversubscribed()};
+                           oversubscribed(), helper_rests(role_)};
   if (route_.has_helper) {
     threads.helper = threads.cpus.front();
     threads.cpus.erase(threads.cpus.begin());

@@ -32,6 +32,7 @@ class Preparation {
  private:
   const backend::Route& agree_on_route(Spec& spec, Link& link);
   Demand demand_of(Role role) const;
+  bool helper_rests(Role role) const;
   void require_memory() const;
   transport::Needs needs() const;
   const std::vector<unsigned>& own_cpus() const;

@@ -28,6 +28,7 @@ struct alignas(kLanes * sizeof(Scalar)) Element {
 template <class Platform, bool kSaxpy, class Scalar, std::uint32_t kWidth>
 struct SurveyMain {
   using Arguments = GpuArguments;
+  static constexpr std::uint32_t kMostThreads = gpu::kMostBlockThreads;
   static constexpr std::uint32_t kStored = kWidth == 3 ? 4 : kWidth;
   using Item = Element<Scalar, kStored>;
 

@@ -53,12 +53,21 @@ TEST_P(OnGpu, ProxyOnHostMemory) {
   expect_all_verified("-l --transport proxy -m host --channels 2 -Y random", true);
 }
 TEST_P(OnGpu, ProxyOnGpuMemory) { expect_all_verified("-l --transport proxy --disable-p2p", true); }
+TEST_P(OnGpu, ProxyBetweenProcesses) { expect_all_verified("--pair --transport proxy", true); }
 TEST_P(OnGpu, UcxDeviceApi) { expect_all_verified("--pair --transport ucp", true); }
 TEST_P(OnGpu, Ibgda) { expect_all_verified("--pair --transport ibgda --channels 2", true); }
 
 TEST_P(OnGpu, HostThreadsOnGpuMemory) {
   expect_all_verified(fmt::format("--pair -a cpu -m {}", GetParam() == "hip" ? "rocm" : "cuda"),
                       true);
+}
+
+TEST_P(OnGpu, TheSurveyAgreesWithItsReplay) {
+  for (const json& row : results_of("\"$PERFTEST\" --suite node -a " + GetParam())) {
+    if (row.contains("type")) {
+      EXPECT_EQ(row["status"], "ok") << row;
+    }
+  }
 }
 
 TEST_P(OnGpu, TheLargestBlockRunsAtTheLargestWindow) {
@@ -77,6 +86,7 @@ TEST_P(OnGpu, TheDevicesSecondsAreNoMoreThanAnOutsideClocks) {
   const json row = results_of(run("-t put_lat --duration 5s"))[0];
   const std::chrono::duration<double> outside = std::chrono::steady_clock::now() - start;
   EXPECT_LT(row["seconds"].get<double>(), outside.count());
+  EXPECT_GE(row["seconds"].get<double>(), 5);
   EXPECT_GT(row["latency_us"]["p50"].get<double>(), 0);
 }
 

@@ -43,12 +43,13 @@ TEST(LsaCopy, MovesExactlyItsBytesAtAnySizeAndAlignmentOnEveryInstructionSet) {
 
 TEST(LsaCopy, BypassesTheCacheOnlyWhenTheDataWouldNotStayInIt) {
   const std::uint64_t cache = 32 * kMiB;
-  EXPECT_EQ(choose_copy_method(4 * kKiB, 8 * kKiB, cache), CopyMethod::vector);
-  EXPECT_EQ(choose_copy_method(64 * kKiB, 128 * kKiB, cache), CopyMethod::library);
-  EXPECT_EQ(choose_copy_method(16 * kMiB, 32 * kMiB, cache), CopyMethod::non_temporal);
-  EXPECT_EQ(choose_copy_method(64 * kKiB, kGiB, cache), CopyMethod::non_temporal);
-  EXPECT_EQ(choose_copy_method(4 * kKiB, 16 * kMiB, cache), CopyMethod::vector);
-  EXPECT_EQ(choose_copy_method(64, kGiB, cache), CopyMethod::vector);
+  EXPECT_EQ(choose_copy_method(4 * kKiB, 8 * kKiB, cache, false), CopyMethod::vector);
+  EXPECT_EQ(choose_copy_method(64 * kKiB, 128 * kKiB, cache, false), CopyMethod::library);
+  EXPECT_EQ(choose_copy_method(16 * kMiB, 32 * kMiB, cache, false), CopyMethod::non_temporal);
+  EXPECT_EQ(choose_copy_method(64 * kKiB, kGiB, cache, false), CopyMethod::non_temporal);
+  EXPECT_EQ(choose_copy_method(4 * kKiB, 16 * kMiB, cache, false), CopyMethod::vector);
+  EXPECT_EQ(choose_copy_method(64, kGiB, cache, false), CopyMethod::vector);
+  EXPECT_EQ(choose_copy_method(16 * kMiB, 32 * kMiB, cache, true), CopyMethod::library);
 }
 
 TEST(SharedMemory, AHandleMapsTheSameBytes) {

@@ -14,6 +14,7 @@
 namespace perftest::cpu {
 
 struct Group {
+  static constexpr bool kOnGpu = false;
   static constexpr std::uint64_t kLongWaitPolls = 1 << 14;
 
   Clock clock = Clock::get();

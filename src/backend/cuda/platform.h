@@ -10,9 +10,9 @@
 
 namespace perftest::gpu {
 
-// The bound keeps registers few enough for the largest block.
+// The bound keeps registers few enough for one of the largest blocks, and no fewer.
 template <class Main>
-__global__ void __launch_bounds__(1024)
+__global__ void __launch_bounds__(Main::kMostThreads, 1)
     sender_kernel(const __grid_constant__ Launch launch,
                   const __grid_constant__ typename Main::Arguments arguments) {
   Main::run(launch, arguments);

@@ -22,6 +22,7 @@ template <class P, Level kItsLevel>
 struct Group {
   using Platform = P;
   static constexpr Level kLevel = kItsLevel;
+  static constexpr bool kOnGpu = true;
   static constexpr std::uint64_t kLongWaitPolls = P::kLongWaitPolls;
 
   PERF_FN std::uint32_t lanes() const {

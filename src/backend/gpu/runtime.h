@@ -41,11 +41,14 @@ struct Launch {
   std::uint32_t sender_requests = 0;
 };
 
+inline constexpr std::uint32_t kMostBlockThreads = 1024;
+
 // The kernels over one port.
 struct KernelSet {
   std::string_view port;
   std::size_t request_bytes;
-  const void* (*kernel)(Level level, Command command);
+  std::uint32_t most_stream_threads;  // in a block of the kernels that hold only the stream
+  const void* (*kernel)(Level level, Command command, bool only_streams);
 };
 
 // One GPU, and one stream on it. Any thread may call any member; they throw std::runtime_error.

@@ -30,6 +30,15 @@ const KernelSet& kernels_of(const backend::Assignment& assignment, std::string_v
   return *set;
 }
 
+const void* kernel_for(const backend::Assignment& assignment, std::string_view port) {
+  const Spec& spec = assignment.spec;
+  const std::uint32_t lanes = assignment.needs.device->properties().warp_lanes;
+  const KernelSet& set = kernels_of(assignment, port);
+  const bool only_streams = spec.pattern == Pattern::stream && spec.verify != Verify::all &&
+                            block_threads(spec, lanes) <= set.most_stream_threads;
+  return set.kernel(spec.level, spec.command(), only_streams);
+}
+
 // Under --split the last blocks may have nothing to send, and are not launched.
 std::uint32_t blocks_needed(const Spec& spec, std::uint32_t lanes) {
   Spec one_block = spec;
@@ -42,8 +51,7 @@ std::uint32_t blocks_needed(const Spec& spec, std::uint32_t lanes) {
 
 Senders::Senders(const backend::Assignment& assignment, std::string_view port)
     : device_(assignment.needs.device),
-      kernel_(kernels_of(assignment, port)
-                  .kernel(assignment.spec.level, assignment.spec.test->command)),
+      kernel_(kernel_for(assignment, port)),
       senders_(assignment.spec.senders),
       threads_(block_threads(assignment.spec, device_->properties().warp_lanes)),
       blocks_(blocks_needed(assignment.spec, device_->properties().warp_lanes)),

@@ -11,7 +11,7 @@
 namespace perftest::gpu {
 
 template <class Main>
-__global__ void __launch_bounds__(1024)
+__global__ void __launch_bounds__(Main::kMostThreads)
     sender_kernel(const Launch launch, const typename Main::Arguments arguments) {
   Main::run(launch, arguments);
 }

@@ -8,8 +8,8 @@ namespace perftest::lsa {
 
 Connection::Connection(const transport::Needs& needs)
     : needs_(needs),
-      method_(
-          choose_copy_method(needs.operation_bytes, needs.footprint_bytes, needs.last_cache_bytes)),
+      method_(choose_copy_method(needs.operation_bytes, needs.footprint_bytes,
+                                 needs.last_cache_bytes, library_copy_streams())),
       local_(needs.local_bytes) {}
 
 void Connection::connect(const transport::Address& peer) {

@@ -73,8 +73,17 @@ namespace perftest::lsa {
 HWY_EXPORT(vector_copy);
 HWY_EXPORT(target_name);
 
+bool library_copy_streams() {
+#if defined(__x86_64__)
+  return __builtin_cpu_is("intel") != 0;
+#else
+  return false;
+#endif
+}
+
 CopyMethod choose_copy_method(std::uint64_t operation_bytes, std::uint64_t footprint_bytes,
-                              std::uint64_t last_cache_bytes) {
+                              std::uint64_t last_cache_bytes, bool library_streams) {
+  if (library_streams && operation_bytes >= kMiB) return CopyMethod::library;
   // Non-temporal stores spare the read of each destination line, which pays once the lines no
   // longer stay cached, and if a message is long enough to hide the fence that ends it.
   const std::uint64_t crowded_bytes = last_cache_bytes / (operation_bytes >= kMiB ? 2 : 1);

@@ -12,9 +12,13 @@ using CopyFunction = void (*)(std::byte* to, const std::byte* from, std::size_t 
 
 enum class CopyMethod : std::uint8_t { vector, library, non_temporal };
 
+// Whether this CPU's memcpy of a megabyte or more is as quick as non-temporal stores, as Intel's
+// is.
+bool library_copy_streams();
+
 // `footprint_bytes` is all the memory that the copies go round, sources and destinations together.
 CopyMethod choose_copy_method(std::uint64_t operation_bytes, std::uint64_t footprint_bytes,
-                              std::uint64_t last_cache_bytes);
+                              std::uint64_t last_cache_bytes, bool library_streams);
 
 CopyFunction copy_function(CopyMethod method);
 

@@ -2,6 +2,7 @@
 // transport, and returns their completions.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -109,6 +110,10 @@ class Connection : public transport::Connection {
     // Nothing orders one channel after another, so there a completion must mean arrival.
     Flight flight{request, first, first, Status::ok, queues_.channels.scatter()};
     const Descriptor* next = queues_.descriptors + request * queues_.batch_operations;
+    // They are in the sender's cache, and would otherwise come over one line at a time.
+    constexpr std::uint64_t kMostPrefetched = 64;
+    const std::uint64_t ahead = std::min(queues_.batch_operations - 1, kMostPrefetched);
+    for (std::uint64_t i = 1; i < ahead; ++i) __builtin_prefetch(next + i);
     for (bool last = false; !last && flight.status == Status::ok; ++next) {
       const Descriptor descriptor = *next;
       if (descriptor.fenced) flight.status = port.fence(group_);

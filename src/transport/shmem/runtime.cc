@@ -24,7 +24,8 @@ void start(bootstrap::MpiJob& job, std::uint64_t bytes) {
     ::setenv("SHMEM_SYMMETRIC_HEAP_SIZE", size.c_str(), /*replace=*/0);
   }
 
-  const int wanted = job.is_threaded() ? SHMEM_THREAD_MULTIPLE : SHMEM_THREAD_SERIALIZED;
+  // The level that MPI was started with.
+  const int wanted = job.is_threaded() ? SHMEM_THREAD_MULTIPLE : SHMEM_THREAD_SINGLE;
   int provided = 0;
   if (shmem_init_thread(wanted, &provided) != 0) throw std::runtime_error("cannot start OpenSHMEM");
   job.finalise = shmem_finalize;

@@ -9,7 +9,9 @@
 namespace perftest::ucp {
 
 AmInbox::AmInbox(const MessagePort& base)
-    : port(base), header(base.needs->tuning.header_bytes.value_or(0)) {
+    : port(base),
+      header(base.needs->tuning.header_bytes.value_or(0)),
+      copies_(base.needs->tuning.copies_am) {
   ucp_worker_attr_t attributes{};
   attributes.field_mask = UCP_WORKER_ATTR_FIELD_MAX_AM_HEADER;
   require(ucp_worker_query(port.worker, &attributes), "describe its worker");
@@ -50,9 +52,14 @@ void AmInbox::set_handler(unsigned id, ucp_am_recv_callback_t handler) {
 
 ucs_status_t AmInbox::on_data(void* data, std::size_t bytes, std::uint64_t attributes) {
   const bool rendezvous = (attributes & UCP_AM_RECV_ATTR_FLAG_RNDV) != 0;
-  if (!posted_.empty()) {
+  if (!posted_.empty()) [[likely]] {
     const Posted posted = posted_.front();
     posted_.pop_front();
+    if (!rendezvous && !posted.message.checked && !copies_ && bytes == posted.message.bytes)
+        [[likely]] {
+      posted.request->finish(UCS_OK);
+      return UCS_OK;
+    }
     deliver(posted, data, bytes, rendezvous);
     return rendezvous ? UCS_INPROGRESS : UCS_OK;
   }
@@ -77,7 +84,7 @@ void AmInbox::deliver(Posted posted, void* data, std::size_t bytes, bool rendezv
   Request& request = *posted.request;
   if (bytes != posted.message.bytes) return request.finish(UCS_ERR_MESSAGE_TRUNCATED);
   if (!rendezvous) {
-    if (posted.message.checked || port.needs->tuning.copies_am) {
+    if (posted.message.checked || copies_) {
       transport::land(*port.needs, port.local + posted.message.local, 0,
                       {static_cast<const std::byte*>(data), bytes});
     }

@@ -55,6 +55,7 @@ class AmInbox {
   void take_early(Posted posted);
   void deliver(Posted posted, void* data, std::size_t bytes, bool rendezvous);
 
+  bool copies_;  // -y
   std::deque<Posted> posted_;
   std::deque<Early> early_;
   std::uint64_t tokens_ = 0;

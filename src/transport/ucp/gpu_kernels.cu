@@ -62,6 +62,9 @@ struct DeviceApi {
 
 namespace perftest::gpu {
 
+template <>
+inline constexpr std::uint32_t kMostStreamThreads<ucp::DevicePort<ucp::DeviceApi>> = 256;
+
 KernelSet ucp_kernels() { return kernel_set<NativePlatform, ucp::DevicePort<ucp::DeviceApi>>(); }
 
 }  // namespace perftest::gpu

@@ -39,6 +39,24 @@ struct Port {
                  request);
   }
 
+  // A function of its own, so that the loop has all the registers.
+  [[gnu::noinline]] Status put_burst(Transfer transfer, Request& request,
+                                     std::uint32_t& left) const {
+    ucp_request_param_t parameters;
+    request.describe(parameters, local_type, registration);
+    const Port own = *this;
+    const std::byte* source = local + transfer.local;
+    const std::uint64_t destination = data.start + transfer.remote;
+    ucs_status_ptr_t outcome = nullptr;
+    std::uint32_t count = left;
+    do {
+      outcome =
+          ucp_put_nbx(own.endpoint, source, transfer.bytes, destination, own.data.key, &parameters);
+    } while (outcome == nullptr && --count > 0);
+    left = count;
+    return track(outcome, request);
+  }
+
   Status get(const auto& /*group*/, Transfer transfer, Request& request, bool /*closes*/) const {
     ucp_request_param_t parameters;
     request.describe(parameters, local_type, registration);

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Runs perftest across a link of 400 Mbit/s with a burst of 64 KiB, between two network namespaces.
+#
+# Usage: PERFTEST=... [CUT_AFTER=SECONDS] test/across_link.sh OPTION...
+# Exits 77 if namespaces cannot be made.
+# shellcheck source=contrib/bench/setup.sh
+. "$(dirname "$0")/../contrib/bench/setup.sh"
+
+"${sandbox[@]}" sh -c 'ip link add type veth && tc qdisc add dev veth0 root tbf rate 1mbit burst 2kb latency 1ms &&
+  ip link add type bridge && mount -t tmpfs tmpfs /dev/shm' 2>/dev/null || exit 77
+enter_sandbox "$@"
+make_nodes 2
+set_link 0 1 400
+if [[ -n ${CUT_AFTER:-} ]]; then
+  # The link goes on existing, and loses every packet.
+  { sleep "$CUT_AFTER" && on_node 0 tc qdisc replace dev to1 root pfifo limit 0; } &
+fi
+across_link "$@"
