@@ -49,7 +49,9 @@ ExitCode act(const app::Invocation& invocation) {
 }
 
 ExitCode run_program(const std::vector<std::string>& words) {
-  std::signal(SIGPIPE, SIG_IGN);  // a closed pipe is an error to report
+  // A closed pipe and a file that may grow no more are errors to report.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   app::Console console;
   const std::optional<bootstrap::Launcher> launcher = bootstrap::detect_launcher();
   try {

@@ -1,6 +1,9 @@
 // Ctrl-C and SIGTERM, as a flag.
 #pragma once
 
+#include <chrono>
+#include <optional>
+
 namespace perftest::app {
 
 // From now on those signals set the flag. One that comes over a second after the first ends the
@@ -8,5 +11,6 @@ namespace perftest::app {
 void catch_interrupts();
 
 bool interrupted();
+std::optional<std::chrono::milliseconds> time_since_interrupt();
 
 }  // namespace perftest::app

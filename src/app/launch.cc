@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <thread>
 #include <utility>
 
 #include "app/builtin.h"
+#include "app/deadline.h"
 #include "app/interrupt.h"
 #include "app/ranks.h"
 #include "bootstrap/loopback.h"
@@ -58,7 +60,10 @@ std::unique_ptr<bootstrap::Bootstrap> await_client(const Invocation& invocation)
   const bootstrap::Listener listener(options.bind.value_or(options.ipv6 ? "::" : "0.0.0.0"),
                                      options.port.value_or(cli::kDefaultPort));
   console.tell(fmt::format("Waiting for connection on {}", listener.endpoint()));
-  if (invocation.line.names_tests() || options.save || options.format) {
+  if (options.save || options.trace) {
+    console.complain("warning: a server writes no file; give --save and --trace to the client");
+  }
+  if (invocation.line.names_tests() || options.format) {
     console.tell(
         "This is a server: the client chooses the tests and prints the results. "
         "To run both sides here, add --pair.");
@@ -134,7 +139,12 @@ ExitCode as_rank_of_job(const Invocation& invocation, const Ranks& ranks) {
       ranks.dismiss(*job, ExitCode::usage);
       return ExitCode::usage;
     }
+    // If the launcher has told all ranks, the first ends the run in good order before this.
     catch_interrupts();
+    const Deadline deadline(std::chrono::seconds(2), [&] {
+      invocation.console.complain(fmt::format("rank {} was interrupted", job->rank()));
+      std::_Exit(static_cast<int>(ExitCode::failure));
+    });
     return ranks.follow(*job, /*is_server=*/false);
   } catch (const std::exception& error) {
     // Said here, because abandoning the job ends this process.

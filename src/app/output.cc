@@ -53,7 +53,7 @@ Output::Output(Console& console, const cli::CommandLine& line, const cli::Plan& 
   if (options_.save) save_.emplace("--save", *options_.save);
   if (options_.trace && options_.action == cli::Action::run)
     trace_.emplace("--trace", *options_.trace);
-  if (options_.save && options_.save == options_.trace) {
+  if (save_ && trace_ && save_->is_same_as(*trace_)) {
     throw UsageError("--save and --trace name the same file; give each its own");
   }
 }
@@ -69,12 +69,14 @@ void Output::begin(std::string launch, std::vector<HostInfo> hosts) {
 }
 
 void Output::start_row(std::size_t row, std::size_t round) {
+  const auto held = lock();
   running_ = row;
   standing_ = {round * plan_.rows.size() + row, options_.rounds * plan_.rows.size(),
                std::chrono::steady_clock::now() - start_};
 }
 
 void Output::show(const Progress& progress) {
+  const auto held = lock();
   const Spec& spec = plan_.rows.at(running_).spec;
   // Only where those are the totals that the row will end with.
   const bool is_whole =
@@ -109,6 +111,7 @@ void Output::keep_safe(const std::function<std::vector<Result>(std::size_t row)>
 }
 
 void Output::end(std::span<const TraceSpan> spans) {
+  ended_ = true;
   if (save_) write(*save_, report::make_json_printer()->end(system_, results_));
   print(printer_->end(system_, results_));
   if (trace_) write(*trace_, report::trace_text(system_.hosts, spans));

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -22,6 +23,9 @@ class Output {
   // Throws UsageError if --save or --trace cannot work. The plan outlives this.
   Output(Console& console, const cli::CommandLine& line, const cli::Plan& plan);
 
+  // Held by whoever calls while another thread might. start_row() and show() take it themselves.
+  std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(mutex_); }
+
   void begin(std::string launch, std::vector<HostInfo> hosts);
   // Before each round of each row.
   void start_row(std::size_t row, std::size_t round);
@@ -32,7 +36,9 @@ class Output {
   void keep_safe(const std::function<std::vector<Result>(std::size_t row)>& unfinished);
   void end(std::span<const TraceSpan> spans = {});
 
-  const std::vector<Result>& results() const { return results_; }
+  std::size_t rows_added() const { return added_; }
+  std::size_t running_row() const { return running_; }
+  bool has_ended() const { return ended_; }
   bool failed() const { return print_failed_ || save_failed_; }
   bool has_destination() const { return !print_failed_ || save_.has_value(); }
   // Then a row that was skipped leaves no line.
@@ -55,6 +61,8 @@ class Output {
   report::Standing standing_;
   std::chrono::steady_clock::time_point start_;
   std::chrono::steady_clock::time_point next_save_;
+  std::recursive_mutex mutex_;
+  bool ended_ = false;
   bool print_failed_ = false;
   bool save_failed_ = false;
 };

@@ -62,7 +62,8 @@ ExitCode Ranks::lead(bootstrap::Bootstrap& bootstrap, Agenda& agenda,
   own.progress = [&](const Progress& progress) { agenda.output.show(progress); };
   run::Session session(bootstrap, std::move(own), invocation_.line.timeout);
   session.keep_alive_during([&] { agenda.output.begin(launch, session.hosts()); });
-  return app::lead(session, invocation_.line.run, agenda.plan, agenda.output, invocation_.console);
+  return app::lead(session, invocation_.line.run, agenda.plan, agenda.output, invocation_.console,
+                   launch == "mpi");
 }
 
 ExitCode Ranks::follow(bootstrap::Bootstrap& bootstrap, bool is_server) const {

@@ -1,8 +1,11 @@
 #include "app/roles.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <iterator>
 #include <utility>
 
+#include "app/deadline.h"
 #include "app/interrupt.h"
 #include "app/tally.h"
 #include "cli/finish.h"
@@ -13,10 +16,12 @@
 namespace perftest::app {
 namespace {
 
+constexpr const char* kNotRun = "not run: interrupted";
+
 // Empty if the next row can run.
 std::string obstacle(const run::Session& session, const Output& output) {
   if (session.broken()) return "not run: the connection to the peer has ended";
-  if (interrupted()) return "not run: interrupted";
+  if (interrupted()) return kNotRun;
   if (!output.has_destination()) return "not run: results cannot be written";
   return {};
 }
@@ -61,17 +66,43 @@ Outcome conclude(const Pool& pool, const Spec& spec, const std::string& unrun,
   return outcome;
 }
 
+// Adds what there is of the rows that have not ended.
+void abandon_rows(const cli::Plan& plan, const std::vector<Pool>& pools,
+                  const run::Session& session, Output& output, Tally& tally) {
+  for (std::size_t row = output.rows_added(); row < pools.size(); ++row) {
+    const bool cut_off = row == output.running_row();
+    Outcome outcome =
+        conclude(pools[row], plan.rows[row].spec,
+                 cut_off ? "interrupted, with no time left to verify it" : kNotRun, session, tally);
+    if (cut_off) outcome.results.front().notes.insert(Note::interrupted);
+    output.add(std::move(outcome));
+  }
+}
+
 }  // namespace
 
 ExitCode lead(run::Session& session, const cli::RunOptions& options, const cli::Plan& plan,
-              Output& output, Console& console) {
+              Output& output, Console& console, bool launched) {
   run::Leader leader(session, options.rounds > 1, options.trace.has_value());
   Tally tally({plan.is_batch && !options.strict, output.omits_reasons()});
   std::vector<Pool> pools(plan.rows.size());
+  std::vector<TraceSpan> spans;
   const auto so_far = [&](std::size_t row) {
     return pools[row].is_empty() ? std::vector<Result>{{plan.rows[row].spec}}
                                  : pools[row].results();
   };
+
+  std::optional<Deadline> deadline;
+  if (launched) {
+    deadline.emplace(std::chrono::milliseconds(800), [&] {
+      const auto held = output.lock();
+      if (output.has_ended()) return;
+      abandon_rows(plan, pools, session, output, tally);
+      output.end(spans);
+      console.complain("interrupted");
+      std::_Exit(static_cast<int>(ExitCode::failure));
+    });
+  }
 
   for (std::uint32_t round = 0; round < options.rounds; ++round) {
     if (!obstacle(session, output).empty()) round = options.rounds - 1;
@@ -80,8 +111,11 @@ ExitCode lead(run::Session& session, const cli::RunOptions& options, const cli::
       const std::string unrun = obstacle(session, output);
       const bool runs = unrun.empty() && pools[index].wants_more();
       output.start_row(index, round);
-      if (runs) pools[index].add(leader.run(row.spec, row.recipe));
+      std::vector<Result> results = runs ? leader.run(row.spec, row.recipe) : std::vector<Result>();
       session.keep_alive_during([&] {
+        const auto held = output.lock();
+        if (runs) pools[index].add(std::move(results));
+        std::ranges::move(leader.take_spans(), std::back_inserter(spans));
         if (round + 1 == options.rounds) {
           output.add(conclude(std::exchange(pools[index], {}), row.spec, unrun, session, tally));
         }
@@ -89,7 +123,10 @@ ExitCode lead(run::Session& session, const cli::RunOptions& options, const cli::
       });
     }
   }
-  session.keep_alive_during([&] { output.end(leader.spans()); });
+  session.keep_alive_during([&] {
+    const auto held = output.lock();
+    output.end(spans);
+  });
 
   ExitCode code = tally.close();
   const std::vector<std::string>& complaints = tally.complaints();

@@ -43,7 +43,14 @@ SaveFile::SaveFile(const std::string& option, const std::string& path) : given_(
   if (fs::is_directory(status) || !path_.has_filename()) {
     throw UsageError(fmt::format("{} {}: is a directory; name a file", option, path));
   }
-  if (fs::is_regular_file(status)) path_ = fs::canonical(path_);  // a link stays a link
+  // By now those are standard error, which libraries print to as well.
+  if (path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1") {
+    throw UsageError(fmt::format("{} {}: name a file; --format chooses what standard output gets",
+                                 option, path));
+  }
+  if (!is_device_) path_ = fs::weakly_canonical(fs::absolute(path_), error);  // a link stays a link
+  if (!is_device_ && error)
+    throw UsageError(fmt::format("{} {}: {}", option, path, error.message()));
   const bool writable = ::access(path_.c_str(), W_OK) == 0 || errno == ENOENT;
   if (!writable) throw UsageError(describe_errno(option + " " + path));
   if (is_device_) return;

@@ -15,6 +15,7 @@ class SaveFile {
   // Replaces the file in one step, so that a failure leaves what was there.
   void write(std::string_view text) const;
 
+  bool is_same_as(const SaveFile& other) const { return path_ == other.path_; }
   bool is_replaceable() const { return !is_device_; }
 
  private:

@@ -14,7 +14,8 @@ namespace perftest::app {
 ExitCode compare_files(const cli::RunOptions& options, Console& console) {
   const saved::Document before = saved::load_document(options.files.at(0));
   const saved::Document after = saved::load_document(options.files.at(1));
-  const saved::Comparison comparison = saved::compare(before, after, options.tolerance);
+  const saved::Comparison comparison =
+      saved::compare(before, after, options.tolerance, options.strict);
   console.print(options.format == cli::Format::json ? saved::comparison_as_json(comparison)
                 : options.format == cli::Format::markdown
                     ? saved::comparison_as_markdown(comparison)

@@ -131,6 +131,7 @@ std::uint64_t Engine::iterations() const {
 StretchOutcome Engine::take_outcome() {
   StretchOutcome outcome = combine(reports_, senders_->clocks());
   outcome.batches = cut_at(*senders_->marks(), outcome.time);
+  if (assignment_.spec.pattern == Pattern::stream) join_ends(outcome.batches);
   outcome.end = stretch_end_;
   sender_time_ += outcome.sender_time;
   return outcome;

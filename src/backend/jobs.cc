@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "core/errors.h"
@@ -135,6 +136,17 @@ std::vector<Batch> cut_at(const kernel::Marks& marks, Seconds time) {
     previous = mark;
   }
   return batches;
+}
+
+void join_ends(std::vector<Batch>& batches) {
+  if (batches.size() < 2) return;
+  const Batch all = sum_of(batches);
+  const Seconds pace = all.time / static_cast<double>(all.iterations);
+  const auto filled = std::find_if(batches.begin(), batches.end() - 2, [&](const Batch& batch) {
+    return batch.time > pace * static_cast<double>(batch.iterations) / 2;
+  });
+  batches.back() = sum_of(std::array{sum_of({batches.begin(), filled + 1}), batches.back()});
+  batches.erase(batches.begin(), filled + 1);
 }
 
 Samples combine(std::span<const kernel::Histogram> histograms, Seconds sender_time) {

@@ -47,6 +47,10 @@ StretchOutcome combine(std::span<const kernel::Report> reports, const Clocks& cl
 // The batches of a stretch that took `time`.
 std::vector<Batch> cut_at(const kernel::Marks& marks, Seconds time);
 
+// A stream's first operations only fill its window and buffers, and its last waits for them to
+// empty. This makes one batch of both ends, in which that cancels out.
+void join_ends(std::vector<Batch>& batches);
+
 // The samples add up to `sender_time`, which is what gives their ticks a length.
 Samples combine(std::span<const kernel::Histogram> histograms, Seconds sender_time);
 

@@ -40,6 +40,7 @@ struct Route {
   bool senders_poll = false;  // data may move only while the target's senders call progress
   bool has_helper = false;    // a host thread must call Connection::serve()
   bool has_channels = false;
+  bool carries_beats = false;             // the ranks' own messages wait behind its data
   survey::MakeWorkload make_allgather{};  // if the transport has that too
 };
 

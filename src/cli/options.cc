@@ -184,14 +184,14 @@ constexpr auto kOptions = std::to_array<Option>({
   Option{'W', "am-window", "N", Topic::uct, "most active messages that the receiver has yet to take (127)",
          +[](Draft& d, Value v) { d.spec.tuning.am_window = parse_bounded(v, 1, 65536); },
          {}, kUctAmStreams},
-  Option{'A', "async", "MODE", Topic::uct, "thread_spinlock (default), thread_mutex or signal",
+  Option{'A', "async", "MODE", Topic::uct, "thread_spinlock (default) or thread_mutex",
          set_async_mode, {}, kUct},
 
   Option{0, "min-bw", "RATE", Topic::verdicts, "exit 3 if a row's bandwidth is lower, such as 180Gb/s",
          +[](Draft& d, Value v) { d.spec.min_bytes_per_s = parse_bandwidth(v); }, {}, kBandwidths},
   Option{0, "max-lat", "TIME", Topic::verdicts, "exit 3 if a row's mean latency is higher",
          +[](Draft& d, Value v) { d.spec.max_latency = parse_positive_time(v); }, {}, kMoves},
-  Option{0, "strict", "", Topic::verdicts, "exit 1 if a batch skips a row", &ask_for<&RunOptions::strict>},
+  Option{0, "strict", "", Topic::verdicts, "exit 1 if a batch skips a row; 3 if --compare misses one that was ok", &ask_for<&RunOptions::strict>},
 
   Option{0, "format", "FORM", Topic::output, "table (default), csv, json, or ucx for ucx_perftest's",
          set_format},

@@ -22,7 +22,7 @@ void allow_only(const ParsedWords& parsed, std::initializer_list<std::string_vie
 }
 
 void check_comparison(const ParsedWords& parsed, const RunOptions& run) {
-  allow_only(parsed, {"compare", "tolerance", "format"});
+  allow_only(parsed, {"compare", "tolerance", "format", "strict"});
   if (parsed.operands.size() != 2) {
     throw UsageError(fmt::format("--compare takes two files, OLD.json and NEW.json, and got {}",
                                  parsed.operands.size()));

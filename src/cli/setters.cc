@@ -122,7 +122,8 @@ void set_thread_mode(Draft& draft, Value value) {
 }
 
 void set_async_mode(Draft& draft, Value value) {
-  draft.spec.tuning.async_mode = parse_named<AsyncMode>(value, kAsyncModeNames);
+  draft.spec.tuning.async_mode = parse_named<AsyncMode>(
+      lowercase(value) == "thread" ? "thread_spinlock" : value, kAsyncModeNames);
 }
 
 void refuse_mad(Draft& draft, Value /*value*/) {

@@ -14,15 +14,17 @@ struct NoteText {
 NoteText text_of(Note note) {
   switch (note) {
     case Note::cache_resident:
-      return {
-          "cache_resident",
-          "the data could stay in the issuer's cache; try --working-set, or for puts --verify all"};
+      return {"cache_resident",
+              "the data could stay in the issuer's cache; try --working-set, for puts --verify "
+              "all, for saxpy a larger -s"};
     case Note::oversubscribed:
       return {
           "oversubscribed",
           "spinning threads shared a CPU, or processes a GPU, so the figures include scheduling"};
     case Note::unstable:
-      return {"unstable", "the 95% interval is wider than 5% each way; try --duration or --repeat"};
+      return {"unstable",
+              "the 95% interval is wider than 5% each way, or the run too short; try --duration or "
+              "--repeat"};
     case Note::interrupted: return {"interrupted", "a signal ended the row early"};
     case Note::grouped:
       return {"grouped", "too quick to time singly: each latency sample is the mean of a group"};

@@ -14,6 +14,8 @@ double student_t(std::uint64_t degrees) {
   return 1.96 + 2.6 / static_cast<double>(degrees);
 }
 
+}  // namespace
+
 Batch sum_of(std::span<const Batch> batches) {
   Batch sum;
   for (const Batch& batch : batches) {
@@ -22,8 +24,6 @@ Batch sum_of(std::span<const Batch> batches) {
   }
   return sum;
 }
-
-}  // namespace
 
 // The pace is a ratio of two sums, so each batch deviates by its time less its due.
 std::optional<double> margin_of(std::span<const Batch> batches) {

@@ -15,6 +15,8 @@ struct Batch {
   Seconds time{};
 };
 
+Batch sum_of(std::span<const Batch> batches);
+
 // The 95% confidence interval of the time that an iteration takes is its estimate times and
 // divided by exp(margin). The batches are taken to be independent. Nothing for too few.
 std::optional<double> margin_of(std::span<const Batch> batches);

@@ -27,6 +27,21 @@ PERF_FN Status meet(S& sender) {
   return sender.await_word(job.arrivals, job.stretch.number * job.senders, job.yields);
 }
 
+// Puts, gets and adds, other than in a ping-pong.
+template <Command kCommand, class S>
+PERF_FN Status play_one_sided(S& sender) {
+  const Job& job = sender.job;
+  if constexpr (kIsIn<kCommand, kPuts>) {
+    if (job.check_all)
+      return job.initiates() ? push_checked<kCommand>(sender) : receive_checked(sender);
+  } else if constexpr (kCommand == Command::get) {
+    if (job.check_all && job.initiates()) return fetch_checked<kCommand>(sender);
+  }
+  if (!job.initiates()) return sender.flush();
+  return job.pattern == Pattern::stream ? stream<kCommand>(sender)
+                                        : one_at_a_time<kCommand>(sender);
+}
+
 // A target that takes no part in the pattern returns right after meeting the initiator. On a
 // transport that needs it, its backend goes on calling progress() until the stretch is over.
 template <Command kCommand, class S>
@@ -45,15 +60,7 @@ PERF_FN Status play_role(S& sender) {
   } else if constexpr (kIsIn<kCommand, kAtomics & kFetches>) {
     return initiates ? fetch_atomics<kCommand>(sender) : sender.flush();
   } else {
-    if constexpr (kIsIn<kCommand, kPuts>) {
-      if (job.check_all)
-        return initiates ? push_checked<kCommand>(sender) : receive_checked(sender);
-    } else if constexpr (kCommand == Command::get) {
-      if (job.check_all && initiates) return fetch_checked<kCommand>(sender);
-    }
-    if (!initiates) return sender.flush();
-    return job.pattern == Pattern::stream ? stream<kCommand>(sender)
-                                          : one_at_a_time<kCommand>(sender);
+    return play_one_sided<kCommand>(sender);
   }
 }
 

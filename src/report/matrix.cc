@@ -77,7 +77,13 @@ std::string matrix_of(const Outcome& outcome) {
                       format_metric(metric, figures.front()), format_metric(metric, median),
                       format_metric(metric, figures.back()));
   for (const Verdict& verdict : outcome.verdicts) text += "  " + printable(verdict.text) + '\n';
-  if (outcome.verdicts.empty())
+  const auto unstable = std::ranges::count_if(
+      outcome.results, [](const Result& result) { return result.notes.contains(Note::unstable); });
+  if (unstable > 0)
+    text += fmt::format(
+        "  {} of them unstable, which can hide a slow link; try --duration or --repeat\n",
+        unstable);
+  if (outcome.verdicts.empty() && failed == 0)
     text += figures.size() < 4 ? "  too few pairs to judge\n" : "  no link or rank stands out\n";
   return text + failures;
 }

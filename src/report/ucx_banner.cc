@@ -45,6 +45,7 @@ std::string_view title_of(const Spec& spec) {
 
 std::string_view layout_of(const Spec& spec) {
   const std::optional<DataLayout> layout = spec.tuning.layout;
+  if (spec.transport == "uct" && spec.test->uses(kAtomics)) return "short";
   if (spec.transport != "uct" || !layout || !is_uct(*layout)) return "(automatic)";
   return layout == DataLayout::short_iov ? "short iov"
                                          : kLayoutNames.at(static_cast<std::size_t>(*layout));

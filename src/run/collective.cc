@@ -145,11 +145,24 @@ Ending Collective::settle(const Ending& own) {
 void Collective::conclude() {
   if (!crew_.leads()) return;
   const std::set<Note> own_notes = result.notes;
+  // Ranks that take turns on a CPU each have it to themselves for a while, and those rates do not
+  // add.
+  for (Result& share : shares_) {
+    if (!result.spec.test->computes() || !share.notes.contains(Note::oversubscribed)) continue;
+    share.figures.value().time = rule.value().elapsed();
+  }
   result = pool_ranks(shares_, crew_.hosts(), rule.value().elapsed());
   result.notes.insert(own_notes.begin(), own_notes.end());
   Figures& figures = result.figures.value();
   const std::optional<double> by_full_stretches = rule.value().margin();
   add_margin(figures, by_full_stretches ? by_full_stretches : stretches_.margin());
+  // Nor were they measured against each other if a run is so short that they did not overlap.
+  if (result.spec.test->computes() && !equipment_.device) {
+    const auto longest = std::ranges::max(
+        shares_, {}, [](const Result& share) { return share.figures.value().time; });
+    if (figures.time > 1.2 * longest.figures.value().time && shares_.size() > 1)
+      result.notes.insert(Note::unstable);
+  }
   if (!part.pools) figures.distribution = {};
 }
 

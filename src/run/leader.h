@@ -4,6 +4,7 @@
 
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "run/schedule.h"
@@ -23,7 +24,7 @@ class Leader {
   void dismiss(ExitCode code);
 
   // Of all ranks so far.
-  const std::vector<TraceSpan>& spans() const { return spans_; }
+  std::vector<TraceSpan> take_spans() { return std::exchange(spans_, {}); }
 
  private:
   struct Row {

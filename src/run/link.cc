@@ -18,7 +18,7 @@ constexpr std::string_view kBeat = "beat";
 constexpr std::string_view kEnding = "ending";
 
 // When a rank dies, mpirun sends the others SIGTERM, and SIGKILL a second later.
-constexpr std::chrono::milliseconds kHurriedSilence{700};
+constexpr std::chrono::milliseconds kHurriedSilence{600};
 
 class Stalled : public std::runtime_error {
  public:

@@ -76,6 +76,7 @@ void Measurement::set_up() {
     equipment.device->make_current();
   }
   preparation_.emplace(result.spec, context, part, std::move(equipment), link_);
+  link_.set_timeout(result.spec.timeout + preparation_->silence_in_library());
   rule.emplace(result.spec, /*has_company=*/crew_ != nullptr);
 
   run_errand(

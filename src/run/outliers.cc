@@ -24,17 +24,21 @@ struct Way {
 
 // A slow rank among four slows half of all links, so the faster half says what is typical, and how
 // much scatter is.
-void find_slow(std::vector<Way>& ways, double least_normal) {
+void find_slow(std::vector<Way>& ways, bool same_host) {
   std::vector<double> speeds(ways.size());
   std::ranges::transform(ways, speeds.begin(), &Way::speed);
   std::ranges::sort(speeds);
   const auto quantile = [&](double fraction) {
-    return speeds[static_cast<std::size_t>(fraction * static_cast<double>(speeds.size() - 1) +
-                                           0.5)];
+    return speeds[static_cast<std::size_t>(
+        std::lround(fraction * static_cast<double>(speeds.size() - 1)))];
   };
   const double typical = quantile(0.7);
   const double deviation = std::log(quantile(0.9) / quantile(0.6));  // of a normal, about one sigma
-  const double bound = std::min(least_normal, std::exp(-6 * deviation));
+  // Inside a host, sockets and caches make honest differences. Between hosts, the tiers of a fabric
+  // look like scatter, and must not hide a link that is far below both.
+  const double bound = same_host
+                           ? std::min(0.6, std::exp(-6 * deviation))
+                           : std::clamp(std::exp(-6 * deviation), quantile(0.5) / typical / 2, 0.8);
   for (Way& way : ways) {
     way.speed /= typical;
     const double margin = way.result->figures.value().margin.value_or(0);
@@ -126,8 +130,7 @@ void judge_pairs(Outcome& outcome, const std::vector<HostInfo>& hosts) {
                       metric_of(result.spec) == Metric::latency ? 1 / headline : headline});
     }
     if (ways.size() < kFewestWays) continue;
-    // Inside a host, sockets and caches make honest differences.
-    find_slow(ways, same_host ? 0.6 : 0.8);
+    find_slow(ways, same_host);
     Judge judge(outcome, hosts, same_host ? "inside a host" : "between hosts");
     judge.name_ranks(ways);
     judge.name_links(ways);

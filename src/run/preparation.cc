@@ -188,6 +188,14 @@ backend::OwnedEngine Preparation::make_engine(std::function<void()> keep_alive,
                                                   context_.topology, std::move(threads)));
 }
 
+std::chrono::nanoseconds Preparation::silence_in_library() const {
+  constexpr double kSlowestBytesPerS = 100e6 / 8;
+  if (!route_.carries_beats || context_.self.memory_domain_id == peer_.memory_domain_id) return {};
+  const double window_bytes = static_cast<double>(iteration_bytes(spec_)) * spec_.outstanding;
+  return std::chrono::duration_cast<std::chrono::nanoseconds>(
+      Seconds(std::min(window_bytes / kSlowestBytesPerS, 3600.0)));
+}
+
 void Preparation::describe(Result& result, const transport::Path& path) const {
   result.path = path.description;
   result.cpus = {distinct(placement_.initiator), distinct(placement_.target)};

@@ -26,6 +26,10 @@ class Preparation {
   // For a new thread that calls the transport.
   void make_current() const;
 
+  // How long a window of data may keep the ranks from hearing each other, on the slowest of
+  // networks.
+  std::chrono::nanoseconds silence_in_library() const;
+
   // Adds where the row ran, and the notes that follow from that.
   void describe(Result& result, const transport::Path& path) const;
 

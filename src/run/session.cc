@@ -38,11 +38,11 @@ Session::Session(bootstrap::Bootstrap& bootstrap, Context context, std::chrono::
 // What is kept may wait for a peer as it closes.
 Session::~Session() {
   if (!keepsake_->thing) return;
-  Errands errands;
-  const auto give_up = [](bool in_grace) {
-    if (!in_grace) throw PeerLost("it has gone");
-  };
   try {
+    Errands errands;
+    const auto give_up = [](bool in_grace) {
+      if (!in_grace) throw PeerLost("it has gone");
+    };
     errands.run([kept = keepsake_] { *kept = {}; }, give_up, std::chrono::seconds(broken_ ? 0 : 5));
   } catch (const std::exception&) {
     // The process is about to end.

@@ -78,10 +78,10 @@ survey::MakeWorkload agree_on_share(Spec& spec, const Context& context, const Pa
                                     const Equipment& equipment, Crew& crew) {
   const std::vector<unsigned> cpus = threads_of(spec, part);
   spec.senders = static_cast<std::uint32_t>(cpus.size());
-  const survey::MakeWorkload make = !spec.test->computes()
-                                        ? choose_allgather(spec, context, part.role, crew)
-                                    : equipment.device ? survey::make_gpu_workload
-                                                       : survey::make_cpu_workload;
+  survey::MakeWorkload make = !spec.test->computes()
+                                  ? choose_allgather(spec, context, part.role, crew)
+                              : equipment.device ? survey::make_gpu_workload
+                                                 : survey::make_cpu_workload;
   const double room = room_of(part, equipment);
   if (spec.self_sized) {
     const std::uint64_t wish = survey::good_array_bytes(

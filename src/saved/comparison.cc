@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "saved/headline.h"
 #include "saved/settings.h"
 
@@ -39,7 +41,12 @@ const Row& ComparedRow::subject() const {
 }
 
 bool Comparison::has_regression() const {
-  return counts.contains(Verdict::worse) || counts.contains(Verdict::failed);
+  const auto is_lost = [](const ComparedRow& row) {
+    const auto& [was, is] = row.match;
+    return was != nullptr && was->is_ok() && (is == nullptr || !is->is_ok());
+  };
+  return counts.contains(Verdict::worse) || counts.contains(Verdict::failed) ||
+         (strict && std::ranges::any_of(rows, is_lost));
 }
 
 bool Comparison::has_comparable_rows() const {
@@ -47,8 +54,8 @@ bool Comparison::has_comparable_rows() const {
          counts.contains(Verdict::inconclusive);
 }
 
-Comparison compare(const Document& before, const Document& after, double tolerance) {
-  Comparison comparison{before, after, tolerance};
+Comparison compare(const Document& before, const Document& after, double tolerance, bool strict) {
+  Comparison comparison{before, after, tolerance, strict};
   for (const Match& match : match_rows(before.rows, after.rows)) {
     comparison.rows.push_back({match, judge(match, tolerance), remark_on(match)});
     ++comparison.counts[comparison.rows.back().judgement.verdict];

@@ -25,6 +25,7 @@ struct Comparison {
   const Document& before;
   const Document& after;
   double tolerance;
+  bool strict = false;  // a row that was ok must be measured again
   std::vector<ComparedRow> rows{};
   std::vector<Difference> differences{};
   std::map<Verdict, std::size_t> counts{};  // of the verdicts that occur
@@ -33,7 +34,8 @@ struct Comparison {
   bool has_comparable_rows() const;
 };
 
-Comparison compare(const Document& before, const Document& after, double tolerance);
+Comparison compare(const Document& before, const Document& after, double tolerance,
+                   bool strict = false);
 
 std::string comparison_as_table(const Comparison& comparison);
 std::string comparison_as_markdown(const Comparison& comparison);

@@ -69,6 +69,7 @@ std::string format_headline(const Headline& headline) {
   if (!headline.interval) return text;
   const double side =
       std::max(headline.value - headline.interval->low, headline.interval->high - headline.value);
+  if (side >= 10 * headline.value) return text + " ±>999%";
   return fmt::format("{} ±{:.1f}%", text, 100 * side / headline.value);
 }
 

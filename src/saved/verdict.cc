@@ -9,9 +9,8 @@
 namespace perftest::saved {
 namespace {
 
-// The least doubt about a figure with no interval. Two such rows that are 20% apart still differ by
-// more than the default tolerance.
-constexpr double kAssumedDoubt = 0.08;
+// The least doubt about a figure with no interval, which is that of a very short run.
+constexpr double kAssumedDoubt = 0.5;
 
 // How far the true figure may lie below and above the measured one, as logarithms.
 struct Doubt {

@@ -16,6 +16,15 @@ backend::Payload payload_of(int rank) {
   return {Role::initiator, static_cast<std::uint32_t>(rank)};
 }
 
+// Calls `step(part, position)` on a few megabytes at a time.
+template <class Step>
+void in_steps(std::span<std::byte> all, const GoOn& go_on, Step step) {
+  constexpr std::uint64_t kMostBytes = 8 * kMiB;
+  for (std::uint64_t done = 0; done < all.size() && go_on(); done += kMostBytes) {
+    step(all.subspan(done, std::min(kMostBytes, all.size() - done)), done);
+  }
+}
+
 }  // namespace
 
 Allgather::Allgather(const Share& share)
@@ -30,9 +39,12 @@ std::span<std::byte> Allgather::part_of(int whose) const {
 }
 
 void Allgather::reset(std::uint32_t /*thread*/, const GoOn& go_on) {
-  payload_of(rank).write({source_.data(), bytes + kernel::kEvenLapShift}, 0);
-  for (int whose = 0; whose < ranks && go_on(); ++whose) {
-    payload_of(whose).write(part_of(whose), kernel::kResetShift);
+  in_steps({source_.data(), bytes + kernel::kEvenLapShift}, go_on,
+           [&](std::span<std::byte> part, std::uint64_t at) { payload_of(rank).write(part, at); });
+  for (int whose = 0; whose < ranks; ++whose) {
+    in_steps(part_of(whose), go_on, [&](std::span<std::byte> part, std::uint64_t at) {
+      payload_of(whose).write(part, kernel::kResetShift + at);
+    });
   }
   histogram_.front() = {};
 }
@@ -68,11 +80,13 @@ void Allgather::run(std::uint32_t /*thread*/, const kernel::Stretch& stretch, co
 }
 
 void Allgather::check(std::uint32_t /*thread*/, std::uint64_t /*iterations*/, const GoOn& go_on) {
-  for (int whose = 0; whose < ranks && go_on(); ++whose) {
-    if (const auto wrong =
-            payload_of(whose).first_difference(part_of(whose), kernel::kFinalShift)) {
-      throw std::runtime_error(fmt::format("wrong data from rank {} at offset {}", whose, *wrong));
-    }
+  for (int whose = 0; whose < ranks; ++whose) {
+    in_steps(part_of(whose), go_on, [&](std::span<std::byte> part, std::uint64_t at) {
+      if (const auto wrong = payload_of(whose).first_difference(part, kernel::kFinalShift + at)) {
+        throw std::runtime_error(
+            fmt::format("wrong data from rank {} at offset {}", whose, at + *wrong));
+      }
+    });
   }
 }
 

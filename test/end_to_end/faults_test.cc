@@ -1,5 +1,6 @@
 // Lost peers and interrupts. The progress line on a terminal shows when the timed run is under way.
 #include <csignal>
+#include <filesystem>
 #include <thread>
 
 #include "end_to_end/common.h"
@@ -135,6 +136,34 @@ TEST(CtrlC, IsTheNormalEndOfAnEndlessRun) {
   const json row = results_of(pair.finish()).at(0);
   EXPECT_EQ(row["verified"], "last");
   EXPECT_THAT(row["notes"], testing::Contains("interrupted"));
+}
+
+TEST(CtrlC, UnderALauncherPrintsInTimeThoughARowTakesLongToVerify) {
+  if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
+  const Scratch scratch;
+  // The replay takes as long as the chains did.
+  Process job(mpirun(
+      2, fmt::format("-t fma_chains -s 896 -T 1 --format json -b {} --save {}",
+                     scratch.write("batch", "done -n 5\nendless -n 0"), scratch.path("out"))));
+  for (int waits = 0; waits < 1200 && !std::filesystem::exists(scratch.path("out")); ++waits) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  std::this_thread::sleep_for(std::chrono::seconds(2));
+  ::kill(job.children().at(0), SIGTERM);
+  const json rows = json::parse(job.finish().out)["results"];
+  EXPECT_EQ(rows.at(0)["iterations"], 5);
+  EXPECT_THAT(rows.at(1)["notes"], testing::Contains("interrupted"));
+}
+
+TEST(CtrlC, OnAnyRankEndsTheJob) {
+  if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
+  Process job(mpirun(2, "-t put_lat --transport lsa -n 0"));
+  job.await_out("verified");
+  std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  ::kill(job.children().at(1), SIGTERM);
+  const Finished finished = job.finish();
+  EXPECT_EQ(finished.code, 1);
+  EXPECT_THAT(finished.err, HasSubstr("rank 1 was interrupted"));
 }
 
 TEST(CtrlC, KeepsWhatABatchHasFinished) {

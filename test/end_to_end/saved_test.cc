@@ -48,6 +48,12 @@ TEST_F(SavedFiles, OnlyARegressionExits3) {
   EXPECT_EQ(compare_with({latency_row(0.5), bandwidth_row(1)}).code, 0);
 }
 
+TEST_F(SavedFiles, UnderStrictARowThatIsNoLongerMeasuredExits3) {
+  EXPECT_EQ(compare_with({unfinished_row("skipped")}, "--strict").code, 3);
+  EXPECT_EQ(compare_with({bandwidth_row(1)}, "--strict").code, 3);
+  EXPECT_EQ(compare_with({latency_row(1), bandwidth_row(1)}, "--strict").code, 0);
+}
+
 TEST_F(SavedFiles, NothingToCompareIsNoSuccess) {
   for (const std::string& row : {std::string(), bandwidth_row(1), unfinished_row("skipped")}) {
     const Finished finished = compare_with({row});

@@ -78,33 +78,55 @@ TEST_F(UcxScript, DaemonRowsAreSkippedAndTheFlagsAloneRefused) {
 }
 
 // The files of each UCX that is installed: Debian's, and the one that this build uses.
-TEST_F(UcxScript, TheBatchFilesThatUcxShipsRun) {
-  const std::string brief = " -b " + scratch_.write("brief", "-n 5 -w 1");
-  int files = 0;
-  for (const char* folder :
-       {"/usr/share/doc/libucx-dev/perftest", PERFTEST_UCX_PREFIX "/share/ucx/perftest"}) {
-    std::error_code absent;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
-      const std::string name = entry.path().filename();
-      if (name == "README") continue;
-      ++files;
-      const bool is_uct = name == "test_types_uct";
-      const bool is_large = name == "msg_pow2_large";
-      const Finished finished =
-          perftest(fmt::format("--pair --format json {} {} -b {}{}", is_large ? "--dry-run" : "",
-                               is_uct                 ? "-x posix -d memory"
-                               : name == "transports" ? "-t put_lat"
-                                                      : "-t tag_bw",
-                               entry.path().string(), brief));
-      const json document = json::parse(finished.out);
-      for (const json& row : document["results"]) {
-        EXPECT_NE(row["status"], "failed") << name << row;
-        if (row["status"] != "skipped") continue;
-        EXPECT_THAT(reason_of(row), ContainsRegex("cuda|daemon|zcopy|rc_|dc_|ud_")) << name << row;
+class ShippedFiles : public UcxScript,
+                     public testing::WithParamInterface<std::pair<const char*, const char*>> {
+ protected:
+  void SetUp() override {
+    UcxScript::SetUp();
+    if (!std::filesystem::exists(folder())) GTEST_SKIP() << "there is no " << folder();
+  }
+
+  static std::string folder() { return GetParam().second; }
+
+  // How many rows have that status. The others must have been skipped, for a reason like `absent`.
+  int count(const std::string& arguments, const std::string& absent = "^$",
+            const char* status = "ok") const {
+    const Finished finished =
+        Process(fmt::format("env -C {} \"$PERFTEST\" --pair --format json {} -b {}", folder(),
+                            arguments, scratch_.write("brief", "-n 5 -w 1")))
+            .finish();
+    const json document = json::parse(finished.out);
+    int found = 0;
+    for (const json& row : document["results"]) {
+      if (row["status"] == status) {
+        ++found;
+      } else {
+        EXPECT_EQ(row["status"], "skipped") << row;
+        EXPECT_THAT(reason_of(row), ContainsRegex(absent)) << row;
       }
     }
+    EXPECT_EQ(finished.code, found > 0 ? 0 : 1) << arguments << finished.err;
+    return found;
   }
-  if (files == 0) GTEST_SKIP() << "no UCX's batch files are installed";
+};
+
+INSTANTIATE_TEST_SUITE_P(UcxScript, ShippedFiles,
+                         testing::Values(std::pair{"debian", "/usr/share/doc/libucx-dev/perftest"},
+                                         std::pair{"prefix",
+                                                   PERFTEST_UCX_PREFIX "/share/ucx/perftest"}),
+                         [](const auto& each) { return each.param.first; });
+
+TEST_P(ShippedFiles, RunButForRowsWhoseHardwareIsAbsent) {
+  EXPECT_GE(count("-t tag_bw -b msg_pow2"), 22);
+  EXPECT_EQ(count("-t tag_bw -b msg_pow2_large --dry-run", "^$", "planned"), 10);
+  EXPECT_GE(count("-b test_types_ucp", "memory cuda.* is unavailable"), 14);
+  EXPECT_GE(count("-x posix -d memory -b test_types_uct", "-D zcopy is not supported"), 16);
+  count("-d lo -b msg_pow2 -b test_types_uct -b transports", "UCT has no|4 or 8 bytes");
+  if (!std::filesystem::exists(folder() + "/test_types_ucp_rma")) return;
+  EXPECT_GE(count("-b test_types_ucp_rma", "memory cuda.* is unavailable"), 3);
+  EXPECT_GE(count("-b test_types_ucp_amo", "memory cuda.* is unavailable|host memory"), 4);
+  EXPECT_GE(count("-b test_types_ucp_daemon"), 2);
+  count("-b test_types_ucp_device_cuda", "cuda");
 }
 
 }  // namespace

@@ -15,6 +15,8 @@ TEST(Usage, BadOptionsExit2WithNothingOnStandardOutput) {
         {"--pair -t put_bw -c 60000", "-c: there is no CPU 60000"},
         {"--pair -t put_bw --save /no/such/x", "--save /no/such/x"},
         {"--pair -t put_bw --save /", "--save /"},
+        {"--pair -t put_bw --save /dev/stdout", "--format chooses"},
+        {"--pair -t put_bw --save /tmp/a --trace /tmp/./a", "the same file"},
         {"--pair", "no test"}}) {
     const Finished finished = perftest(arguments);
     EXPECT_EQ(finished.code, 2) << arguments;
@@ -72,7 +74,7 @@ TEST(Usage, AMissedLimitExits3AndStrictFailsASkippedRow) {
   const Scratch scratch;
   EXPECT_EQ(perftest(kQuick + "--max-lat 1h --min-bw 1B/s").code, 0);
   for (const std::string limit : {"--max-lat 1ns", "--min-bw 1000TB/s"}) {
-    const json row = results_of("\"$PERFTEST\" " + kQuick + limit, 3)[0];
+    const json row = results_of(fmt::format("\"$PERFTEST\" {}{}", kQuick, limit), 3)[0];
     EXPECT_THAT(row.value("limit_missed", ""), HasSubstr(limit.substr(0, limit.find(' '))));
   }
   EXPECT_EQ(perftest(kQuick + "--strict -b " + scratch.write("some", "gpu -a cuda:999\ncpu")).code,

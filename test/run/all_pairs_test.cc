@@ -91,6 +91,22 @@ TEST(Verdict, ASlowRankIsNamedOnceEvenWhenHalfOfAllLinksAreItsOwn) {
   EXPECT_THAT(outcome.verdicts[0].ranks, ElementsAre(3));
 }
 
+TEST(Verdict, AFabricsTwoTiersDoNotHideASlowLink) {
+  const Outcome outcome = judged(16, [](int from, int to) {
+    return from == 1 && to == 12 ? 0.25 : from / 6 == to / 6 ? 1.4 : 1;
+  });
+  ASSERT_EQ(outcome.verdicts.size(), 1U);
+  EXPECT_THAT(outcome.verdicts[0].ranks, ElementsAre(1, 12));
+}
+
+TEST(Verdict, AFailedPairIsNamedAndGetsNoAllClear) {
+  Outcome outcome = judged(4, [](int, int) { return 1; });
+  outcome.results[1].figures.reset();
+  outcome.results[1].status = RowStatus::failed;
+  EXPECT_THAT(report::matrix_of(outcome), HasSubstr("0 to 2: failed"));
+  EXPECT_THAT(report::matrix_of(outcome), testing::Not(HasSubstr("stands out")));
+}
+
 TEST(Verdict, Among1024RanksExactlyTheSlowRankAndTheSlowLinksAreNamed) {
   const auto speed = [](int from, int to) {
     const auto [low, high] = std::minmax(from, to);

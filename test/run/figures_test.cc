@@ -92,6 +92,20 @@ TEST(Figures, AStretchLastsFromTheFirstStartToTheLastStop) {
   EXPECT_EQ(backend::combine(reports, {kTick, kTick}).time, 30s);
 }
 
+TEST(Figures, AStreamsFillAndDrainDoNotWidenItsInterval) {
+  // A window of 25 on a link that takes a second for each message.
+  std::vector<Batch> batches{{10, Seconds(0)},  {10, Seconds(0)},  {10, Seconds(5)},
+                             {10, Seconds(10)}, {10, Seconds(10)}, {10, Seconds(35)}};
+  backend::join_ends(batches);
+  EXPECT_EQ(sum_of(batches).iterations, 60U);
+  EXPECT_EQ(batches.size(), 3U);
+  EXPECT_NEAR(margin_of(batches).value(), 0, 1e-9);
+
+  std::vector<Batch> all_in_the_window{{10, Seconds(0)}, {10, Seconds(0)}, {1, Seconds(21)}};
+  backend::join_ends(all_in_the_window);
+  EXPECT_FALSE(margin_of(all_in_the_window));
+}
+
 TEST(Figures, TotalsStayRightPast32BitsAndOverDays) {
   Figures figures;
   const std::uint64_t half = std::uint64_t{1} << 32U;

@@ -96,11 +96,19 @@ TEST(Survey, EveryTypeAgreesWithItsReplayAndCountsAsDefined) {
 
     const Result chains = on_ranks(1, "-t fma_chains" + options);
     const ElementType& element = chains.spec.type;
-    const std::uint64_t flops = 32032 / element.bytes() * element.width * 32 * 7;
+    EXPECT_EQ(chains.spec.size_bytes / element.bytes() % 224, 0U);
+    const std::uint64_t flops = chains.spec.size_bytes / element.bytes() * element.width * 32 * 7;
     EXPECT_NEAR(headline_of(chains) * figures_of(chains).time.count() / static_cast<double>(flops),
                 1, 1e-6)
         << type;
   }
+}
+
+TEST(Survey, RanksThatShareCpusAddUpToWhatAllDidTogether) {
+  const auto one_cpu = [](run::Context& context) { context.self.cpus.resize(1); };
+  const Result result =
+      run_rows("-t saxpy -s 4K -n 100", app::builtin_registry(), one_cpu, 4).leader.at(0);
+  EXPECT_NEAR(headline_of(result) / figures_of(result).bandwidth_bytes_per_s(), 1, 1e-9);
 }
 
 TEST(Survey, AnIterationLeftOutIsFound) {

@@ -75,6 +75,11 @@ TEST_F(UcxFlags, ThePathIsTcpWhereErrorHandlingRulesSharedMemoryOut) {
   EXPECT_FALSE(result.notes.contains(Note::cache_resident));
 }
 
+TEST_F(UcxFlags, AsyncSignalsAreRefusedByName) {
+  EXPECT_THAT(run_row("-t am_lat -x posix -A signal").reason, testing::HasSubstr("-A signal"));
+  EXPECT_EQ(run_row("-t am_lat -x posix -A thread -n 5").status, RowStatus::ok);
+}
+
 TEST_F(UcxFlags, UctRunsEachLayoutOrSaysWhichLimitIsInTheWay) {
   expect_verified(
       {"am_lat", "am_bw"},

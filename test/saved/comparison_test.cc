@@ -41,8 +41,8 @@ TEST(Compare, AWideIntervalOnEitherSideDecidesNothing) {
   EXPECT_EQ(verdicts({latency_row(1, 0.3)}, {latency_row(1, 0.3)}), "same");
 }
 
-TEST(Compare, ASlowdownOfAFifthIsCaughtWithIntervalsOf8PercentOrNone) {
-  for (const double share : {0.0, 0.01, 0.08}) {
+TEST(Compare, ASlowdownOfAFifthIsCaughtWithIntervalsOf8Percent) {
+  for (const double share : {0.01, 0.08}) {
     EXPECT_EQ(verdicts({latency_row(1, share), bandwidth_row(1.2e9, share)},
                        {latency_row(1.2, share), bandwidth_row(1e9, share)}),
               "worse worse");

@@ -22,7 +22,7 @@ void ModelChannel::post_data(std::uint64_t bytes, Landing land, ModelRequest& re
     return;
   }
   request.unfinished += awaits ? 1 : 0;
-  const auto count_and_land = [=, this, &request] {
+  const auto count_and_land = [this, bytes, awaits, land = std::move(land), &request] {
     ++model.delivered_messages;
     model.delivered_bytes += bytes;
     land();

@@ -36,9 +36,10 @@ struct SenderMain {
 template <class Platform, class Port, Level kLevel, Command kCommand>
 const void* kernel_for(bool only_streams) {
   if constexpr (kIsIn<kCommand, kCopies>) {
-    return only_streams
-               ? Platform::template kernel<SenderMain<Platform, Port, kLevel, kCommand, true>>()
-               : Platform::template kernel<SenderMain<Platform, Port, kLevel, kCommand, false>>();
+    using Streams = SenderMain<Platform, Port, kLevel, kCommand, true>;
+    using Any = SenderMain<Platform, Port, kLevel, kCommand, false>;
+    if (only_streams) return Platform::template kernel<Streams>();
+    return Platform::template kernel<Any>();
   } else {
     return nullptr;
   }

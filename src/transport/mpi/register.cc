@@ -16,7 +16,8 @@ void add_to(backend::Registry& registry) {
       .transport = "mpi",
       .obstacle = [](const auto& each) { return transport::launched_obstacle(each, "mpirun"); },
       .is_p2p = true,
-      .senders_poll = true};
+      .senders_poll = true,
+      .carries_beats = true};
   registry.routes.push_back(cpu::route_over<WindowConnection>(route));
   route.preference = 0;
   route.make_allgather = make_allgather;

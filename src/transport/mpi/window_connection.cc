@@ -29,10 +29,12 @@ WindowConnection::WindowConnection(const transport::Needs& needs)
   const int code = (is_shared(needs) ? MPI_Win_allocate_shared : MPI_Win_allocate)(
       static_cast<MPI_Aint>(space), 1, MPI_INFO_NULL, pair(), &base, &window_);
   if (code != MPI_SUCCESS) {
-    throw Unavailable(fmt::format(
-        "MPI cannot make a window of {} between these ranks: {}; with Open MPI over TCP, try "
-        "--mca osc pt2pt",
-        format_rough_size(space), bootstrap::describe_mpi_error(code)));
+    throw Unavailable(
+        fmt::format("MPI cannot make a window of {} between these ranks: {}; {}",
+                    format_rough_size(space), bootstrap::describe_mpi_error(code),
+                    needs.shares_memory
+                        ? "/dev/shm may lack the room, or Open MPI held to TCP need --mca osc pt2pt"
+                        : "with Open MPI over TCP, try --mca osc pt2pt"));
   }
   MPI_Win_set_errhandler(window_, MPI_ERRORS_RETURN);
   require(MPI_Win_lock_all(MPI_MODE_NOCHECK, window_), "lock its window");

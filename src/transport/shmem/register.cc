@@ -22,8 +22,11 @@ std::string obstacle(const backend::Situation& situation) {
 
 void add_to(backend::Registry& registry) {
   registry.inventory.transports.push_back({"shmem", "OpenSHMEM, under oshrun or mpirun"});
-  registry.routes.push_back(cpu::route_over<Connection>(
-      {.transport = "shmem", .obstacle = obstacle, .is_p2p = true, .senders_poll = true}));
+  registry.routes.push_back(cpu::route_over<Connection>({.transport = "shmem",
+                                                         .obstacle = obstacle,
+                                                         .is_p2p = true,
+                                                         .senders_poll = true,
+                                                         .carries_beats = true}));
   registry.libraries["openshmem"] = fmt::format("{}.{}", SHMEM_MAJOR_VERSION, SHMEM_MINOR_VERSION);
 }
 

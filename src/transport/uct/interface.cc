@@ -68,9 +68,8 @@ bool is_among_net_devices(const Resource& resource) {
 }
 
 ucs_async_mode_t async_mode_for(AsyncMode mode) {
-  return mode == AsyncMode::signal         ? UCS_ASYNC_MODE_SIGNAL
-         : mode == AsyncMode::thread_mutex ? UCS_ASYNC_MODE_THREAD_MUTEX
-                                           : UCS_ASYNC_MODE_THREAD_SPINLOCK;
+  return mode == AsyncMode::thread_mutex ? UCS_ASYNC_MODE_THREAD_MUTEX
+                                         : UCS_ASYNC_MODE_THREAD_SPINLOCK;
 }
 
 template <class Address>

@@ -10,6 +10,10 @@ void add_to(backend::Registry& registry) {
       {"uct", "UCX's transport layer, on the device of -x and -d"});
   const auto obstacle = [](const backend::Situation& situation) {
     const Spec& spec = situation.spec;
+    if (spec.tuning.async_mode == AsyncMode::signal) {
+      return std::string(
+          "-A signal ties a worker to the thread that opened it, and here another sends");
+    }
     const bool on_host = spec.initiator.gpu_backend().empty() && spec.target.gpu_backend().empty();
     return std::string(on_host ? "" : "it works on host memory only");
   };
