@@ -35,8 +35,8 @@ TEST(Survey, WhatCannotRunEndsEveryRankWithTheCause) {
   if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
   for (const auto& [arguments, code, cause] :
        {std::tuple{"-t saxpy --type f16", 2, "--type f16"},
-        {"-t saxpy -s 1024G", 1, "is available"},
-        {"-t allgather -s 1024G", 1, "is available"},
+        {"-t saxpy -s 1024G", 1, "available; lower -s"},
+        {"-t allgather -s 1024G", 1, "available; lower -s"},
         {"-t put_bw --multi-pair", 1, "even number of ranks"}}) {
     const Finished finished = Process(mpirun(3, arguments)).finish();
     EXPECT_EQ(finished.code, code) << arguments;

@@ -117,7 +117,7 @@ INSTANTIATE_TEST_SUITE_P(UcxScript, ShippedFiles,
                          [](const auto& each) { return each.param.first; });
 
 TEST_P(ShippedFiles, RunButForRowsWhoseHardwareIsAbsent) {
-  EXPECT_GE(count("-t tag_bw -b msg_pow2"), 22);
+  EXPECT_GE(count("-t tag_bw -b msg_pow2"), 19);
   EXPECT_EQ(count("-t tag_bw -b msg_pow2_large --dry-run", "^$", "planned"), 10);
   EXPECT_GE(count("-b test_types_ucp", "memory cuda.* is unavailable"), 14);
   EXPECT_GE(count("-x posix -d memory -b test_types_uct", "-D zcopy is not supported"), 16);

@@ -94,8 +94,8 @@ TEST(Figures, AStretchLastsFromTheFirstStartToTheLastStop) {
 
 TEST(Figures, AStreamsFillAndDrainDoNotWidenItsInterval) {
   // A window of 25 on a link that takes a second for each message.
-  std::vector<Batch> batches{{10, Seconds(0)},  {10, Seconds(0)},  {10, Seconds(5)},
-                             {10, Seconds(10)}, {10, Seconds(10)}, {10, Seconds(35)}};
+  std::vector<Batch> batches{{10, Seconds(0)},  {10, Seconds(0)},  {10, Seconds(6)},
+                             {10, Seconds(10)}, {10, Seconds(10)}, {10, Seconds(34)}};
   backend::join_ends(batches);
   EXPECT_EQ(sum_of(batches).iterations, 60U);
   EXPECT_EQ(batches.size(), 3U);
