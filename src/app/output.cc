@@ -111,7 +111,6 @@ void Output::keep_safe(const std::function<std::vector<Result>(std::size_t row)>
 }
 
 void Output::end(std::span<const TraceSpan> spans) {
-  ended_ = true;
   if (save_) write(*save_, report::make_json_printer()->end(system_, results_));
   print(printer_->end(system_, results_));
   if (trace_) write(*trace_, report::trace_text(system_.hosts, spans));

@@ -38,7 +38,6 @@ class Output {
 
   std::size_t rows_added() const { return added_; }
   std::size_t running_row() const { return running_; }
-  bool has_ended() const { return ended_; }
   bool failed() const { return print_failed_ || save_failed_; }
   bool has_destination() const { return !print_failed_ || save_.has_value(); }
   // Then a row that was skipped leaves no line.
@@ -62,7 +61,6 @@ class Output {
   std::chrono::steady_clock::time_point start_;
   std::chrono::steady_clock::time_point next_save_;
   std::recursive_mutex mutex_;
-  bool ended_ = false;
   bool print_failed_ = false;
   bool save_failed_ = false;
 };

@@ -85,6 +85,7 @@ NamedTest find_test(std::string_view name) {
             found->second->work == Work::transfer && !wanted.ends_with("_lat")};
   }
   std::vector<std::string> known;
+  known.reserve(kTests.size() + names.size());
   for (const TestInfo& test : kTests) known.emplace_back(test.name);
   for (const auto& [spelling, test] : names) known.push_back(spelling);
   throw UsageError("no such test; the nearest is " + nearest(wanted, known) +

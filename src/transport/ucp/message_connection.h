@@ -24,6 +24,7 @@ class MessageConnection final : public Connection {
                           : 0),
         lists_(sender_lists_ * its_needs.senders) {}
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): only setting a handler throws, and this clears them
   ~MessageConnection() override {
     for (typename P::State& state : states_) state.close();
     leave_station();

@@ -1,0 +1,45 @@
+// The results of a plan's rows, from their rounds to the output.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "app/output.h"
+#include "app/tally.h"
+#include "run/pooling.h"
+
+namespace perftest::app {
+
+inline constexpr const char* kInterruptedUnrun = "not run: interrupted";
+
+// Any thread may call end_early().
+class Ledger {
+ public:
+  // All of these outlive it.
+  Ledger(const cli::Plan& plan, const std::vector<HostInfo>& hosts, Output& output, Tally& tally);
+
+  bool wants_round(std::size_t row) const;
+  void add_round(std::size_t row, std::vector<Result> results, std::vector<TraceSpan> spans);
+  // In the plan's order. `unrun` says why the row did not get all its rounds, if it did not.
+  void close_row(std::size_t row, const std::string& unrun);
+  void keep_safe();
+  void end();
+
+  // Closes the rows that are open, ends the output and calls `leave`, unless it has ended already.
+  void end_early(const std::function<void()>& leave);
+
+ private:
+  std::vector<Result> so_far(std::size_t row) const;
+  void close_row(std::size_t row, const std::string& unrun, bool cut_off);
+
+  const cli::Plan& plan_;
+  const std::vector<HostInfo>& hosts_;
+  Output& output_;
+  Tally& tally_;
+  std::vector<std::vector<run::Rounds>> pools_;  // for each row, one for each of its results
+  std::vector<TraceSpan> spans_;
+  bool ended_ = false;
+};
+
+}  // namespace perftest::app
