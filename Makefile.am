@@ -15,8 +15,8 @@ include src/sources.am
 # The suites are compiled in, so that the program needs no data files.
 suites = contrib/suites/quick.cfg contrib/suites/device.cfg contrib/suites/cco.cfg \
 	contrib/suites/shmem.cfg contrib/suites/node.cfg
-suites_user = unity/UnifiedSource-src-cli.$(OBJEXT)
-$(suites_user): suites.inc
+suites_users = unity/UnifiedSource-src-cli.$(OBJEXT) unity/UnifiedSource-src-app.$(OBJEXT)
+$(suites_users): suites.inc
 CLEANFILES = suites.inc device-copy $(module_DATA) $(cuda_objects) $(hip_objects)
 suites.inc: $(suites) Makefile
 	$(AM_V_GEN)for suite in $(suites); do \

@@ -21,13 +21,13 @@ struct Shape {
   std::uint32_t senders;
 };
 
-struct Way {
+struct GpuWay {
   std::string name;
   std::string options;
   bool mapped = false;
 };
 
-class EveryKernel : public testing::TestWithParam<std::tuple<Shape, Way>> {
+class EveryKernel : public testing::TestWithParam<std::tuple<Shape, GpuWay>> {
  protected:
   void expect_every_test_verified(const std::string& options) {
     const auto& [shape, way] = GetParam();
@@ -64,10 +64,11 @@ INSTANTIATE_TEST_SUITE_P(
                                      Shape{"warp_of_64", "-a hip -L warp", 1},
                                      Shape{"small_blocks", "-a cuda -L block -T 5:3", 3},
                                      Shape{"ragged_block", "-a cuda -L block -T 35", 1}),
-                     testing::Values(Way{"lsa", "--transport lsa"},
-                                     Way{"proxy", "--transport model_proxy --channels 2 -Y random"},
-                                     Way{"rc_gda", "--transport ibgda --channels 3 -Y random"},
-                                     Way{"cuda_ipc", "--transport ucp", true})),
+                     testing::Values(GpuWay{"lsa", "--transport lsa"},
+                                     GpuWay{"proxy",
+                                            "--transport model_proxy --channels 2 -Y random"},
+                                     GpuWay{"rc_gda", "--transport ibgda --channels 3 -Y random"},
+                                     GpuWay{"cuda_ipc", "--transport ucp", true})),
     [](const auto& each) {
       return std::get<0>(each.param).name + "_" + std::get<1>(each.param).name;
     });
