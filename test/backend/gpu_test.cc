@@ -241,11 +241,11 @@ TEST_F(Gpu, ACompletionWaitNeverGivesUpIntoAFigure) {
 
 TEST_F(Gpu, TheHostSeesProgressWhileAKernelRuns) {
   simulation_.network.cost = 10ms;
-  bool seen = false;
+  std::atomic<bool> seen = false;
   simulation_.run("-t get_lat -a cuda --transport model_proxy -n 100 -w 0",
                   [&](run::Context& context) {
                     context.progress = [&](const Progress& now) {
-                      seen = seen || (now.iterations > 0 && now.iterations < 100);
+                      if (now.iterations > 0 && now.iterations < 100) seen = true;
                     };
                   });
   EXPECT_TRUE(seen);

@@ -141,13 +141,13 @@ TEST(Choice, WhatIsAbsentIsSkippedWithTheReason) {
 
 TEST(Interrupt, AnEndlessRunEndsVerifiedWithWhatWasDone) {
   Model model;
-  bool timed = false;
+  std::atomic<bool> timed = false;
   const Result result = run_row(
       "-t put_bw -n 0 -w 0 --transport model", registry_with(model), [&](run::Context& context) {
         context.progress = [&](const Progress& progress) {
-          timed = timed || (progress.phase == Phase::timed && progress.iterations > 1000);
+          if (progress.phase == Phase::timed && progress.iterations > 1000) timed = true;
         };
-        context.interrupted = [&] { return timed; };
+        context.interrupted = [&] { return timed.load(); };
       });
   EXPECT_TRUE(result.notes.contains(Note::interrupted));
   EXPECT_EQ(figures_of(result).messages, model.delivered_messages);
