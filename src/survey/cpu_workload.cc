@@ -102,8 +102,7 @@ std::uint64_t good_array_bytes(const Spec& spec, bool on_gpu, std::uint32_t thre
     return std::max((on_gpu ? 256 : 64) * kMiB, (4 * cache_bytes + kMiB - 1) / kMiB * kMiB);
   }
   // On a CPU they stay in its caches, and make whole sets of chains in any instruction set.
-  return (on_gpu ? std::uint64_t{1} << 22U : std::uint64_t{14 * 1024} * threads) *
-         spec.type.bytes();
+  return (on_gpu ? std::uint64_t{1} << 22U : 14 * kKiB * threads) * spec.type.bytes();
 }
 
 std::unique_ptr<Workload> make_cpu_workload(const Share& share) {

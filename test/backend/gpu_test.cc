@@ -102,7 +102,7 @@ TEST_F(Gpu, TheCopyMovesExactlyItsBytesAtAnySizeAndAlignment) {
   std::vector<std::byte> source(400);
   backend::Payload(Role::initiator, 0).write(source, 0);
   for (std::size_t bytes = 0; bytes < 300; bytes += bytes < 40 ? 1 : 29) {
-    for (std::size_t offsets = 0; offsets < 17U * 17U; offsets += 3) {
+    for (std::size_t offsets = 0; offsets < 17UL * 17U; offsets += 3) {
       std::vector<std::byte> expected(source.size());
       std::vector<std::byte> actual = expected;
       std::copy_n(&source[offsets / 17], bytes, &expected[offsets % 17]);
