@@ -62,4 +62,4 @@ dist-hook:
 	  -o -name '*.log' -o -name '*.trs' -o -type f -perm -u+x \) -prune -exec rm -rf {} +
 
 clean-local:
-	rm -f unity/*.cc fuzz-*
+	rm -f unity/*.cc fuzz-* test/support/parsers.o
