@@ -7,7 +7,7 @@ AM_CXXFLAGS = -pthread -fno-plt $(WARNING_CXXFLAGS)
 bin_PROGRAMS = perftest
 perftest_SOURCES = src/main.cc
 perftest_LDADD = libperftest.a $(UCX_LIBS) $(MPI_LIBS) $(HWY_LIBS) $(HWLOC_LIBS) $(FMT_LIBS) \
-	$(CLI11_LIBS) -ldl
+	$(CLI11_LIBS) $(ICONV_LIBS) -ldl
 
 noinst_LIBRARIES = libperftest.a
 include src/sources.am

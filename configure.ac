@@ -8,6 +8,8 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_LANG([C++])
+# Debugging information would add a third to the time of a build.
+: "${CXXFLAGS=-O2}"
 AC_PROG_CXX
 AM_PROG_AR
 AC_PROG_RANLIB
@@ -23,6 +25,7 @@ PERFTEST_REQUIRE([HWY], [libhwy >= 1], [libhwy-dev])
 PERFTEST_UCX
 PERFTEST_MPI
 PERFTEST_SHMEM
+PERFTEST_ICONV
 PERFTEST_CUDA
 PERFTEST_NVTX
 PERFTEST_ROCM

@@ -13,6 +13,7 @@ dependencies:
   - fmt
   - nlohmann_json
   - libhwloc
+  - libxml2-devel  # for hwloc.pc
   - libhwy
   - ucx
   - openmpi

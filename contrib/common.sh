@@ -4,6 +4,9 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 builds=${PERFTEST_BUILDS:-$root/build}
 
+# See src/sources.am.
+(($(nproc) > 2)) || export JOIN=${JOIN-yes}
+
 nvcc_prefix=$builds/nvcc
 # shellcheck disable=SC2034 # for the scripts that source this
 new_ucx=$builds/ucx-1.22

@@ -9,7 +9,8 @@ AC_DEFUN([PERFTEST_MPI], [
   AS_CASE([$with_mpi],
     [no], [MPICC=],
     [yes|guess], [AC_PATH_PROG([MPICC], [mpicc])],
-    [AC_PATH_PROG([MPICC], [mpicc], [], [$with_mpi/bin])])
+    [AC_PATH_PROG([MPICC], [mpicc], [], [$with_mpi/bin])
+     MPI_LIBS="-Wl,-rpath,$with_mpi/lib"])
 
   AS_IF([test -n "$MPICC"], [
     MPI_CFLAGS="-DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX"
