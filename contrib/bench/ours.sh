@@ -14,8 +14,11 @@ seconds_of() {
   calculate "$EPOCHREALTIME - $start"
 }
 
-# paired COLUMN OPTION..., and the same for the next three.
+# paired COLUMN OPTION..., and the same for the next four.
 paired() { "$PERFTEST" --pair -c "$cpu_a,$cpu_b" --format csv "${@:2}" | column "$1"; }
+
+# A sender and its proxy need a CPU each, which -c would not give them.
+unpinned() { taskset -c "$cpu_a,$cpu_b" "$PERFTEST" --pair --format csv "${@:2}" | column "$1"; }
 
 paired_on_new_ucx() { PERFTEST=$PERFTEST_NEW_UCX paired "$@"; }
 

@@ -79,7 +79,7 @@ lsa_rows() {
 }
 
 other_transport_rows() {
-  local proxy='paired messages_per_s -t put_bw --transport proxy -s 8 --duration 150ms'
+  local proxy='unpinned messages_per_s -t put_bw --transport proxy -s 8 --duration 150ms'
   compare '8 B mpi tag_lat / NetPIPE, best of 3, ns' 1e3 '<=' 1.0 'mpi_latency 50000' 'netpipe_latency 50000'
   compare '8 B shmem put_lat / bare shmem_long_p loop, ns' 1e3 '<=' 1.05 \
     'launched latency_us_mean -t put_lat --transport shmem -s 8 -n 200000' 'shmem_floor 200000'
