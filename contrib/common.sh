@@ -52,6 +52,7 @@ build() {
     (cd "$folder" && logged configure.log "$root/configure" "$@") || return
     printf '%s\n' "$recipe" >"$folder/recipe"
   fi
+  # Beside other targets, name all-am: `all` starts a second make, and both would write the same files.
   # shellcheck disable=SC2086 # $targets is a list
   logged "$folder/make.log" make -C "$folder" -j"$(nproc)" ${targets:-all}
 }
