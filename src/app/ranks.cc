@@ -1,6 +1,7 @@
 #include "app/ranks.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 

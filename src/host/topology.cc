@@ -1,6 +1,7 @@
 #include "host/topology.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hwloc.h>
 
 #include <algorithm>

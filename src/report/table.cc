@@ -1,5 +1,6 @@
 // The table for people: every figure with its unit, and a legend below.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -1,5 +1,7 @@
 #include "saved/reader.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "core/units.h"
