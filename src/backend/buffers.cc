@@ -26,8 +26,8 @@ void copy(gpu::Device* device, void* to, const void* from, std::uint64_t bytes) 
 
 }  // namespace
 
-Buffers::Buffers(const Assignment& assignment, std::uint32_t sender,
-                 const transport::Connection& connection, std::function<bool()> go_on)
+Buffers::Buffers(const Assignment& assignment, std::uint32_t sender, const Connection& connection,
+                 std::function<bool()> go_on)
     : spec_(assignment.spec),
       needs_(assignment.needs),
       layout_(assignment.layout),

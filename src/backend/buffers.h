@@ -15,8 +15,8 @@ namespace perftest::backend {
 class Buffers {
  public:
   // `go_on` is called every few megabytes; the work is dropped if it returns false.
-  Buffers(const Assignment& assignment, std::uint32_t sender,
-          const transport::Connection& connection, std::function<bool()> go_on);
+  Buffers(const Assignment& assignment, std::uint32_t sender, const Connection& connection,
+          std::function<bool()> go_on);
 
   void fill() const;
   void reset() const;
@@ -34,7 +34,7 @@ class Buffers {
              std::uint64_t position) const;
 
   const Spec& spec_;
-  const transport::Needs& needs_;
+  const Needs& needs_;
   const Layout& layout_;
   Role role_;
   std::uint32_t sender_;

@@ -166,7 +166,7 @@ Team::Task Engine::guarded(Team::Task task) {
   return [this, task = std::move(task)](std::uint32_t thread) {
     try {
       if (!wrecked_) task(thread);
-    } catch (const transport::Wrecked&) {
+    } catch (const Wrecked&) {
       wrecked_ = true;
       throw;
     }

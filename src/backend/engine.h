@@ -38,7 +38,7 @@ class Engine {
     void operator()(Engine* engine) const noexcept;
   };
 
-  transport::Connection& connection() { return senders_->connection(); }
+  Connection& connection() { return senders_->connection(); }
 
   // Writes the sources.
   void start_fill();

@@ -85,7 +85,7 @@ kernel::Pieces pieces_in(const std::uint64_t* table, std::size_t words) {
 }
 
 void throw_if_failed(std::uint32_t sender, const kernel::Report& report,
-                     const transport::Connection& connection) {
+                     const Connection& connection) {
   const auto status = static_cast<kernel::Status>(report.status);
   if (status == kernel::Status::mismatch) {
     throw wrong_payload(sender, report.bad_iteration, report.bad_offset);

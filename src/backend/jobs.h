@@ -37,7 +37,7 @@ kernel::Pieces pieces_in(const std::uint64_t* table, std::size_t words);
 
 // A kernel that was told to stop has not failed: whoever stopped it has the reason.
 void throw_if_failed(std::uint32_t sender, const kernel::Report& report,
-                     const transport::Connection& connection);
+                     const Connection& connection);
 
 std::runtime_error wrong_payload(std::uint32_t sender, std::uint64_t iteration,
                                  std::uint64_t offset);

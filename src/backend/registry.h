@@ -9,8 +9,8 @@
 
 #include "backend/gpu/module.h"
 #include "backend/senders.h"
+#include "backend/workload.h"
 #include "core/inventory.h"
-#include "survey/workload.h"
 
 namespace perftest::backend {
 
@@ -40,8 +40,8 @@ struct Route {
   bool senders_poll = false;  // data may move only while the target's senders call progress
   bool has_helper = false;    // a host thread must call Connection::serve()
   bool has_channels = false;
-  bool carries_beats = false;             // the ranks' own messages wait behind its data
-  survey::MakeWorkload make_allgather{};  // if the transport has that too
+  bool carries_beats = false;     // the ranks' own messages wait behind its data
+  MakeWorkload make_allgather{};  // if the transport has that too
 };
 
 struct Registry {

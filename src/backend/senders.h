@@ -7,11 +7,11 @@
 #include <span>
 #include <vector>
 
+#include "backend/connection.h"
 #include "backend/layout.h"
 #include "core/spec.h"
 #include "core/units.h"
 #include "kernel/job.h"
-#include "transport/connection.h"
 
 namespace perftest::backend {
 
@@ -21,7 +21,7 @@ struct Assignment {
   const Layout& layout;
   Role role;
   gpu::Runtime* runtime;  // of needs.device
-  transport::Needs needs;
+  Needs needs;
   bool shares_gpu_with_peer_thread;  // so the kernels of both must be resident together
 };
 
@@ -39,7 +39,7 @@ class Senders {
   Senders& operator=(const Senders&) = delete;
   virtual ~Senders() = default;
 
-  virtual transport::Connection& connection() = 0;
+  virtual Connection& connection() = 0;
   virtual Clocks clocks() const = 0;
 
   // Host and senders share these while a kernel runs.

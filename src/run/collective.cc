@@ -51,7 +51,7 @@ void Collective::set_up() {
   run_errand(
       [this] { equipment_ = equip(result.spec, part.role, context, crew_.hosts().front()); });
   cpus_ = threads_of(result.spec, part);
-  const survey::MakeWorkload make = agree_on_share(result.spec, context, part, equipment_, crew_);
+  const backend::MakeWorkload make = agree_on_share(result.spec, context, part, equipment_, crew_);
   rule.emplace(result.spec, /*has_company=*/true);
 
   run_errand([this, make, share = make_share(result.spec, context, part, equipment_, crew_)] {
@@ -59,7 +59,7 @@ void Collective::set_up() {
     const host::ScopedBinding binding(context.topology, cpus_);
     workload_ = make(share);
   });
-  std::vector<transport::Address> addresses;
+  std::vector<backend::Address> addresses;
   for (const nlohmann::json& each :
        crew_.broadcast("addresses", crew_.gather("address", encode(workload_->address())))) {
     addresses.push_back(decode_address(each));

@@ -5,10 +5,10 @@
 #include <memory>
 
 #include "backend/team.h"
+#include "backend/workload.h"
 #include "run/attempt.h"
 #include "run/crew.h"
 #include "run/equipment.h"
-#include "survey/workload.h"
 
 namespace perftest::run {
 
@@ -39,8 +39,8 @@ class Collective final : public Attempt {
   Crew& crew_;
   Equipment equipment_;
   std::vector<unsigned> cpus_;  // one for each thread
-  std::unique_ptr<survey::Workload> workload_;
-  survey::GoOn go_on_;
+  std::unique_ptr<backend::Workload> workload_;
+  backend::GoOn go_on_;
   std::atomic<std::uint64_t> activity_{0};
   std::atomic<bool> stopping_{false};
   std::chrono::steady_clock::time_point last_moved_;

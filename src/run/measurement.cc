@@ -12,7 +12,7 @@ namespace perftest::run {
 using std::chrono::steady_clock;
 
 Measurement::Measurement(const Spec& spec, Context its_context, Part its_part, Links& links,
-                         int peer, Crew* crew, transport::Keepsake* keepsake)
+                         int peer, Crew* crew, backend::Keepsake* keepsake)
     : Attempt(spec, std::move(its_context), std::move(its_part)),
       links_(links),
       link_(links.to(peer)),
@@ -86,7 +86,7 @@ void Measurement::set_up() {
   engine_->start_reset();
   finish_task();
 
-  transport::Connection& connection = engine_->connection();
+  backend::Connection& connection = engine_->connection();
   run_errand([this, &connection,
               peer = decode_address(link_.exchange("address", encode(connection.address())))] {
     preparation_->make_current();

@@ -16,7 +16,7 @@ class Measurement final : public Attempt {
   // Under --multi-pair the initiators are a `crew`, whose leader plans for all and whose figures
   // take the time that they took together. `keepsake` may be null.
   Measurement(const Spec& spec, Context its_context, Part its_part, Links& links, int peer,
-              Crew* crew, transport::Keepsake* keepsake);
+              Crew* crew, backend::Keepsake* keepsake);
 
   bool stuck() const override {
     return Attempt::stuck() || left_behind_ || (engine_ && engine_->stuck());
@@ -46,7 +46,7 @@ class Measurement final : public Attempt {
   Links& links_;
   Link& link_;
   Crew* crew_;
-  transport::Keepsake* keepsake_;
+  backend::Keepsake* keepsake_;
   std::optional<Preparation> preparation_;
   backend::OwnedEngine engine_;
   bool left_behind_ = false;

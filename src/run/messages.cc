@@ -157,7 +157,7 @@ std::vector<std::string> decode_names(const json& body) {
 }
 
 // JSON strings hold text only, so each part goes as a list of bytes.
-json encode(const transport::Address& address) {
+json encode(const backend::Address& address) {
   json body = json::array();
   for (const std::string& part : address) {
     body.push_back(std::vector<std::uint8_t>(part.begin(), part.end()));
@@ -165,8 +165,8 @@ json encode(const transport::Address& address) {
   return body;
 }
 
-transport::Address decode_address(const json& body) {
-  transport::Address address;
+backend::Address decode_address(const json& body) {
+  backend::Address address;
   for (const auto& part : read<std::vector<std::vector<std::uint8_t>>>(body)) {
     address.emplace_back(part.begin(), part.end());
   }

@@ -5,10 +5,10 @@
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 
+#include "backend/connection.h"
 #include "run/attempt.h"
 #include "run/order.h"
 #include "run/stop_rule.h"
-#include "transport/connection.h"
 
 namespace perftest::run {
 
@@ -36,8 +36,8 @@ Offer decode_offer(const nlohmann::json& body);
 
 std::vector<std::string> decode_names(const nlohmann::json& body);
 
-nlohmann::json encode(const transport::Address& address);
-transport::Address decode_address(const nlohmann::json& body);
+nlohmann::json encode(const backend::Address& address);
+backend::Address decode_address(const nlohmann::json& body);
 
 // No plan ends the phase.
 nlohmann::json encode(const std::optional<StretchPlan>& plan);

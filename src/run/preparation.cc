@@ -112,12 +112,12 @@ void Preparation::require_memory() const {
   }
 }
 
-transport::Needs Preparation::needs() const {
+backend::Needs Preparation::needs() const {
   const Side& side = spec_.side(role_);
   const std::uint32_t fc_window = spec_.fc_window.value();
   const bool piecewise = is_in(spec_.command(), kPiecewise);
 
-  transport::Needs needs;
+  backend::Needs needs;
   needs.command = spec_.command();
   needs.pattern = spec_.pattern;
   needs.role = role_;
@@ -166,7 +166,7 @@ transport::Needs Preparation::needs() const {
 }
 
 backend::OwnedEngine Preparation::make_engine(std::function<void()> keep_alive,
-                                              transport::Keepsake* keepsake) const {
+                                              backend::Keepsake* keepsake) const {
   make_current();
   backend::Assignment assignment{spec_,   layout_,
                                  role_,   equipment_.runtime,
@@ -197,7 +197,7 @@ std::chrono::nanoseconds Preparation::silence_in_library() const {
       Seconds(std::min(window_bytes / kSlowestBytesPerS, 3600.0)));
 }
 
-void Preparation::describe(Result& result, const transport::Path& path) const {
+void Preparation::describe(Result& result, const backend::Path& path) const {
   result.path = path.description;
   result.cpus = {distinct(placement_.initiator), distinct(placement_.target)};
   if (context_.self.rank == peer_.rank) {

@@ -21,7 +21,7 @@ class Preparation {
 
   // Allocates on the CPUs that will use the memory. The engine must not outlive this.
   backend::OwnedEngine make_engine(std::function<void()> keep_alive,
-                                   transport::Keepsake* keepsake) const;
+                                   backend::Keepsake* keepsake) const;
 
   // For a new thread that calls the transport.
   void make_current() const;
@@ -31,14 +31,14 @@ class Preparation {
   std::chrono::nanoseconds silence_in_library() const;
 
   // Adds where the row ran, and the notes that follow from that.
-  void describe(Result& result, const transport::Path& path) const;
+  void describe(Result& result, const backend::Path& path) const;
 
  private:
   const backend::Route& agree_on_route(Spec& spec, Link& link);
   Demand demand_of(Role role) const;
   bool helper_rests(Role role) const;
   void require_memory() const;
-  transport::Needs needs() const;
+  backend::Needs needs() const;
   const std::vector<unsigned>& own_cpus() const;
   std::uint64_t cache_bytes() const;
   bool target_polls() const;

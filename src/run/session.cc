@@ -21,7 +21,7 @@ Session::Session(bootstrap::Bootstrap& bootstrap, Context context, std::chrono::
       context_(std::move(context)),
       links_(bootstrap, timeout, context_.interrupted),
       hosts_(static_cast<std::size_t>(bootstrap.size())),
-      keepsake_(std::make_shared<transport::Keepsake>()) {
+      keepsake_(std::make_shared<backend::Keepsake>()) {
   hosts_.at(static_cast<std::size_t>(bootstrap.rank())) = context_.self;
   const int first = bootstrap.rank() == 0 ? 1 : 0;
   const int last = bootstrap.rank() == 0 ? bootstrap.size() - 1 : 0;

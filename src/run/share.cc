@@ -44,7 +44,7 @@ std::uint64_t agree_on_size(const Spec& spec, double wish, double room, Crew& cr
   return std::max<std::uint64_t>(elements, 1) * spec.type.bytes();
 }
 
-survey::MakeWorkload choose_allgather(Spec& spec, const Context& context, Role role, Crew& crew) {
+backend::MakeWorkload choose_allgather(Spec& spec, const Context& context, Role role, Crew& crew) {
   backend::Situation situation{spec, false, nullptr, nullptr, {}, context.job};
   const std::vector<std::string> own = candidates(context.registry, role, situation);
   const std::vector<std::string> leaders = decode_names(crew.broadcast("transports", own));
@@ -74,14 +74,14 @@ std::uint64_t cache_bytes(const Context& context, const Equipment& equipment,
                           : context.topology.last_cache_bytes(cpus);
 }
 
-survey::MakeWorkload agree_on_share(Spec& spec, const Context& context, const Part& part,
-                                    const Equipment& equipment, Crew& crew) {
+backend::MakeWorkload agree_on_share(Spec& spec, const Context& context, const Part& part,
+                                     const Equipment& equipment, Crew& crew) {
   const std::vector<unsigned> cpus = threads_of(spec, part);
   spec.senders = static_cast<std::uint32_t>(cpus.size());
-  survey::MakeWorkload make = !spec.test->computes()
-                                  ? choose_allgather(spec, context, part.role, crew)
-                              : equipment.device ? survey::make_gpu_workload
-                                                 : survey::make_cpu_workload;
+  backend::MakeWorkload make = !spec.test->computes()
+                                   ? choose_allgather(spec, context, part.role, crew)
+                               : equipment.device ? survey::make_gpu_workload
+                                                  : survey::make_cpu_workload;
   const double room = room_of(part, equipment);
   if (spec.self_sized) {
     const std::uint64_t wish = survey::good_array_bytes(
@@ -102,9 +102,9 @@ survey::MakeWorkload agree_on_share(Spec& spec, const Context& context, const Pa
   return make;
 }
 
-survey::Share make_share(const Spec& spec, const Context& context, const Part& part,
-                         const Equipment& equipment, const Crew& crew) {
-  transport::Needs needs;
+backend::Share make_share(const Spec& spec, const Context& context, const Part& part,
+                          const Equipment& equipment, const Crew& crew) {
+  backend::Needs needs;
   needs.command = spec.command();
   needs.senders = spec.senders;
   needs.device = equipment.device;

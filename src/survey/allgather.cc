@@ -18,7 +18,7 @@ backend::Payload payload_of(int rank) {
 
 // Calls `step(part, position)` on a few megabytes at a time.
 template <class Step>
-void in_steps(std::span<std::byte> all, const GoOn& go_on, Step step) {
+void in_steps(std::span<std::byte> all, const backend::GoOn& go_on, Step step) {
   constexpr std::uint64_t kMostBytes = 8 * kMiB;
   for (std::uint64_t done = 0; done < all.size() && go_on(); done += kMostBytes) {
     step(all.subspan(done, std::min(kMostBytes, all.size() - done)), done);
@@ -27,7 +27,7 @@ void in_steps(std::span<std::byte> all, const GoOn& go_on, Step step) {
 
 }  // namespace
 
-Allgather::Allgather(const Share& share)
+Allgather::Allgather(const backend::Share& share)
     : bytes(share.spec.size_bytes),
       rank(share.needs.rank),
       ranks(share.ranks),
@@ -38,7 +38,7 @@ std::span<std::byte> Allgather::part_of(int whose) const {
   return {gathered_.data() + bytes * static_cast<std::uint64_t>(whose), bytes};
 }
 
-void Allgather::reset(std::uint32_t /*thread*/, const GoOn& go_on) {
+void Allgather::reset(std::uint32_t /*thread*/, const backend::GoOn& go_on) {
   in_steps({source_.data(), bytes + kernel::kEvenLapShift}, go_on,
            [&](std::span<std::byte> part, std::uint64_t at) { payload_of(rank).write(part, at); });
   for (int whose = 0; whose < ranks; ++whose) {
@@ -50,7 +50,8 @@ void Allgather::reset(std::uint32_t /*thread*/, const GoOn& go_on) {
 }
 
 // As in the other tests, the final message starts elsewhere in the source than all earlier ones.
-void Allgather::run(std::uint32_t /*thread*/, const kernel::Stretch& stretch, const GoOn& go_on) {
+void Allgather::run(std::uint32_t /*thread*/, const kernel::Stretch& stretch,
+                    const backend::GoOn& go_on) {
   const cpu::Group group;
   const auto ticks_in = [&](Seconds time) {
     return static_cast<std::uint64_t>(time / group.clock.tick());
@@ -79,7 +80,8 @@ void Allgather::run(std::uint32_t /*thread*/, const kernel::Stretch& stretch, co
   }
 }
 
-void Allgather::check(std::uint32_t /*thread*/, std::uint64_t /*iterations*/, const GoOn& go_on) {
+void Allgather::check(std::uint32_t /*thread*/, std::uint64_t /*iterations*/,
+                      const backend::GoOn& go_on) {
   for (int whose = 0; whose < ranks; ++whose) {
     in_steps(part_of(whose), go_on, [&](std::span<std::byte> part, std::uint64_t at) {
       if (const auto wrong = payload_of(whose).first_difference(part, kernel::kFinalShift + at)) {

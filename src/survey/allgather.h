@@ -3,26 +3,27 @@
 
 #include <vector>
 
+#include "backend/workload.h"
 #include "host/pages.h"
-#include "survey/workload.h"
 
 namespace perftest::survey {
 
 // One gathering is of every rank's count, and then of that many bytes from each.
-class Allgather : public Workload {
+class Allgather : public backend::Workload {
  public:
-  explicit Allgather(const Share& share);
+  explicit Allgather(const backend::Share& share);
 
-  void reset(std::uint32_t thread, const GoOn& go_on) override;
-  void run(std::uint32_t thread, const kernel::Stretch& stretch, const GoOn& go_on) override;
-  void check(std::uint32_t thread, std::uint64_t iterations, const GoOn& go_on) override;
+  void reset(std::uint32_t thread, const backend::GoOn& go_on) override;
+  void run(std::uint32_t thread, const kernel::Stretch& stretch,
+           const backend::GoOn& go_on) override;
+  void check(std::uint32_t thread, std::uint64_t iterations, const backend::GoOn& go_on) override;
   std::optional<backend::Samples> samples() const override;
 
  protected:
   // Gathers `times` times over, each rank's bytes after the previous rank's. May end early if
   // `go_on` says so, but need call it only in a long wait.
   virtual void gather(const std::byte* source, std::byte* all, std::uint64_t times,
-                      const GoOn& go_on) = 0;
+                      const backend::GoOn& go_on) = 0;
 
   const std::uint64_t bytes;
   const int rank;

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <span>
 
+#include "backend/workload.h"
 #include "survey/arithmetic.h"
-#include "survey/workload.h"
 
 namespace perftest::survey {
 
@@ -17,7 +17,7 @@ using Values = std::array<double, kSeeds>;
 Values values_of(float (*of_seed)(std::uint32_t));
 
 // What the result array must hold after `iterations`. `fused` is whether a step rounds only once.
-Values replay(const Spec& spec, std::uint64_t iterations, bool fused, const GoOn& go_on);
+Values replay(const Spec& spec, std::uint64_t iterations, bool fused, const backend::GoOn& go_on);
 
 // `first` is the position of the part's first scalar in its array.
 void fill(const Spec& spec, std::span<std::byte> part, std::uint64_t first, const Values& values);

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "survey/workload.h"
+#include "backend/workload.h"
 
 namespace perftest::survey {
 
@@ -11,7 +11,7 @@ namespace perftest::survey {
 std::uint64_t good_array_bytes(const Spec& spec, bool on_gpu, std::uint32_t threads,
                                std::uint64_t cache_bytes);
 
-std::unique_ptr<Workload> make_cpu_workload(const Share& share);
-std::unique_ptr<Workload> make_gpu_workload(const Share& share);
+std::unique_ptr<backend::Workload> make_cpu_workload(const backend::Share& share);
+std::unique_ptr<backend::Workload> make_gpu_workload(const backend::Share& share);
 
 }  // namespace perftest::survey

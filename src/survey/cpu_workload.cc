@@ -13,9 +13,9 @@ namespace {
 constexpr std::uint64_t kStepBytes = 32 * kMiB;
 constexpr std::uint64_t kStepScalarRotations = std::uint64_t{1} << 25U;
 
-class CpuWorkload final : public Workload {
+class CpuWorkload final : public backend::Workload {
  public:
-  explicit CpuWorkload(const Share& share)
+  explicit CpuWorkload(const backend::Share& share)
       : spec_(share.spec),
         saxpy_(spec_.test->work == Work::saxpy),
         threads_(share.needs.senders),
@@ -28,14 +28,15 @@ class CpuWorkload final : public Workload {
         x_(saxpy_ ? spec_.size_bytes : 0),
         y_(kStagger + scalars_ * spec_.type.scalar_bytes()) {}
 
-  void reset(std::uint32_t thread, const GoOn& go_on) override {
+  void reset(std::uint32_t thread, const backend::GoOn& go_on) override {
     for_each_step(thread, go_on, [&](std::uint64_t first, std::uint64_t count) {
       if (saxpy_) fill(spec_, part(x_.data(), first, count), first, values_of(saxpy_x));
       fill(spec_, part(y(), first, count), first, values_of(saxpy_ ? saxpy_y : chain_start));
     });
   }
 
-  void run(std::uint32_t thread, const kernel::Stretch& stretch, const GoOn& go_on) override {
+  void run(std::uint32_t thread, const kernel::Stretch& stretch,
+           const backend::GoOn& go_on) override {
     const std::uint64_t own = std::max<std::uint64_t>(start_of(thread + 1) - start_of(thread), 1);
     const std::uint64_t at_once = std::max<std::uint64_t>(
         (saxpy_ ? kStepBytes / spec_.type.scalar_bytes() : kStepScalarRotations) / own, 1);
@@ -50,7 +51,7 @@ class CpuWorkload final : public Workload {
     }
   }
 
-  void check(std::uint32_t thread, std::uint64_t iterations, const GoOn& go_on) override {
+  void check(std::uint32_t thread, std::uint64_t iterations, const backend::GoOn& go_on) override {
     const Values expected = replay(spec_, iterations, loops_.fused, go_on);
     for_each_step(thread, go_on, [&](std::uint64_t first, std::uint64_t count) {
       compare(spec_, part(y(), first, count), first, expected, false);
@@ -76,7 +77,7 @@ class CpuWorkload final : public Workload {
   }
 
   template <class Step>
-  void for_each_step(std::uint32_t thread, const GoOn& go_on, Step step) const {
+  void for_each_step(std::uint32_t thread, const backend::GoOn& go_on, Step step) const {
     const std::uint64_t most = kStepBytes / spec_.type.scalar_bytes() / unit_ * unit_ + unit_;
     const std::uint64_t end = start_of(thread + 1);
     for (std::uint64_t first = start_of(thread); first < end && go_on(); first += most) {
@@ -105,7 +106,7 @@ std::uint64_t good_array_bytes(const Spec& spec, bool on_gpu, std::uint32_t thre
   return (on_gpu ? std::uint64_t{1} << 22U : 14 * kKiB * threads) * spec.type.bytes();
 }
 
-std::unique_ptr<Workload> make_cpu_workload(const Share& share) {
+std::unique_ptr<backend::Workload> make_cpu_workload(const backend::Share& share) {
   return std::make_unique<CpuWorkload>(share);
 }
 

@@ -11,9 +11,9 @@
 namespace perftest::survey {
 namespace {
 
-class GpuWorkload final : public Workload {
+class GpuWorkload final : public backend::Workload {
  public:
-  explicit GpuWorkload(const Share& share)
+  explicit GpuWorkload(const backend::Share& share)
       : spec_(share.spec),
         saxpy_(spec_.test->work == Work::saxpy),
         device_(share.needs.device),
@@ -25,7 +25,7 @@ class GpuWorkload final : public Workload {
         y_(device_, gpu::Memory::device, spec_.size_bytes),
         span_(device_, gpu::Memory::device, sizeof(Span)) {}
 
-  void reset(std::uint32_t /*thread*/, const GoOn& go_on) override {
+  void reset(std::uint32_t /*thread*/, const backend::GoOn& go_on) override {
     for_each_part(go_on, [&](std::uint64_t offset, std::uint64_t first) {
       const auto write = [&](const gpu::Buffer& array, float (*of_seed)(std::uint32_t)) {
         fill(spec_, staging_, first, values_of(of_seed));
@@ -37,7 +37,8 @@ class GpuWorkload final : public Workload {
   }
 
   // A kernel cannot be stopped, and shows no progress; but no stretch is planned to take long.
-  void run(std::uint32_t /*thread*/, const kernel::Stretch& stretch, const GoOn& go_on) override {
+  void run(std::uint32_t /*thread*/, const kernel::Stretch& stretch,
+           const backend::GoOn& go_on) override {
     Span span{~std::uint64_t{0}, 0};
     device_->copy(span_.data(), span.data(), sizeof span);
     const GpuArguments arguments{x_.data(),     y_.data(), elements_,
@@ -51,7 +52,8 @@ class GpuWorkload final : public Workload {
                               1 / properties.wall_ticks_per_s, properties.wall_step_s}));
   }
 
-  void check(std::uint32_t /*thread*/, std::uint64_t iterations, const GoOn& go_on) override {
+  void check(std::uint32_t /*thread*/, std::uint64_t iterations,
+             const backend::GoOn& go_on) override {
     const Values expected = replay(spec_, iterations, true, go_on);
     for_each_part(go_on, [&](std::uint64_t offset, std::uint64_t first) {
       device_->copy(staging_.data(), y_.data() + offset, staging_.size());
@@ -70,7 +72,7 @@ class GpuWorkload final : public Workload {
   static constexpr std::uint32_t kThreads = 256;
 
   template <class Chore>
-  void for_each_part(const GoOn& go_on, Chore chore) {
+  void for_each_part(const backend::GoOn& go_on, Chore chore) {
     constexpr std::uint64_t kPartBytes = 4 * kMiB;
     for (std::uint64_t offset = 0; offset < spec_.size_bytes && go_on(); offset += kPartBytes) {
       staging_.resize(std::min(kPartBytes, spec_.size_bytes - offset));
@@ -93,7 +95,7 @@ class GpuWorkload final : public Workload {
 
 }  // namespace
 
-std::unique_ptr<Workload> make_gpu_workload(const Share& share) {
+std::unique_ptr<backend::Workload> make_gpu_workload(const backend::Share& share) {
   return std::make_unique<GpuWorkload>(share);
 }
 

@@ -5,7 +5,7 @@
 
 namespace perftest::transport {
 
-void land(const Needs& needs, std::byte* destination, std::uint64_t offset,
+void land(const backend::Needs& needs, std::byte* destination, std::uint64_t offset,
           std::span<const std::byte> bytes) {
   const auto copy = [&](std::byte* to, std::span<const std::byte> from) {
     if (needs.region_on_gpu()) {

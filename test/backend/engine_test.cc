@@ -11,18 +11,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
-struct Idle : transport::Connection {
+struct Idle : backend::Connection {
   std::byte* memory() const override { return nullptr; }
-  transport::Address address() const override { return {}; }
-  void connect(const transport::Address& /*peer*/) override {}
-  transport::Path path() const override { return {}; }
+  backend::Address address() const override { return {}; }
+  void connect(const backend::Address& /*peer*/) override {}
+  backend::Path path() const override { return {}; }
 };
 
 // One sender whose kernel is `call`.
 struct Scripted : Senders {
   explicit Scripted(std::function<void()> its_call) : call(std::move(its_call)) {}
 
-  transport::Connection& connection() override { return idle; }
+  backend::Connection& connection() override { return idle; }
   Clocks clocks() const override { return {1ns, 1ns}; }
   std::span<kernel::Report> reports() override { return {&report, 1}; }
   std::uint64_t* stop_word() override { return &stop; }

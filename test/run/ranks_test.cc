@@ -112,7 +112,7 @@ TEST(Survey, RanksThatShareCpusAddUpToWhatAllDidTogether) {
 }
 
 TEST(Survey, AnIterationLeftOutIsFound) {
-  const survey::GoOn go_on = [] { return true; };
+  const backend::GoOn go_on = [] { return true; };
   for (const char* test : {"saxpy", "fma_chains"}) {
     const Spec spec = spec_of(fmt::format("-t {} -s 4K", test));
     const auto workload = survey::make_cpu_workload({spec, 1, nullptr, {}});
@@ -145,12 +145,12 @@ TEST(Allgather, AFinalGatheringThatMovesNothingIsFound) {
     using Allgather::Allgather;
     std::string path() const override { return {}; }
     void gather(const std::byte* source, std::byte* all, std::uint64_t /*times*/,
-                const survey::GoOn& /*go_on*/) override {
+                const backend::GoOn& /*go_on*/) override {
       if (calls++ == 0) std::copy_n(source, bytes, all);
     }
     int calls = 0;
   };
-  const survey::GoOn go_on = [] { return true; };
+  const backend::GoOn go_on = [] { return true; };
   const Spec spec = spec_of("-t allgather -s 100");
   FirstOnly workload({spec, 1, nullptr, {}});
   workload.reset(0, go_on);

@@ -131,11 +131,11 @@ struct TwoSidedModel : ModelPort {
 };
 
 template <class Port>
-class ModelConnection : public transport::Connection {
+class ModelConnection : public backend::Connection {
  public:
   static constexpr Commands kCommands = Port::kCommands;
 
-  ModelConnection(const transport::Needs& needs, Model& model)
+  ModelConnection(const backend::Needs& needs, Model& model)
       : region_(needs.device, needs.memory, needs.local_bytes), one_thread_(needs.one_thread) {
     for (std::uint32_t sender = 0; sender < needs.senders; ++sender) {
       channels_.emplace_back(model, sender + 1 == needs.senders);
@@ -143,16 +143,16 @@ class ModelConnection : public transport::Connection {
   }
 
   std::byte* memory() const override { return region_.data(); }
-  transport::Address address() const override {
+  backend::Address address() const override {
     const void* self = this;
     return {std::string(reinterpret_cast<const char*>(&self), sizeof self)};
   }
-  void connect(const transport::Address& address) override {
+  void connect(const backend::Address& address) override {
     void* other = nullptr;
     std::memcpy(&other, address.at(0).data(), sizeof other);
     peer_ = static_cast<ModelConnection*>(other);
   }
-  transport::Path path() const override { return {"model"}; }
+  backend::Path path() const override { return {"model"}; }
   std::string error(std::uint32_t /*sender*/) const override { return "the model failed"; }
 
   Port port(std::uint32_t sender) {

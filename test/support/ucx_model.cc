@@ -27,21 +27,21 @@ struct QueuePair {
 };
 
 // It stands for its own memory lists too.
-class DeviceModel : public transport::Connection {
+class DeviceModel : public backend::Connection {
  public:
-  DeviceModel(const transport::Needs& needs, UcxModel& its_model, bool needs_network)
+  DeviceModel(const backend::Needs& needs, UcxModel& its_model, bool needs_network)
       : model(its_model),
         region_(needs.device, needs.memory, needs.local_bytes),
         lists_{needs.puts ? this : nullptr, this, region_.data(), needs.channels, needs_network} {}
 
   std::byte* memory() const override { return region_.data(); }
-  transport::Address address() const override {
+  backend::Address address() const override {
     return {std::string(reinterpret_cast<const char*>(&lists_.memory), sizeof remote)};
   }
-  void connect(const transport::Address& peer) override {
+  void connect(const backend::Address& peer) override {
     std::memcpy(&remote, peer.at(0).data(), sizeof remote);
   }
-  transport::Path path() const override { return {model.mapped ? "cuda_ipc" : "rc_gda"}; }
+  backend::Path path() const override { return {model.mapped ? "cuda_ipc" : "rc_gda"}; }
   ucp::DeviceLists arguments() const { return lists_; }
 
   void deliver(const WorkRequest& work) {

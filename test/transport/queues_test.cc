@@ -20,7 +20,7 @@ using testing::ElementsAre;
 
 // How often each channel's doorbell rings when 32 senders post 10 batches of 4.
 std::vector<std::uint64_t> doorbells(kernel::Channels channels) {
-  transport::Needs needs;
+  backend::Needs needs;
   needs.senders = 32;
   needs.sender_requests = 10;
   needs.batch_operations = 4;

@@ -15,7 +15,7 @@
 
 namespace perftest::cpu {
 
-// `Connection` is a transport::Connection whose port(sender) gives a kernel::Port.
+// `Connection` is a backend::Connection whose port(sender) gives a kernel::Port.
 template <class Connection, template <Level> class GroupOf = GroupAt>
 class SendersOver final : public Senders {
  public:
@@ -28,7 +28,7 @@ class SendersOver final : public Senders {
         requests_(sender_requests_ * assignment.spec.senders),
         connection_(assignment.needs, std::forward<Extra>(extra)...) {}
 
-  transport::Connection& connection() override { return connection_; }
+  backend::Connection& connection() override { return connection_; }
 
   void run(std::uint32_t sender, kernel::Job job) override {
     complete(job);

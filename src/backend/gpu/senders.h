@@ -48,7 +48,7 @@ class Senders : public backend::Senders {
   Buffer pieces_;
 };
 
-// `Connection` is a transport::Connection whose arguments() are those of a port in the module.
+// `Connection` is a backend::Connection whose arguments() are those of a port in the module.
 template <class Connection>
 class SendersOver final : public Senders {
   using Arguments = decltype(std::declval<Connection&>().arguments());
@@ -59,7 +59,7 @@ class SendersOver final : public Senders {
       : Senders(assignment, Arguments::kPort),
         connection_(assignment.needs, std::forward<Extra>(extra)...) {}
 
-  transport::Connection& connection() override { return connection_; }
+  backend::Connection& connection() override { return connection_; }
 
   void run(std::uint32_t /*thread*/, kernel::Job job) override {
     const Arguments arguments = connection_.arguments();

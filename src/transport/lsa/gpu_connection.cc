@@ -12,19 +12,19 @@ constexpr std::uint64_t kBlockBytes = 2 * kMiB;
 
 }  // namespace
 
-GpuConnection::GpuConnection(const transport::Needs& needs)
+GpuConnection::GpuConnection(const backend::Needs& needs)
     : needs_(needs),
       region_(needs.device, gpu::Memory::device,
               (needs.local_bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes) {}
 
 // A process cannot open its own handle.
-transport::Address GpuConnection::address() const {
+backend::Address GpuConnection::address() const {
   std::byte* start = memory();
   if (needs_.peer_is_thread) return {{reinterpret_cast<const char*>(&start), sizeof start}};
   return {needs_.device->export_memory(start)};
 }
 
-void GpuConnection::connect(const transport::Address& peer) {
+void GpuConnection::connect(const backend::Address& peer) {
   if (peer.size() != 1) throw std::runtime_error("the peer sent a malformed lsa address");
   gpu::Device& device = *needs_.device;
   if (needs_.peer_is_thread) {
@@ -36,7 +36,7 @@ void GpuConnection::connect(const transport::Address& peer) {
   }
 }
 
-transport::Path GpuConnection::path() const {
+backend::Path GpuConnection::path() const {
   if (needs_.peer_bus_id == needs_.device->properties().bus_id) return {"within one GPU", true};
   return {needs_.peer_is_thread ? "GPU peer access" : "GPU IPC mapping", false};
 }

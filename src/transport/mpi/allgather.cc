@@ -11,7 +11,7 @@ namespace {
 
 class Allgather final : public survey::Allgather {
  public:
-  explicit Allgather(const survey::Share& share)
+  explicit Allgather(const backend::Share& share)
       : survey::Allgather(share),
         job_(*share.needs.job),
         count_(static_cast<int>(bytes)),
@@ -31,7 +31,7 @@ class Allgather final : public survey::Allgather {
   }
 
   void run(std::uint32_t thread, const kernel::Stretch& stretch,
-           const survey::GoOn& go_on) override {
+           const backend::GoOn& go_on) override {
     const auto library = job_.enter();
     survey::Allgather::run(thread, stretch, [&] {
       job_.attend();
@@ -43,7 +43,7 @@ class Allgather final : public survey::Allgather {
 
  private:
   void gather(const std::byte* source, std::byte* all, std::uint64_t times,
-              const survey::GoOn& /*go_on*/) override {
+              const backend::GoOn& /*go_on*/) override {
     int code = MPI_SUCCESS;
     for (; times > 0 && code == MPI_SUCCESS; --times) {
       code = MPI_Allgather(&count_, 1, MPI_INT, counts_.data(), 1, MPI_INT, MPI_COMM_WORLD);
@@ -64,7 +64,7 @@ class Allgather final : public survey::Allgather {
 
 }  // namespace
 
-std::unique_ptr<survey::Workload> make_allgather(const survey::Share& share) {
+std::unique_ptr<backend::Workload> make_allgather(const backend::Share& share) {
   if (share.spec.size_bytes > INT_MAX)
     throw Unavailable("MPI gathers less than 2 GiB from each rank");
   return std::make_unique<Allgather>(share);

@@ -10,7 +10,7 @@ class MessageConnection final : public Pairing {
  public:
   static constexpr Commands kCommands = kTagged;
 
-  explicit MessageConnection(const transport::Needs& needs)
+  explicit MessageConnection(const backend::Needs& needs)
       : Pairing(needs), region_(needs.local_bytes), shared_(pair()) {}
 
   // After a failure, MPI may still have operations on the region.
@@ -25,17 +25,17 @@ class MessageConnection final : public Pairing {
   }
 
   std::byte* memory() const override { return region_.data(); }
-  transport::Address address() const override {
+  backend::Address address() const override {
     return {needs().peer_is_thread ? pack(shared_) : ""};
   }
 
   // Two threads of one rank both use the initiator's communicator.
-  void connect(const transport::Address& peer) override {
+  void connect(const backend::Address& peer) override {
     if (needs().peer_is_thread && needs().role == Role::target)
       shared_ = unpack<MPI_Comm>(peer.at(0));
   }
 
-  transport::Path path() const override { return {describe("send and receive")}; }
+  backend::Path path() const override { return {describe("send and receive")}; }
 
   MessagePort port(std::uint32_t sender) {
     const int tags = 4 * static_cast<int>(sender);

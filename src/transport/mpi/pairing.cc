@@ -17,7 +17,7 @@ void require(int code, const std::string& action) {
       fmt::format("MPI cannot {}: {}", action, bootstrap::describe_mpi_error(code)));
 }
 
-Pairing::Pairing(const transport::Needs& needs)
+Pairing::Pairing(const backend::Needs& needs)
     : needs_(needs),
       errors_(needs.senders, MPI_SUCCESS),
       handles_(std::size_t{needs.senders} * needs.sender_requests * needs.batch_operations,

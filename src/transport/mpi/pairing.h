@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "backend/connection.h"
 #include "kernel/port.h"
-#include "transport/connection.h"
 
 namespace perftest::mpi {
 
@@ -85,9 +85,9 @@ struct PortBase {
 };
 
 // If the peer is a thread of this rank, the communicator has this rank alone.
-class Pairing : public transport::Connection {
+class Pairing : public backend::Connection {
  public:
-  explicit Pairing(const transport::Needs& needs);
+  explicit Pairing(const backend::Needs& needs);
   ~Pairing() override;
 
   bootstrap::MpiJob::Claim enter() override { return needs_.job->enter(); }
@@ -95,7 +95,7 @@ class Pairing : public transport::Connection {
 
  protected:
   PortBase base_of(std::uint32_t sender);
-  const transport::Needs& needs() const { return needs_; }
+  const backend::Needs& needs() const { return needs_; }
   MPI_Comm pair() const { return pair_; }
   std::vector<MPI_Request>& handles() { return handles_; }
   std::string describe(const std::string& calls) const;
@@ -103,7 +103,7 @@ class Pairing : public transport::Connection {
  private:
   void add_long_type(std::uint64_t bytes);
 
-  transport::Needs needs_;
+  backend::Needs needs_;
   MPI_Comm pair_ = MPI_COMM_NULL;
   std::vector<int> errors_;
   std::vector<MPI_Request> handles_;

@@ -14,13 +14,13 @@ namespace {
 
 // Open MPI 4.1 crashes in an 8-byte compare-and-swap inside a host, unless the window is a shared
 // one.
-bool is_shared(const transport::Needs& needs) {
+bool is_shared(const backend::Needs& needs) {
   return needs.command == Command::cswap && needs.operation_bytes == 8 && needs.shares_memory;
 }
 
 }  // namespace
 
-WindowConnection::WindowConnection(const transport::Needs& needs)
+WindowConnection::WindowConnection(const backend::Needs& needs)
     : Pairing(needs), flushes_(needs.senders) {
   constexpr std::size_t kPageBytes = 4096;
   const auto library = needs.job->claim();
@@ -52,16 +52,16 @@ WindowConnection::~WindowConnection() {
   MPI_Win_free(&window_);
 }
 
-transport::Address WindowConnection::address() const {
+backend::Address WindowConnection::address() const {
   return {std::to_string(padding_), needs().peer_is_thread ? pack(window_) : ""};
 }
 
-void WindowConnection::connect(const transport::Address& peer) {
+void WindowConnection::connect(const backend::Address& peer) {
   peers_padding_ = std::stol(peer.at(0));
   peers_window_ = needs().peer_is_thread ? unpack<MPI_Win>(peer.at(1)) : window_;
 }
 
-transport::Path WindowConnection::path() const {
+backend::Path WindowConnection::path() const {
   return {describe(is_shared(needs()) ? "shared passive-target window" : "passive-target window"),
           needs().shares_memory};
 }

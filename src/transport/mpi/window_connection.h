@@ -9,13 +9,13 @@ class WindowConnection final : public Pairing {
  public:
   static constexpr Commands kCommands = kOneSided;
 
-  explicit WindowConnection(const transport::Needs& needs);
+  explicit WindowConnection(const backend::Needs& needs);
   ~WindowConnection() override;
 
   std::byte* memory() const override { return start_; }
-  transport::Address address() const override;
-  void connect(const transport::Address& peer) override;
-  transport::Path path() const override;
+  backend::Address address() const override;
+  void connect(const backend::Address& peer) override;
+  backend::Path path() const override;
 
   WindowPort port(std::uint32_t sender);
 

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "backend/connection.h"
 #include "backend/cpu/group.h"
-#include "transport/connection.h"
 #include "transport/proxy/port.h"
 #include "transport/proxy/queue_memory.h"
 
@@ -16,10 +16,10 @@ namespace perftest::proxy {
 
 // `Carrier` is the cpu backend's connection of that transport. Each channel is one of its senders.
 template <class Carrier>
-class Connection : public transport::Connection {
+class Connection : public backend::Connection {
  public:
   template <class... Extra>
-  explicit Connection(const transport::Needs& needs, Extra&&... extra)
+  explicit Connection(const backend::Needs& needs, Extra&&... extra)
       : memory_(needs),
         queues_(memory_.queues()),
         // Each operation has a request of the carrier's, and each batch one more for a flush.
@@ -28,9 +28,9 @@ class Connection : public transport::Connection {
 
   std::byte* memory() const override { return carrier_.memory(); }
   std::byte* signals() const override { return carrier_.signals(); }
-  transport::Address address() const override { return carrier_.address(); }
+  backend::Address address() const override { return carrier_.address(); }
 
-  void connect(const transport::Address& peer) override {
+  void connect(const backend::Address& peer) override {
     carrier_.connect(peer);
     for (std::uint32_t channel = 0; channel < queues_.channels.count; ++channel) {
       channels_.push_back({carrier_.port(channel), queues_.rings + channel * queues_.ring_size});
@@ -52,7 +52,7 @@ class Connection : public transport::Connection {
     return moved;
   }
 
-  transport::Path path() const override { return carrier_.path(); }
+  backend::Path path() const override { return carrier_.path(); }
 
   std::string error(std::uint32_t /*sender*/) const override {
     return carrier_.error(static_cast<std::uint32_t>(cpu::Group::load(&failed_channel_)));
@@ -82,7 +82,7 @@ class Connection : public transport::Connection {
     std::vector<Flight> flights{};
   };
 
-  static transport::Needs for_carrier(transport::Needs needs) {
+  static backend::Needs for_carrier(backend::Needs needs) {
     needs.senders = needs.channels.count;
     needs.one_thread = true;
     needs.counts = false;

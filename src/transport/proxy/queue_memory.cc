@@ -9,7 +9,7 @@
 
 namespace perftest::proxy {
 
-QueueMemory::QueueMemory(const transport::Needs& needs) {
+QueueMemory::QueueMemory(const backend::Needs& needs) {
   constexpr std::uint64_t kMostBytes = 2 * kGiB;
   constexpr std::uint64_t kWordBytes = sizeof(std::uint64_t);
   constexpr std::uint32_t kLineWords = 8;  // so that two senders do not poll one cache line

@@ -18,7 +18,7 @@ alignas(4096) std::array<std::byte, 132 * kMiB> symmetric_data;
 
 }  // namespace
 
-Connection::Connection(const transport::Needs& needs) : needs_(needs), quiets_(needs.senders) {
+Connection::Connection(const backend::Needs& needs) : needs_(needs), quiets_(needs.senders) {
   const std::span<std::byte> memory = needs.global ? symmetric_data : needs.job->symmetric_heap;
   // Two threads of one rank lie one after the other.
   const std::uint64_t bytes = needs.peer_is_thread
@@ -42,7 +42,7 @@ Connection::Connection(const transport::Needs& needs) : needs_(needs), quiets_(n
   }
 }
 
-void Connection::connect(const transport::Address& /*peer*/) {
+void Connection::connect(const backend::Address& /*peer*/) {
   void* mapping = nullptr;
   {
     const auto library = enter();
@@ -53,7 +53,7 @@ void Connection::connect(const transport::Address& /*peer*/) {
     host::prefault({static_cast<std::byte*>(mapping), needs_.remote_bytes}, needs_.keep_alive);
 }
 
-transport::Path Connection::path() const {
+backend::Path Connection::path() const {
   return {fmt::format("symmetric {}{}{}", needs_.global ? "static data" : "heap",
                       mapped_ ? ", shared memory" : "",
                       needs_.job->is_threaded() ? ", SHMEM_THREAD_MULTIPLE" : ""),

@@ -3,23 +3,23 @@
 
 #include <vector>
 
-#include "transport/connection.h"
+#include "backend/connection.h"
 #include "transport/shmem/port.h"
 
 namespace perftest::shmem {
 
-class Connection final : public transport::Connection {
+class Connection final : public backend::Connection {
  public:
   static constexpr Commands kCommands = kOneSided;
 
   // Throws Unavailable, naming what to raise, if the region does not fit.
-  explicit Connection(const transport::Needs& needs);
+  explicit Connection(const backend::Needs& needs);
 
   std::byte* memory() const override { return local_; }
-  transport::Address address() const override { return {}; }
-  void connect(const transport::Address& peer) override;
+  backend::Address address() const override { return {}; }
+  void connect(const backend::Address& peer) override;
   bootstrap::MpiJob::Claim enter() override { return needs_.job->enter(); }
-  transport::Path path() const override;
+  backend::Path path() const override;
 
   Port port(std::uint32_t sender);
 
@@ -28,7 +28,7 @@ class Connection final : public transport::Connection {
     std::uint64_t count = 0;
   };
 
-  transport::Needs needs_;
+  backend::Needs needs_;
   std::byte* local_ = nullptr;
   std::byte* remote_ = nullptr;
   bool mapped_ = false;

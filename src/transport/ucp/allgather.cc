@@ -12,16 +12,16 @@ namespace {
 
 class Allgather final : public survey::Allgather {
  public:
-  explicit Allgather(const survey::Share& share)
+  explicit Allgather(const backend::Share& share)
       : survey::Allgather(share),
         counts_(static_cast<std::size_t>(ranks)),
         endpoints_(counts_.size()),
         context_(make_context(all_features(share.needs, {}), false)),
         worker_(make_worker(context_.get(), ThreadMode::serialized)) {}
 
-  transport::Address address() const override { return {address_of(worker_.get())}; }
+  backend::Address address() const override { return {address_of(worker_.get())}; }
 
-  void connect(const std::vector<transport::Address>& by_rank) override {
+  void connect(const std::vector<backend::Address>& by_rank) override {
     for (std::size_t other = 0; other < endpoints_.size(); ++other) {
       if (other == own()) continue;
       endpoints_[other] = make_endpoint(worker_.get(), by_rank.at(other).at(0), nullptr);
@@ -36,7 +36,7 @@ class Allgather final : public survey::Allgather {
   std::size_t own() const { return static_cast<std::size_t>(rank); }
 
   void gather(const std::byte* source, std::byte* all, std::uint64_t times,
-              const survey::GoOn& go_on) override {
+              const backend::GoOn& go_on) override {
     for (; times > 0 && going_; --times) {
       exchange(&bytes, reinterpret_cast<std::byte*>(counts_.data()), sizeof bytes, go_on);
       if (going_) exchange(source, all, bytes, go_on);
@@ -45,7 +45,7 @@ class Allgather final : public survey::Allgather {
 
   // A rank's messages have its number as their tag, and so are matched in order.
   void exchange(const void* source, std::byte* all, std::uint64_t length,
-                const survey::GoOn& go_on) {
+                const backend::GoOn& go_on) {
     constexpr std::uint64_t kLongWaitPolls = 1 << 10;
     std::memcpy(all + own() * length, source, length);
     for (std::size_t step = 1; step < endpoints_.size(); ++step) {
@@ -80,7 +80,7 @@ class Allgather final : public survey::Allgather {
 
 }  // namespace
 
-std::unique_ptr<survey::Workload> make_allgather(const survey::Share& share) {
+std::unique_ptr<backend::Workload> make_allgather(const backend::Share& share) {
   return std::make_unique<Allgather>(share);
 }
 

@@ -1,10 +1,10 @@
 // allgather by UCP's tagged messages, between every two ranks.
 #pragma once
 
-#include "survey/workload.h"
+#include "backend/workload.h"
 
 namespace perftest::ucp {
 
-std::unique_ptr<survey::Workload> make_allgather(const survey::Share& share);
+std::unique_ptr<backend::Workload> make_allgather(const backend::Share& share);
 
 }  // namespace perftest::ucp

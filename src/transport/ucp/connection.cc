@@ -24,7 +24,7 @@ RemoteKey unpack_key(ucp_ep_h endpoint, const std::string& packed) {
 
 }  // namespace
 
-Connection::Connection(const transport::Needs& needs, const Features& features)
+Connection::Connection(const backend::Needs& needs, const Features& features)
     : needs_(needs),
       station_(Station::obtain(needs, features)),
       context_(station_->context),
@@ -41,8 +41,8 @@ void Connection::leave_station() {
   station_.reset();
 }
 
-transport::Address Connection::address() const {
-  transport::Address address;
+backend::Address Connection::address() const {
+  backend::Address address;
   for (const Region* region : {&data_, &signal_region()}) {
     address.push_back(std::to_string(reinterpret_cast<std::uintptr_t>(region->start())));
     address.push_back(region->packed_key());
@@ -51,7 +51,7 @@ transport::Address Connection::address() const {
   return address;
 }
 
-void Connection::connect(const transport::Address& peer) {
+void Connection::connect(const backend::Address& peer) {
   if (peer.size() != kFirstWorker + keys_.size() ||
       !(std::istringstream(peer[kData]) >> remote_data_) ||
       !(std::istringstream(peer[kSignals]) >> remote_signals_)) {
@@ -89,7 +89,7 @@ void Connection::prefault_if_mapped(std::uint32_t sender) {
       needs_.keep_alive);
 }
 
-transport::Path Connection::path() const {
+backend::Path Connection::path() const {
   if (mapped_) return {"shared memory", !needs_.device};
   return {lanes(), false};
 }

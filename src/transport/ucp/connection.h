@@ -4,31 +4,31 @@
 #include <optional>
 #include <vector>
 
-#include "transport/connection.h"
+#include "backend/connection.h"
 #include "transport/ucp/port.h"
 #include "transport/ucp/region.h"
 #include "transport/ucp/station.h"
 
 namespace perftest::ucp {
 
-class Connection : public transport::Connection {
+class Connection : public backend::Connection {
  public:
   static constexpr Commands kCommands = kOneSided;
 
-  explicit Connection(const transport::Needs& needs, const Features& features = {});
+  explicit Connection(const backend::Needs& needs, const Features& features = {});
   ~Connection() override { leave_station(); }
 
   std::byte* memory() const override { return data_.start(); }
   std::byte* signals() const override { return signal_region().start(); }
-  transport::Address address() const override;
-  void connect(const transport::Address& peer) override;
-  transport::Path path() const override;
+  backend::Address address() const override;
+  void connect(const backend::Address& peer) override;
+  backend::Path path() const override;
   std::string error(std::uint32_t sender) const override;
 
   Port port(std::uint32_t sender);
 
  protected:
-  const transport::Needs& needs() const { return needs_; }
+  const backend::Needs& needs() const { return needs_; }
   ucp_mem_h memory_handle() const { return data_.handle(); }
   // The transports and devices of the first endpoint.
   std::string lanes() const { return lanes_of(station_->lines.front().endpoint); }
@@ -47,7 +47,7 @@ class Connection : public transport::Connection {
   const Region& signal_region() const { return signals_ ? *signals_ : data_; }
   void prefault_if_mapped(std::uint32_t sender);
 
-  transport::Needs needs_;
+  backend::Needs needs_;
   std::shared_ptr<Station> station_;
   Context context_;  // which the regions need after the station has gone
   Region data_;

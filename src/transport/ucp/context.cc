@@ -21,7 +21,7 @@ namespace perftest::ucp {
 namespace {
 
 // UCX_TLS, when the user has set it on either rank, is never overridden.
-void choose_transports(Features& features, const transport::Needs& needs) {
+void choose_transports(Features& features, const backend::Needs& needs) {
   if (host::environment_variable("UCX_TLS") || needs.peer_environment.contains("UCX_TLS")) return;
   const bool with_gpus = needs.device || !needs.peer_bus_id.empty();
   auto& settings = features.settings;
@@ -37,7 +37,7 @@ void choose_transports(Features& features, const transport::Needs& needs) {
   }
 }
 
-std::uint64_t features_for(const transport::Needs& needs) {
+std::uint64_t features_for(const backend::Needs& needs) {
   if (is_in(needs.command, kTagged)) return UCP_FEATURE_TAG;
   if (needs.command == Command::am) return UCP_FEATURE_AM;
   if (needs.command == Command::stream) return UCP_FEATURE_STREAM;
@@ -64,7 +64,7 @@ void require(ucs_status_t status, const std::string& action) {
   }
 }
 
-Features all_features(const transport::Needs& needs, Features features) {
+Features all_features(const backend::Needs& needs, Features features) {
   features.mask |= features_for(needs);
   if (needs.tuning.wakeup || needs.tuning.sleeps) features.mask |= UCP_FEATURE_WAKEUP;
   choose_transports(features, needs);
@@ -178,6 +178,6 @@ extern "C" [[gnu::weak, gnu::format(printf, 4, 5), noreturn]] void ucs_fatal_err
   va_start(arguments, format);
   std::vsnprintf(message.data(), message.size(), format, arguments);
   va_end(arguments);
-  throw perftest::transport::Wrecked(
+  throw perftest::backend::Wrecked(
       fmt::format("UCX gave up at {}:{}: {}", file, line, message.data()));
 }

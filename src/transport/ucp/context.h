@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "transport/connection.h"
+#include "backend/connection.h"
 
 namespace perftest::ucp {
 
@@ -39,7 +39,7 @@ struct Features {
 };
 
 // With those added.
-Features all_features(const transport::Needs& needs, Features features);
+Features all_features(const backend::Needs& needs, Features features);
 
 Context make_context(const Features& features, bool shared_by_threads);
 Worker make_worker(ucp_context_h context, ThreadMode mode);

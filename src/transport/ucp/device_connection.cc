@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view kNetworkLane = "rc_gda";
 
-Features device_features(const transport::Needs& needs, bool needs_network) {
+Features device_features(const backend::Needs& needs, bool needs_network) {
   // Endpoints made only of shared memory, TCP and cuda_ipc start no handshake by themselves.
   Features features{UCP_FEATURE_DEVICE, {{"RESOLVE_REMOTE_EP_ID", "y"}}};
   if (needs.channels.count > 1) {
@@ -25,7 +25,7 @@ Features device_features(const transport::Needs& needs, bool needs_network) {
   return features;
 }
 
-transport::Needs for_one_endpoint(transport::Needs needs) {
+backend::Needs for_one_endpoint(backend::Needs needs) {
   needs.senders = 1;
   needs.counts = false;
   needs.keepsake = nullptr;
@@ -75,14 +75,14 @@ std::string network_obstacle(const backend::Situation& situation) {
 
 }  // namespace
 
-DeviceConnection::DeviceConnection(const transport::Needs& needs, bool needs_network)
+DeviceConnection::DeviceConnection(const backend::Needs& needs, bool needs_network)
     : Connection(for_one_endpoint(needs), device_features(needs, needs_network)),
       needs_network_(needs_network),
       channels_(needs.channels),
       local_list_(nullptr, ucp_device_mem_list_release),
       remote_list_(nullptr, ucp_device_mem_list_release) {}
 
-void DeviceConnection::connect(const transport::Address& peer) {
+void DeviceConnection::connect(const backend::Address& peer) {
   Connection::connect(peer);
   const Port host = port(0);
 
@@ -134,7 +134,7 @@ void DeviceConnection::connect(const transport::Address& peer) {
 
 bool DeviceConnection::serve() { return ucp_worker_progress(port(0).worker) != 0; }
 
-transport::Path DeviceConnection::path() const {
+backend::Path DeviceConnection::path() const {
   const bool networked = lanes().find(kNetworkLane) != std::string::npos;
   const bool one_gpu = needs().peer_bus_id == needs().device->properties().bus_id;
   return {"device API on " + lanes(), !networked && needs().shares_memory && one_gpu};

@@ -11,11 +11,11 @@ namespace perftest::ucp {
 
 class DeviceConnection : public Connection {
  public:
-  DeviceConnection(const transport::Needs& needs, bool needs_network);
+  DeviceConnection(const backend::Needs& needs, bool needs_network);
 
-  void connect(const transport::Address& peer) override;
+  void connect(const backend::Address& peer) override;
   bool serve() override;
-  transport::Path path() const override;
+  backend::Path path() const override;
   std::string error(std::uint32_t sender) const override;
   std::string refusal() const override;
 

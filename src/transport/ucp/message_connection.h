@@ -16,7 +16,7 @@ class MessageConnection final : public Connection {
  public:
   static constexpr Commands kCommands = P::kCommands;
 
-  explicit MessageConnection(const transport::Needs& its_needs)
+  explicit MessageConnection(const backend::Needs& its_needs)
       : Connection(its_needs),
         sender_lists_(its_needs.tuning.issues_iov() || its_needs.tuning.receives_iov
                           ? its_needs.sender_requests * its_needs.batch_operations *
@@ -30,7 +30,7 @@ class MessageConnection final : public Connection {
     leave_station();
   }
 
-  void connect(const transport::Address& peer) override {
+  void connect(const backend::Address& peer) override {
     Connection::connect(peer);
     const Tuning& tuning = needs().tuning;
     for (std::uint32_t sender = 0; sender < needs().senders; ++sender) {

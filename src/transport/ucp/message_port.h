@@ -3,8 +3,8 @@
 
 #include <poll.h>
 
+#include "backend/connection.h"
 #include "kernel/port.h"
-#include "transport/connection.h"
 #include "transport/ucp/request.h"
 
 namespace perftest::ucp {
@@ -26,7 +26,7 @@ struct MessagePort {
   std::byte* local;
   ucs_memory_type_t local_type;
   ucp_mem_h registration;  // of the region, under -z
-  const transport::Needs* needs;
+  const backend::Needs* needs;
   ucp_dt_iov_t* lists;   // room for one for each operation of each request; null if none is needed
   int event_descriptor;  // under -E sleep, else negative
   Request* first_request = nullptr;

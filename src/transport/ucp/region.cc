@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::uint64_t kPageBytes = 4096;
 
-ucs_memory_type_t type_of(const transport::Needs& needs) {
+ucs_memory_type_t type_of(const backend::Needs& needs) {
   const gpu::Vendor vendor = needs.device->properties().vendor;
   const bool managed = needs.memory == gpu::Memory::managed;
   if (!needs.region_on_gpu() || vendor == gpu::Vendor::none) return UCS_MEMORY_TYPE_HOST;
@@ -57,7 +57,7 @@ Region::Region(ucp_context_h context, std::uint64_t bytes, bool nonblocking) {
   start_ = static_cast<std::byte*>(std::align(kPageBytes, bytes, attributes.address, space));
 }
 
-Region::Region(ucp_context_h context, const transport::Needs& needs) : type_(type_of(needs)) {
+Region::Region(ucp_context_h context, const backend::Needs& needs) : type_(type_of(needs)) {
   require_support(context, type_);
   buffer_ = gpu::Buffer(needs.device, needs.memory, needs.local_bytes);
   start_ = buffer_.data();

@@ -4,13 +4,13 @@
 
 namespace perftest::ucp {
 
-std::shared_ptr<Station> Station::obtain(const transport::Needs& needs, const Features& extra) {
+std::shared_ptr<Station> Station::obtain(const backend::Needs& needs, const Features& extra) {
   const Features features = all_features(needs, extra);
   std::string key = fmt::format("ucp {} {} {} {} {}", features.mask, needs.senders,
                                 static_cast<int>(needs.tuning.thread_mode),
                                 needs.tuning.handles_errors, needs.placement);
   for (const auto& [name, value] : features.settings) key += fmt::format(" {}={}", name, value);
-  transport::Keepsake* const keepsake = needs.keepsake;
+  backend::Keepsake* const keepsake = needs.keepsake;
   if (keepsake != nullptr) {
     if (keepsake->key == key) return std::static_pointer_cast<Station>(keepsake->thing);
     *keepsake = {};

@@ -20,7 +20,7 @@ struct Station {
   };
 
   // The previous row's if that was made for the same features, options and CPUs; else a new one.
-  static std::shared_ptr<Station> obtain(const transport::Needs& needs, const Features& extra);
+  static std::shared_ptr<Station> obtain(const backend::Needs& needs, const Features& extra);
 
   void connect(std::uint32_t sender, const std::string& address, bool handles_errors);
 

@@ -17,7 +17,7 @@ enum AddressPart : std::size_t { kTransport, kStart, kKey, kFirstInterface };
 
 }  // namespace
 
-Connection::Connection(const transport::Needs& needs) : needs_(needs) {
+Connection::Connection(const backend::Needs& needs) : needs_(needs) {
   open_first_that_fits();
   if (resource_.transport == "self" && (!needs.peer_is_thread || needs.command == Command::am)) {
     throw Unavailable("-x self reaches no other interface; it runs one-sided tests under -l");
@@ -89,15 +89,15 @@ std::string Connection::packed_key() const {
   return key;
 }
 
-transport::Address Connection::address() const {
-  transport::Address address{
-      resource_.transport, std::to_string(reinterpret_cast<std::uintptr_t>(start_)), packed_key()};
+backend::Address Connection::address() const {
+  backend::Address address{resource_.transport,
+                           std::to_string(reinterpret_cast<std::uintptr_t>(start_)), packed_key()};
   for (const Channel& channel : channels_) channel.interface.append_address(address);
   return address;
 }
 
-void Connection::connect(const transport::Address& peer) {
-  const transport::Address own = address();
+void Connection::connect(const backend::Address& peer) {
+  const backend::Address own = address();
   if (peer.size() != own.size() || !(std::istringstream(peer[kStart]) >> remote_)) {
     throw std::runtime_error("the peer sent a malformed uct address");
   }
@@ -105,7 +105,7 @@ void Connection::connect(const transport::Address& peer) {
     throw Unavailable("the two ranks have opened different transports; name one with -x");
   }
   // The one interface that "self" reaches is its own, and through that any memory of the process.
-  const transport::Address& reached = resource_.transport == "self" ? own : peer;
+  const backend::Address& reached = resource_.transport == "self" ? own : peer;
   for (std::size_t i = 0; i < channels_.size(); ++i) {
     needs_.keep_alive();
     channels_[i].interface.connect(&reached[kFirstInterface + i * Interface::kAddressParts]);
@@ -125,7 +125,7 @@ void Connection::connect(const transport::Address& peer) {
     host::prefault({static_cast<std::byte*>(mapping), needs_.remote_bytes}, needs_.keep_alive);
 }
 
-transport::Path Connection::path() const {
+backend::Path Connection::path() const {
   return {
       fmt::format("{}, {}", resource_.name(), kLayoutNames.at(static_cast<std::size_t>(layout_))),
       needs_.command != Command::am && resource_.device.starts_with("memory")};

@@ -10,21 +10,21 @@
 
 namespace perftest::uct {
 
-class Connection : public transport::Connection {
+class Connection : public backend::Connection {
  public:
   // Throws Unavailable unless the transport is there and can carry the row.
-  explicit Connection(const transport::Needs& needs);
+  explicit Connection(const backend::Needs& needs);
   ~Connection() override;
 
   std::byte* memory() const override { return start_; }
-  transport::Address address() const override;
-  void connect(const transport::Address& peer) override;
-  transport::Path path() const override;
+  backend::Address address() const override;
+  void connect(const backend::Address& peer) override;
+  backend::Path path() const override;
   std::string error(std::uint32_t sender) const override;
 
  protected:
   struct Channel {
-    Channel(const Resource& resource, const transport::Needs& needs)
+    Channel(const Resource& resource, const backend::Needs& needs)
         : list(needs.lengths.size()), interface(resource, needs.tuning) {}
 
     ucs_status_t error = UCS_OK;
@@ -42,7 +42,7 @@ class Connection : public transport::Connection {
   void allocate();
   std::string packed_key() const;
 
-  transport::Needs needs_;
+  backend::Needs needs_;
   Resource resource_{};
   DataLayout layout_ = DataLayout::short_form;
   DataLayout signal_layout_ = DataLayout::short_form;

@@ -86,7 +86,7 @@ std::string fetch(ucs_status_t (*get)(Handle, Address*), Handle handle, std::siz
 
 }  // namespace
 
-std::vector<Resource> find_resources(const transport::Needs& needs) {
+std::vector<Resource> find_resources(const backend::Needs& needs) {
   const std::string& wanted = needs.tuning.uct_transport;
   const std::string& device = needs.tuning.uct_device;
   const std::vector<Resource> all = all_resources();
@@ -159,7 +159,7 @@ Interface::Interface(const Resource& resource, const Tuning& tuning) : name_(res
   endpoint_.reset(endpoint);
 }
 
-void Interface::append_address(transport::Address& address) const {
+void Interface::append_address(backend::Address& address) const {
   address.push_back(fetch(uct_iface_get_device_address, handle(), attributes_.device_addr_len));
   address.push_back(fetch(uct_iface_get_address, handle(), attributes_.iface_addr_len));
   address.push_back(fetch(uct_ep_get_address, endpoint(), endpoint_ ? attributes_.ep_addr_len : 0));

@@ -39,7 +39,7 @@ Limits limits_of(const uct_iface_attr_t& attributes, Command command, DataLayout
 }
 
 // Empty if it fits.
-std::string header_misfit(const uct_iface_attr_t& attributes, const transport::Needs& needs,
+std::string header_misfit(const uct_iface_attr_t& attributes, const backend::Needs& needs,
                           DataLayout layout) {
   const std::optional<std::uint32_t> given = needs.tuning.header_bytes;
   if (needs.command != Command::am || !given) return {};
@@ -53,7 +53,7 @@ std::string header_misfit(const uct_iface_attr_t& attributes, const transport::N
   return {};
 }
 
-std::string misfit(const uct_iface_attr_t& attributes, const transport::Needs& needs,
+std::string misfit(const uct_iface_attr_t& attributes, const backend::Needs& needs,
                    DataLayout layout) {
   const Limits limits = limits_of(attributes, needs.command, layout);
   if ((attributes.cap.flags & limits.flag) == 0) return "is not supported for this operation";
@@ -71,7 +71,7 @@ std::string misfit(const uct_iface_attr_t& attributes, const transport::Needs& n
   return header_misfit(attributes, needs, layout);
 }
 
-bool has_atomic(const uct_iface_attr_t& attributes, const transport::Needs& needs) {
+bool has_atomic(const uct_iface_attr_t& attributes, const backend::Needs& needs) {
   const bool narrow = needs.operation_bytes == 4;
   const auto& cap = attributes.cap;
   const std::uint64_t posts = narrow ? cap.atomic32.op_flags : cap.atomic64.op_flags;
@@ -84,7 +84,7 @@ bool has_atomic(const uct_iface_attr_t& attributes, const transport::Needs& need
 
 }  // namespace
 
-DataLayout choose_layout(const uct_iface_attr_t& attributes, const transport::Needs& needs) {
+DataLayout choose_layout(const uct_iface_attr_t& attributes, const backend::Needs& needs) {
   if (is_in(needs.command, kAtomics)) {
     if (!has_atomic(attributes, needs)) throw Unavailable("it has no such atomic operation");
     return DataLayout::short_form;

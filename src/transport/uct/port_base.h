@@ -6,8 +6,8 @@
 #include <cstring>
 #include <span>
 
+#include "backend/connection.h"
 #include "kernel/port.h"
-#include "transport/connection.h"
 
 namespace perftest::uct {
 
@@ -27,7 +27,7 @@ struct PortBase {
   std::byte* local;
   uct_mem_h registration;
   DataLayout layout;
-  const transport::Needs* needs;
+  const backend::Needs* needs;
   uct_iov_t* list;  // room for a message's elements, which UCT reads during the call only
 
   Status test(const auto& /*group*/, Request& request) const {

@@ -17,7 +17,7 @@
 #include "core/tuning.h"
 #include "kernel/channels.h"
 
-namespace perftest::transport {
+namespace perftest::backend {
 
 // Thrown from inside a library that has given up. Its connection can be neither used nor closed.
 class Wrecked : public std::runtime_error {
@@ -128,4 +128,4 @@ class Connection {
   virtual std::string refusal() const { return "the transport cannot carry this test"; }
 };
 
-}  // namespace perftest::transport
+}  // namespace perftest::backend

@@ -8,18 +8,18 @@
 #include <string>
 #include <vector>
 
+#include "backend/connection.h"
 #include "backend/jobs.h"
 #include "core/spec.h"
-#include "transport/connection.h"
 
-namespace perftest::survey {
+namespace perftest::backend {
 
 // All that a workload is made from. What it refers to outlives it.
 struct Share {
   const Spec& spec;
   int ranks;
-  gpu::Runtime* runtime;   // of needs.device
-  transport::Needs needs;  // its `senders` are the host threads
+  gpu::Runtime* runtime;  // of needs.device
+  Needs needs;            // its `senders` are the host threads
 };
 
 // Work calls this every few milliseconds, which shows that it is moving, and gives up on false.
@@ -33,8 +33,8 @@ class Workload {
   Workload& operator=(const Workload&) = delete;
   virtual ~Workload() = default;
 
-  virtual transport::Address address() const { return {}; }
-  virtual void connect(const std::vector<transport::Address>& /*by_rank*/) {}
+  virtual Address address() const { return {}; }
+  virtual void connect(const std::vector<Address>& /*by_rank*/) {}
 
   virtual void reset(std::uint32_t thread, const GoOn& go_on) = 0;
   virtual void run(std::uint32_t thread, const kernel::Stretch& stretch, const GoOn& go_on) = 0;
@@ -44,10 +44,10 @@ class Workload {
   // Of the latest stretch, if the host's clock is not the one that counts.
   virtual std::optional<Seconds> own_time() const { return std::nullopt; }
   // Since the reset, if it takes any.
-  virtual std::optional<backend::Samples> samples() const { return std::nullopt; }
+  virtual std::optional<Samples> samples() const { return std::nullopt; }
   virtual std::string path() const = 0;
 };
 
 using MakeWorkload = std::function<std::unique_ptr<Workload>(const Share&)>;
 
-}  // namespace perftest::survey
+}  // namespace perftest::backend
