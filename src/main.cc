@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "app/builtin.h"
+#include "app/dry_run.h"
 #include "app/launch.h"
 #include "app/saved_results.h"
 #include "cli/completion.h"

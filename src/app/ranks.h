@@ -4,10 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "app/launch.h"
+#include "app/invocation.h"
 #include "app/output.h"
 #include "bootstrap/bootstrap.h"
 #include "cli/plan.h"
+#include "core/errors.h"
 #include "host/topology.h"
 #include "run/context.h"
 

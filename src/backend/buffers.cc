@@ -7,7 +7,7 @@
 #include <cstring>
 #include <utility>
 
-#include "backend/jobs.h"
+#include "backend/reports.h"
 #include "core/units.h"
 #include "kernel/cursor.h"
 

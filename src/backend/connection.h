@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -68,10 +67,10 @@ struct Needs {
   std::string peer_bus_id;  // empty if the peer uses no GPU
   std::string gpu_backend;  // of this rank's GPU; empty if it uses none
 
-  bool shares_memory = false;                           // the ranks can map each other's memory
-  bool disable_p2p = false;                             // but should not
-  bool peer_is_thread = false;                          // they are in one process
-  std::map<std::string, std::string> peer_environment;  // the variables that tune transports
+  bool shares_memory = false;    // the ranks can map each other's memory
+  bool disable_p2p = false;      // but should not
+  bool peer_is_thread = false;   // they are in one process
+  bool user_picks_path = false;  // some rank has UCX_TLS, which is never overridden
   int rank = 0;
   int peer_rank = 0;
   bootstrap::MpiJob* job = nullptr;  // null unless a launcher started the ranks
@@ -82,6 +81,12 @@ struct Needs {
   std::function<void()> keep_alive;
 
   bool region_on_gpu() const { return memory != gpu::Memory::mapped; }
+
+  // Whether nothing calls for a network. Handling a peer's failure does.
+  bool stays_in_shared_memory() const {
+    return shares_memory && !disable_p2p && !user_picks_path && !tuning.handles_errors && !device &&
+           peer_bus_id.empty();
+  }
 };
 
 // What the peer needs in order to connect, as opaque byte strings.

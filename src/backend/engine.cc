@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "backend/cpu/group.h"
+#include "backend/jobs.h"
 
 namespace perftest::backend {
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "backend/buffers.h"
-#include "backend/jobs.h"
+#include "backend/reports.h"
 #include "backend/senders.h"
 #include "backend/team.h"
 #include "host/topology.h"

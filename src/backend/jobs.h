@@ -1,29 +1,12 @@
-// The translation between a measurement and its kernels' jobs and reports, for every backend.
+// What the kernels of any backend are given for one stretch of a measurement.
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <span>
-#include <stdexcept>
 #include <vector>
 
 #include "backend/senders.h"
-#include "core/statistics.h"
 
 namespace perftest::backend {
-
-struct StretchOutcome {
-  Seconds time{};                        // from the first sender's start to the last one's stop
-  std::vector<std::uint64_t> completed;  // iterations, for each sender
-  Seconds sender_time{};                 // the senders' own times, added up
-  std::vector<Batch> batches{};          // the first sender's part of it, cut at its marks
-  std::chrono::steady_clock::time_point end{};  // when the host saw that the last had stopped
-};
-
-struct Samples {
-  std::unique_ptr<kernel::Histogram> histogram;
-  Seconds tick{};
-};
 
 // A receiver of active messages keeps more posted than -O, or most would find none waiting.
 std::uint32_t window_of(const Spec& spec, Role role);
@@ -34,24 +17,5 @@ kernel::Job make_job(const Assignment& assignment, const kernel::Stretch& stretc
 // The arrays of kernel::Pieces end to end, and the same once they are where the senders can read.
 std::vector<std::uint64_t> piece_table(const Spec& spec);
 kernel::Pieces pieces_in(const std::uint64_t* table, std::size_t words);
-
-// A kernel that was told to stop has not failed: whoever stopped it has the reason.
-void throw_if_failed(std::uint32_t sender, const kernel::Report& report,
-                     const Connection& connection);
-
-std::runtime_error wrong_payload(std::uint32_t sender, std::uint64_t iteration,
-                                 std::uint64_t offset);
-
-StretchOutcome combine(std::span<const kernel::Report> reports, const Clocks& clocks);
-
-// The batches of a stretch that took `time`.
-std::vector<Batch> cut_at(const kernel::Marks& marks, Seconds time);
-
-// A stream's first operations only fill its window and buffers, and its last waits for them to
-// empty. This makes one batch of both ends, in which that cancels out.
-void join_ends(std::vector<Batch>& batches);
-
-// The samples add up to `sender_time`, which is what gives their ticks a length.
-Samples combine(std::span<const kernel::Histogram> histograms, Seconds sender_time);
 
 }  // namespace perftest::backend

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "backend/connection.h"
-#include "backend/jobs.h"
+#include "backend/reports.h"
 #include "core/spec.h"
 
 namespace perftest::backend {

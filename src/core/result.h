@@ -130,6 +130,8 @@ struct HostInfo {
   std::string memory_domain_id;  // equal for ranks that can map each other's memory
   std::map<std::string, std::string> libraries;
   std::map<std::string, std::string> environment;  // only the variables that tune transports
+
+  bool picks_path() const { return environment.contains("UCX_TLS"); }
 };
 
 struct System {

@@ -132,6 +132,9 @@ struct Spec {
   Command command() const { return test->command; }
   LatencyKind latency_kind() const;
   bool initiates(Role role) const { return bidir || role == Role::initiator; }
+  bool uses_gpu() const {
+    return !initiator.gpu_backend().empty() || !target.gpu_backend().empty();
+  }
   const Side& side(Role role) const { return role == Role::initiator ? initiator : target; }
 };
 

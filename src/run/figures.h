@@ -1,7 +1,7 @@
 // The arithmetic that turns what the kernels did into a result's figures.
 #pragma once
 
-#include "backend/jobs.h"
+#include "backend/reports.h"
 #include "core/result.h"
 #include "core/spec.h"
 

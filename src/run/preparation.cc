@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "backend/jobs.h"
 #include "core/errors.h"
 #include "host/memory.h"
 #include "kernel/request_manager.h"
@@ -54,11 +55,10 @@ const backend::Route& Preparation::agree_on_route(Spec& spec, Link& link) {
   spec.senders = equipment_.senders;
   peers_gpu_ = peers.gpu;
 
-  std::vector<std::string> first =
-      candidates(context_.registry, role_,
-                 {spec, context_.self.memory_domain_id == peer_.memory_domain_id,
-                  equipment_.device.get(), equipment_.runtime, peers_gpu_ ? peers_gpu_->bus_id : "",
-                  context_.job, context_.self.rank == peer_.rank});
+  std::vector<std::string> first = candidates(
+      context_.registry, role_,
+      {spec, shares_memory(), equipment_.device.get(), equipment_.runtime,
+       peers_gpu_ ? peers_gpu_->bus_id : "", context_.job, context_.self.rank == peer_.rank});
   std::vector<std::string> second = decode_names(link.exchange("transports", first));
   if (role_ == Role::target) std::swap(first, second);
   const auto chosen = std::find_first_of(first.begin(), first.end(), second.begin(), second.end());
@@ -85,11 +85,7 @@ Demand Preparation::demand_of(Role role) const {
 bool Preparation::helper_rests(Role role) const {
   const bool has_part =
       spec_.initiates(role) || spec_.pattern == Pattern::ping_pong || spec_.verify == Verify::all;
-  const bool may_use_network = context_.self.memory_domain_id != peer_.memory_domain_id ||
-                               spec_.disable_p2p || spec_.tuning.handles_errors ||
-                               context_.self.environment.contains("UCX_TLS") ||
-                               peer_.environment.contains("UCX_TLS");
-  return route_.has_helper && !has_part && !may_use_network && !equipment_.device && !peers_gpu_;
+  return route_.has_helper && !has_part && needs().stays_in_shared_memory();
 }
 
 void Preparation::require_memory() const {
@@ -112,6 +108,7 @@ void Preparation::require_memory() const {
   }
 }
 
+// All but what follows from the placement, which in turn depends on these.
 backend::Needs Preparation::needs() const {
   const Side& side = spec_.side(role_);
   const std::uint32_t fc_window = spec_.fc_window.value();
@@ -145,22 +142,19 @@ backend::Needs Preparation::needs() const {
   needs.operation_bytes =
       std::min(share_bytes(spec_, 0), *std::max_element(spec_.pieces.begin(), spec_.pieces.end()));
   needs.footprint_bytes = layout_.footprint_bytes();
-  needs.last_cache_bytes = cache_bytes();
   needs.device = equipment_.device;
   if (!in_host_memory(side))
     needs.memory = side.memory_type().managed ? gpu::Memory::managed : gpu::Memory::device;
   needs.issues_on_gpu = side.issues_on_gpu();
   needs.gpu_backend = side.gpu_backend();
   if (peers_gpu_) needs.peer_bus_id = peers_gpu_->bus_id;
-  needs.shares_memory = context_.self.memory_domain_id == peer_.memory_domain_id;
+  needs.shares_memory = shares_memory();
   needs.disable_p2p = spec_.disable_p2p;
   needs.peer_is_thread = context_.peer_is_thread;
-  needs.peer_environment = peer_.environment;
+  needs.user_picks_path = context_.self.picks_path() || peer_.picks_path();
   needs.rank = context_.self.rank;
   needs.peer_rank = peer_.rank;
   needs.job = context_.job;
-  needs.placement =
-      fmt::format("{} {}", fmt::join(placement_.initiator, ","), fmt::join(placement_.target, ","));
   needs.timeout = spec_.timeout;
   return needs;
 }
@@ -171,10 +165,12 @@ backend::OwnedEngine Preparation::make_engine(std::function<void()> keep_alive,
   backend::Assignment assignment{spec_,   layout_,
                                  role_,   equipment_.runtime,
                                  needs(), kernels_share_a_gpu() && context_.peer_is_thread};
+  assignment.needs.last_cache_bytes = cache_bytes();
+  assignment.needs.placement =
+      fmt::format("{} {}", fmt::join(placement_.initiator, ","), fmt::join(placement_.target, ","));
   assignment.needs.keep_alive = std::move(keep_alive);
   // With no warm-up, a connection that has been used would hide the cost of first use.
-  const bool uses_gpu = equipment_.device || peers_gpu_;
-  if (spec_.warmup_iterations != 0 && !uses_gpu) assignment.needs.keepsake = keepsake;
+  if (spec_.warmup_iterations != 0 && !spec_.uses_gpu()) assignment.needs.keepsake = keepsake;
 
   backend::Threads threads{own_cpus(), std::nullopt,
                            role_ == Role::target ? target_polls() : route_.senders_poll,
@@ -191,7 +187,7 @@ backend::OwnedEngine Preparation::make_engine(std::function<void()> keep_alive,
 
 std::chrono::nanoseconds Preparation::silence_in_library() const {
   constexpr double kSlowestBytesPerS = 100e6 / 8;
-  if (!route_.carries_beats || context_.self.memory_domain_id == peer_.memory_domain_id) return {};
+  if (!route_.carries_beats || shares_memory()) return {};
   const double window_bytes = static_cast<double>(iteration_bytes(spec_)) * spec_.outstanding;
   return std::chrono::duration_cast<std::chrono::nanoseconds>(
       Seconds(std::min(window_bytes / kSlowestBytesPerS, 3600.0)));
@@ -234,6 +230,10 @@ bool Preparation::target_polls() const {
 bool Preparation::oversubscribed() const { return placement_.oversubscribed || berth_.crowded; }
 
 bool Preparation::on_one_machine() const { return context_.self.machine_id == peer_.machine_id; }
+
+bool Preparation::shares_memory() const {
+  return context_.self.memory_domain_id == peer_.memory_domain_id;
+}
 
 bool Preparation::kernels_share_a_gpu() const {
   return on_one_machine() && spec_.initiator.issues_on_gpu() && spec_.target.issues_on_gpu() &&

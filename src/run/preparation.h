@@ -44,6 +44,7 @@ class Preparation {
   bool target_polls() const;
   bool oversubscribed() const;
   bool on_one_machine() const;
+  bool shares_memory() const;
   bool kernels_share_a_gpu() const;
   bool fits_issuers_cache() const;
 

@@ -115,7 +115,7 @@ backend::Share make_share(const Spec& spec, const Context& context, const Part& 
   for (const HostInfo& host : crew.hosts()) {
     if (host.name.empty()) continue;
     needs.shares_memory &= host.memory_domain_id == context.self.memory_domain_id;
-    needs.peer_environment.insert(host.environment.begin(), host.environment.end());
+    needs.user_picks_path |= host.picks_path();
   }
   return {spec, crew.size(), equipment.runtime, std::move(needs)};
 }

@@ -14,9 +14,7 @@ inline std::string launched_obstacle(const backend::Situation& situation,
   if (situation.job == nullptr) {
     return "its ranks must come from a launcher, as in `" + launcher + " -np 2 perftest ...`";
   }
-  if (!spec.initiator.gpu_backend().empty() || !spec.target.gpu_backend().empty()) {
-    return "it works on host memory only";
-  }
+  if (spec.uses_gpu()) return "it works on host memory only";
   if ((spec.senders > 1 || situation.peer_is_thread) && !situation.job->is_threaded()) {
     return "several threads need MPI_THREAD_MULTIPLE, and every rank to be able to read the batch "
            "files";

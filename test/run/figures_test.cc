@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "backend/cpu/group.h"
-#include "backend/jobs.h"
+#include "backend/reports.h"
 #include "kernel/timed_loop.h"
 #include "support/rows.h"
 

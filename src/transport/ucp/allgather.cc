@@ -6,6 +6,7 @@
 #include "survey/allgather.h"
 #include "transport/ucp/context.h"
 #include "transport/ucp/request.h"
+#include "transport/ucp/worker.h"
 
 namespace perftest::ucp {
 namespace {

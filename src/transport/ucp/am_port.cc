@@ -4,7 +4,7 @@
 
 #include "core/errors.h"
 #include "transport/landing.h"
-#include "transport/ucp/context.h"
+#include "transport/ucp/library.h"
 
 namespace perftest::ucp {
 

@@ -65,28 +65,33 @@ void Connection::connect(const backend::Address& peer) {
     if (remote_signals_ != remote_data_) {
       keys_[sender].signals = unpack_key(line(sender).endpoint, peer[kSignalKey]);
     }
-    if (needs_.peer_bus_id.empty()) prefault_if_mapped(sender);
   }
-  if (needs_.tuning.passive_target && !mapped_ && lanes().find("tcp/") != std::string::npos) {
-    throw Unavailable("-o: over TCP nothing moves unless the target calls progress; leave -o out");
+  if (is_in(needs_.command, kTwoSided)) return;
+
+  // UCX hands a mapping out even where, as under -e, no lane goes through it.
+  const std::string used = lanes();
+  const auto has_lane = [&](const char* name) { return used.find(name) != std::string::npos; };
+  mapped_ = needs_.peer_bus_id.empty() &&
+            std::ranges::any_of(std::array{"posix/", "sysv/", "xpmem/", "self/"}, has_lane);
+  for (std::uint32_t sender = 0; sender < keys_.size() && mapped_; ++sender) {
+    mapped_ = prefault_if_mapped(sender);
+  }
+  if (needs_.tuning.passive_target && !mapped_ && has_lane("tcp/")) {
+    throw Unavailable(kPassiveOverTcp);
   }
 }
 
 // Each key has a mapping of its own, of which a sender uses its part.
-void Connection::prefault_if_mapped(std::uint32_t sender) {
+bool Connection::prefault_if_mapped(std::uint32_t sender) {
   void* mapping = nullptr;
-  // UCX hands a mapping out even where, as under -e, no lane goes through it.
-  const std::string used = lanes();
-  const auto has_lane = [&](const char* name) { return used.find(name) != std::string::npos; };
-  mapped_ = std::ranges::any_of(std::array{"posix/", "sysv/", "xpmem/", "self/"}, has_lane) &&
-            ucp_rkey_ptr(keys_[sender].data.get(), remote_data_, &mapping) == UCS_OK;
-  if (!mapped_) return;
+  if (ucp_rkey_ptr(keys_[sender].data.get(), remote_data_, &mapping) != UCS_OK) return false;
   const std::span region(static_cast<std::byte*>(mapping), needs_.remote_bytes);
   const std::uint64_t bytes = needs_.remote_sender_bytes;
   host::prefault(region.subspan(0, needs_.signal_bytes), needs_.keep_alive);
   host::prefault(
       needs_.one_thread ? region : region.subspan(needs_.signal_bytes + sender * bytes, bytes),
       needs_.keep_alive);
+  return true;
 }
 
 backend::Path Connection::path() const {

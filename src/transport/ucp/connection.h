@@ -45,7 +45,7 @@ class Connection : public backend::Connection {
   };
 
   const Region& signal_region() const { return signals_ ? *signals_ : data_; }
-  void prefault_if_mapped(std::uint32_t sender);
+  bool prefault_if_mapped(std::uint32_t sender);
 
   backend::Needs needs_;
   std::shared_ptr<Station> station_;

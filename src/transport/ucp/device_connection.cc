@@ -5,7 +5,6 @@
 
 #include "backend/gpu/senders.h"
 #include "core/errors.h"
-#include "host/describe.h"
 #include "transport/ucp/wire_up.h"
 
 namespace perftest::ucp {
@@ -19,7 +18,7 @@ Features device_features(const backend::Needs& needs, bool needs_network) {
   if (needs.channels.count > 1) {
     features.settings.emplace_back("RC_GDA_NUM_CHANNELS", std::to_string(needs.channels.count));
   }
-  if (needs_network && !host::environment_variable("UCX_TLS")) {
+  if (needs_network && !needs.user_picks_path) {
     features.settings.emplace_back("TLS", "^cuda_ipc");
   }
   return features;
@@ -42,14 +41,10 @@ bool has_network_lane(const gpu::Device& device) {
 
 std::string device_obstacle(const backend::Situation& situation) {
   const Spec& spec = situation.spec;
-  unsigned major = 0;
-  unsigned minor = 0;
-  unsigned release = 0;
-  ucp_get_version(&major, &minor, &release);
   // The lists' layout changes between releases, with nothing in them to say so.
-  if (UCP_VERSION(major, minor) != UCP_API_VERSION) {
-    return fmt::format("the kernels were built for UCX {}.{}, and this is {}.{}", UCP_API_MAJOR,
-                       UCP_API_MINOR, major, minor);
+  if (running_version() != UCP_API_VERSION) {
+    return fmt::format("the kernels were built for UCX {}.{}, and this is {}", UCP_API_MAJOR,
+                       UCP_API_MINOR, ucp_get_version_string());
   }
   if (spec.initiator.backend != spec.target.backend ||
       situation.runtime->kernels(DeviceLists::kPort) == nullptr) {
@@ -121,8 +116,7 @@ void DeviceConnection::connect(const backend::Address& peer) {
     if (status == UCS_ERR_INVALID_PARAM || status == UCS_ERR_NO_DEVICE) {
       throw Unavailable(
           "UCX has no device path to the peer: it needs rc_gda, or cuda_ipc to another process on "
-          "this "
-          "host; use --transport proxy");
+          "this host; use --transport proxy");
     }
     require(status, "make a device memory list");
     list.reset(handle);

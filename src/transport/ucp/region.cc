@@ -28,12 +28,7 @@ void require_support(ucp_context_h context, ucs_memory_type_t type) {
   require(ucp_context_query(context, &attributes), "say which memory it knows");
   // Before 1.16 a fence orders nothing between lanes, and GPU data and its flag take different
   // ones.
-  unsigned major = 0;
-  unsigned minor = 0;
-  unsigned release = 0;
-  ucp_get_version(&major, &minor, &release);
-  if ((attributes.memory_types & UCS_BIT(type)) == 0 ||
-      UCP_VERSION(major, minor) < UCP_VERSION(1U, 16U)) {
+  if ((attributes.memory_types & UCS_BIT(type)) == 0 || running_version() < UCP_VERSION(1U, 16U)) {
     throw Unavailable(
         fmt::format("UCX {} cannot move {} memory here; that takes 1.16 or later, built for this "
                     "GPU, or use -m host",

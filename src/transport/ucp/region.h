@@ -8,6 +8,14 @@
 
 namespace perftest::ucp {
 
+struct Unmapper {
+  ucp_context_h context;
+  void operator()(ucp_mem_h memory) const { ucp_mem_unmap(context, memory); }
+};
+
+using Memory = std::unique_ptr<ucp_mem, Unmapper>;
+using RemoteKey = Owned<ucp_rkey, ucp_rkey_destroy>;
+
 class Region {
  public:
   // Host memory that UCX allocates, which is the only kind that it lets a peer on this host map.

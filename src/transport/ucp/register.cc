@@ -14,8 +14,7 @@ namespace {
 
 std::string one_sided_obstacle(const backend::Situation& situation) {
   const Spec& spec = situation.spec;
-  const bool on_host = spec.initiator.gpu_backend().empty() && spec.target.gpu_backend().empty();
-  return on_host || !is_in(spec.command(), kAtomics) ? "" : "its atomics work on host memory only";
+  return spec.uses_gpu() && spec.test->uses(kAtomics) ? "its atomics work on host memory only" : "";
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "transport/ucp/context.h"
+#include "transport/ucp/worker.h"
 
 namespace perftest::ucp {
 

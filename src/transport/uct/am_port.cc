@@ -1,6 +1,6 @@
 #include "transport/uct/am_port.h"
 
-#include "transport/ucp/context.h"
+#include "transport/ucp/library.h"
 
 namespace perftest::uct {
 

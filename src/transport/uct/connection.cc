@@ -23,7 +23,7 @@ Connection::Connection(const backend::Needs& needs) : needs_(needs) {
     throw Unavailable("-x self reaches no other interface; it runs one-sided tests under -l");
   }
   if (needs.tuning.passive_target && resource_.transport == "tcp") {
-    throw Unavailable("-o: over TCP nothing moves unless the target calls progress; leave -o out");
+    throw Unavailable(ucp::kPassiveOverTcp);
   }
   while (channels_.size() < needs.senders) {
     needs.keep_alive();

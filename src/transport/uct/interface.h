@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "transport/ucp/context.h"
+#include "backend/connection.h"
+#include "transport/ucp/library.h"
 
 namespace perftest::uct {
 
-template <class Handle, auto kRelease>
-using Owned = std::unique_ptr<Handle, ucp::Releaser<kRelease>>;
+using ucp::Owned;
 
 // A transport and a device, and the memory domain that has them.
 struct Resource {

@@ -14,8 +14,7 @@ void add_to(backend::Registry& registry) {
       return std::string(
           "-A signal ties a worker to the thread that opened it, and here another sends");
     }
-    const bool on_host = spec.initiator.gpu_backend().empty() && spec.target.gpu_backend().empty();
-    return std::string(on_host ? "" : "it works on host memory only");
+    return std::string(spec.uses_gpu() ? "it works on host memory only" : "");
   };
   const backend::Route route{.transport = "uct", .obstacle = obstacle, .senders_poll = true};
   registry.routes.push_back(cpu::route_over<RmaConnection>(route));

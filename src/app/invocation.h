@@ -1,0 +1,20 @@
+// What every action of the program starts from.
+#pragma once
+
+#include <optional>
+
+#include "app/console.h"
+#include "backend/registry.h"
+#include "bootstrap/launcher.h"
+#include "cli/command_line.h"
+
+namespace perftest::app {
+
+struct Invocation {
+  const cli::CommandLine& line;
+  const backend::Registry& registry;
+  std::optional<bootstrap::Launcher> launcher;
+  Console& console;
+};
+
+}  // namespace perftest::app
