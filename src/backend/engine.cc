@@ -8,6 +8,7 @@
 
 #include "backend/cpu/group.h"
 #include "backend/jobs.h"
+#include "core/errors.h"
 
 namespace perftest::backend {
 
@@ -145,7 +146,7 @@ std::int64_t Engine::first_word() const {
 }
 
 void Engine::start(Team::Task work, Team::Task afterwards) {
-  if (stuck_) throw std::runtime_error("a call into the transport does not return");
+  if (stuck_) throw std::runtime_error(kStuckCall);
   Word::store(stop_, 0);
   team_.start(std::move(work), std::move(afterwards));
 }

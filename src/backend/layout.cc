@@ -10,16 +10,6 @@
 namespace perftest::backend {
 namespace {
 
-constexpr std::uint64_t kPageBytes = 4096;
-
-std::uint64_t divide_up(std::uint64_t value, std::uint64_t step) {
-  return (value + step - 1) / step;
-}
-
-std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
-  return divide_up(value, step) * step;
-}
-
 // From a sender's first byte to its last, at whichever end that is further.
 std::uint64_t extent_bytes(const Spec& spec) {
   if (spec.pieces.size() == 1) return std::max<std::uint64_t>(share_bytes(spec, 0), 1);

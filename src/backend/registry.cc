@@ -9,7 +9,7 @@ namespace perftest::backend {
 Inventory probe(const Registry& registry) {
   Inventory inventory = registry.inventory;
   bool has_gpu = false;
-  for (BackendInfo& backend : inventory.backends) {
+  for (Component& backend : inventory.backends) {
     const auto source = registry.gpus.find(backend.name);
     if (source == registry.gpus.end()) continue;
     try {
@@ -19,7 +19,7 @@ Inventory probe(const Registry& registry) {
       backend.absent = absent.what();
     }
   }
-  for (TransportInfo& transport : inventory.transports) {
+  for (Component& transport : inventory.transports) {
     const auto can_run = [&](const Route& route) {
       return route.transport == transport.name && (has_gpu || !route.on_gpu);
     };

@@ -11,11 +11,6 @@
 namespace perftest::cli {
 namespace {
 
-bool includes(const Settings& settings, std::string_view name) {
-  return std::any_of(settings.begin(), settings.end(),
-                     [&](const Setting& setting) { return setting.option->name == name; });
-}
-
 void check_launch(const RunOptions& run) {
   if (run.pair && run.loopback) throw UsageError("--pair and -l contradict each other; give one");
   if (run.pair || run.loopback) {

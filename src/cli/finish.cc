@@ -95,8 +95,7 @@ void settle_size(const Draft& draft, Spec& spec) {
   if (spec.test->work == Work::fma_chains && spec.pieces.size() == 1 &&
       spec.pieces[0] % spec.type.bytes() == 0) {
     // Chains run in whole sets, which in any instruction set divide this.
-    const std::uint64_t unit = 224 * spec.type.bytes();
-    spec.pieces[0] = (spec.pieces[0] + unit - 1) / unit * unit;
+    spec.pieces[0] = round_up(spec.pieces[0], 224 * spec.type.bytes());
   }
   spec.size_bytes = std::accumulate(spec.pieces.begin(), spec.pieces.end(), std::uint64_t{0});
   if (!spec.test->uses(kPiecewise) && !spec.tuning.issues_iov() && !spec.tuning.receives_iov) {

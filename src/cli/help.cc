@@ -71,7 +71,7 @@ std::vector<Section> reference(const Inventory& inventory) {
   sections.push_back({"Tests", {}});
   for (const TestInfo& test : catalogue()) add(test.name, test.summary);
   sections.push_back({"Transports", {}});
-  for (const TransportInfo& transport : inventory.transports) {
+  for (const Component& transport : inventory.transports) {
     if (transport.absent.empty()) add(transport.name, transport.summary);
   }
   sections.push_back({"Values",

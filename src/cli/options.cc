@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -256,6 +257,11 @@ const Option* find_option(std::string_view name) {
     if (option.name == name) return &option;
   }
   return nullptr;
+}
+
+bool includes(const Settings& settings, std::string_view name) {
+  return std::any_of(settings.begin(), settings.end(),
+                     [&](const Setting& setting) { return setting.option->name == name; });
 }
 
 std::string Setting::spelling() const {

@@ -132,4 +132,7 @@ struct Setting {
 
 using Settings = std::vector<Setting>;
 
+// Whether the option of that long name is among them.
+bool includes(const Settings& settings, std::string_view name);
+
 }  // namespace perftest::cli

@@ -58,10 +58,7 @@ double parse_tolerance(std::string_view text) {
 }
 
 bool take_saved_files(const ParsedWords& parsed, RunOptions& run) {
-  const auto given = [&](std::string_view name) {
-    return std::any_of(parsed.settings.begin(), parsed.settings.end(),
-                       [&](const Setting& setting) { return setting.option->name == name; });
-  };
+  const auto given = [&](std::string_view name) { return includes(parsed.settings, name); };
   if (given("compare")) {
     check_comparison(parsed, run);
   } else if (given("report")) {

@@ -2,14 +2,15 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace perftest::cli {
 
-// UTF-8, or UTF-16 with a byte order mark. Returns UTF-8 with '\n' line ends and plain spaces for
+// UTF-8, or UTF-16. Returns UTF-8 with '\n' line ends and plain spaces for
 // non-breaking ones. Throws UsageError, naming the file.
 std::string read_text_file(const std::string& path);
 
 // The same for the bytes of such a file.
-std::string decode_text(std::string text, const std::string& path);
+std::string decode_text(std::string_view bytes, const std::string& path);
 
 }  // namespace perftest::cli

@@ -29,6 +29,15 @@ class PeerLost : public std::runtime_error {
   int rank;  // negative if the thrower does not know
 };
 
+// A message from the peer is not what the protocol has there.
+class Malformed : public PeerLost {
+ public:
+  Malformed() : PeerLost("it sent a malformed message") {}
+};
+
+// What is said of a thread that had to be left behind.
+inline constexpr const char* kStuckCall = "a call into the transport does not return";
+
 // "`what`: " and the text of the current errno.
 std::string describe_errno(const std::string& what);
 

@@ -11,26 +11,21 @@ namespace perftest {
 // Stands for the best transport between two given ranks.
 inline constexpr std::string_view kAutoTransport = "auto";
 
-struct BackendInfo {
-  std::string name;
-  std::string summary;
-  std::string absent{};  // why it cannot be used; empty if it can
-};
-
-struct TransportInfo {
+// A backend or a transport.
+struct Component {
   std::string name;
   std::string summary;
   std::string absent{};  // why it cannot be used; empty if it can
 };
 
 struct Inventory {
-  std::vector<BackendInfo> backends;
-  std::vector<TransportInfo> transports;
+  std::vector<Component> backends;
+  std::vector<Component> transports;
 };
 
 // Null if there is none of that name.
-template <class Component>
-const Component* find_named(const std::vector<Component>& components, std::string_view name) {
+inline const Component* find_named(const std::vector<Component>& components,
+                                   std::string_view name) {
   const auto found = std::find_if(components.begin(), components.end(),
                                   [&](const Component& each) { return each.name == name; });
   return found == components.end() ? nullptr : &*found;

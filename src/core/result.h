@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/distribution.h"
+#include "core/metric.h"
 #include "core/spec.h"
 #include "core/units.h"
 
@@ -93,9 +94,6 @@ struct Result {
   std::uint32_t rounds = 1;    // of --repeat that the figures cover
   std::string limit_missed{};  // how it fell short of --min-bw or --max-lat
 };
-
-// The figure by which a row is judged.
-enum class Metric : std::uint8_t { bandwidth, message_rate, flop_rate, latency };
 
 Metric metric_of(const Spec& spec);
 // In bytes, messages or flops a second, or in seconds. The result has figures.

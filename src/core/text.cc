@@ -90,4 +90,15 @@ std::size_t display_width(std::string_view text) {
   return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), starts_character));
 }
 
+std::string pad(std::string text, std::size_t width, bool to_the_right) {
+  const std::size_t spaces = width - std::min(width, display_width(text));
+  text.insert(to_the_right ? 0 : text.size(), spaces, ' ');
+  return text;
+}
+
+std::string trim_end(std::string text) {
+  text.erase(text.find_last_not_of(' ') + 1);
+  return text;
+}
+
 }  // namespace perftest

@@ -28,4 +28,10 @@ std::string printable(std::string_view text);
 // The number of characters in UTF-8 text.
 std::size_t display_width(std::string_view text);
 
+// With spaces up to `width` characters, after the text or before it.
+std::string pad(std::string text, std::size_t width, bool to_the_right);
+
+// Without the spaces at its end.
+std::string trim_end(std::string text);
+
 }  // namespace perftest

@@ -13,6 +13,15 @@ using Seconds = std::chrono::duration<double>;
 inline constexpr std::uint64_t kKiB = 1024;
 inline constexpr std::uint64_t kMiB = 1024 * kKiB;
 inline constexpr std::uint64_t kGiB = 1024 * kMiB;
+inline constexpr std::uint64_t kPageBytes = 4 * kKiB;  // the smallest that any host has
+
+constexpr std::uint64_t divide_up(std::uint64_t value, std::uint64_t step) {
+  return (value + step - 1) / step;
+}
+
+constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
+  return divide_up(value, step) * step;
+}
 
 // Each parser throws UsageError unless the whole text is one exact value.
 std::uint64_t parse_size(std::string_view text);             // 512, 4K, 1.5MiB: powers of 1024

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "core/errors.h"
+#include "core/text.h"
 #include "core/units.h"
 
 namespace perftest::host {
@@ -96,9 +97,7 @@ std::string Topology::cpu_model() const {
   hwloc_obj_t package = hwloc_get_obj_by_type(topology_.get(), HWLOC_OBJ_PACKAGE, 0);
   const char* model = hwloc_obj_get_info_by_name(
       package != nullptr ? package : hwloc_get_root_obj(topology_.get()), "CPUModel");
-  std::string text = model != nullptr ? model : "unknown";
-  text.erase(text.find_last_not_of(' ') + 1);
-  return text;
+  return trim_end(model != nullptr ? model : "unknown");
 }
 
 ScopedBinding::ScopedBinding(const Topology& topology, std::span<const unsigned> cpus)

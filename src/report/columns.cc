@@ -51,7 +51,9 @@ std::string modes_of(const Spec& spec) {
   if (spec.spread == Spread::all_pairs) modes.emplace_back("all pairs");
   if (spec.spread == Spread::itself) modes.emplace_back("to itself");
   for (const auto& [name, value] : describe(spec.tuning)) {
-    if (name.starts_with("uct-") || name == "layout") {
+    if (name == "uct-transport" && !spec.tuning.uct_device.empty()) {
+      modes.back() = value + "/" + modes.back();
+    } else if (name.starts_with("uct-") || name == "layout") {
       modes.push_back(value);
     } else {
       modes.push_back(value == "on" ? name : fmt::format("{} {}", name, value));
@@ -167,16 +169,6 @@ std::vector<Column> figure_columns(std::span<const Result> rows) {
       {"verified", Align::left, 8, [](R r) { return std::string(name_of(r.spec.verify)); }});
   columns.push_back({"notes", Align::left, 0, notes_cell});
   return columns;
-}
-
-std::string format_metric(Metric metric, double value) {
-  switch (metric) {
-    case Metric::bandwidth: return format_bandwidth(value);
-    case Metric::message_rate: return format_rate(value);
-    case Metric::flop_rate: return format_flop_rate(value);
-    case Metric::latency: return format_time(Seconds(value));
-  }
-  return {};
 }
 
 }  // namespace perftest::report

@@ -24,7 +24,4 @@ std::vector<Column> setting_columns(std::span<const Result> rows);
 // Their cells are for results that have figures.
 std::vector<Column> figure_columns(std::span<const Result> rows);
 
-// With its unit.
-std::string format_metric(Metric metric, double value);
-
 }  // namespace perftest::report

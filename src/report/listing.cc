@@ -28,12 +28,12 @@ std::vector<Section> sections_of(const Inventory& inventory) {
   Section transports{"transports"};
   Section backends{"backends"};
   for (const TestInfo& test : catalogue()) tests.entries.push_back({test.name, test.summary, ""});
-  for (const TransportInfo& each : inventory.transports) {
+  for (const Component& each : inventory.transports) {
     transports.entries.push_back({each.name, each.summary, each.absent});
   }
   transports.entries.push_back(
       {kAutoTransport, "lsa on one host; else ucp, or on a GPU ibgda or proxy", ""});
-  for (const BackendInfo& each : inventory.backends) {
+  for (const Component& each : inventory.backends) {
     backends.entries.push_back({each.name, each.summary, each.absent});
   }
   return {tests, transports, backends};

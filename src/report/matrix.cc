@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "core/text.h"
-#include "report/columns.h"
 
 namespace perftest::report {
 namespace {
@@ -41,11 +40,10 @@ std::string grid_of(const Outcome& outcome, std::size_t ranks, Metric metric, do
                                  example.substr(example.find(' ') + 1), "");
   for (std::size_t to = 0; to < ranks; ++to) text += fmt::format(" {:>5} ", to);
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    if (i % ranks == 0)
-      text.erase(text.find_last_not_of(' ') + 1) += fmt::format("\n  {:>4}", i / ranks);
+    if (i % ranks == 0) text = trim_end(std::move(text)) + fmt::format("\n  {:>4}", i / ranks);
     text += fmt::format(" {:>6}", cells[i]);
   }
-  return text.erase(text.find_last_not_of(' ') + 1) + '\n';
+  return trim_end(text) + '\n';
 }
 
 }  // namespace

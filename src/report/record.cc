@@ -67,16 +67,6 @@ Json latency_record(const Latency& latency, const Spec& spec) {
   return record;
 }
 
-std::string_view key_of(Metric metric) {
-  switch (metric) {
-    case Metric::bandwidth: return "bandwidth_bytes_per_s";
-    case Metric::message_rate: return "messages_per_s";
-    case Metric::flop_rate: return "flop_per_s";
-    case Metric::latency: return "latency_us.mean";
-  }
-  return {};
-}
-
 void add_figures(Json& record, const Result& result, const Figures& figures) {
   const Spec& spec = result.spec;
   const Metric metric = metric_of(spec);

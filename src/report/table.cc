@@ -19,18 +19,12 @@ template <class Text>
 std::string lay_out(const std::vector<Column>& columns, Text text_of) {
   std::string line;
   for (const Column& column : columns) {
-    const std::string text(text_of(column));
-    const std::string padding(column.width - std::min(column.width, display_width(text)), ' ');
-    line += column.align == Align::left ? text + padding : padding + text;
-    line += "  ";
+    line += pad(text_of(column), column.width, column.align == Align::right) + "  ";
   }
   return line;
 }
 
-std::string finish_line(std::string line) {
-  line.erase(line.find_last_not_of(' ') + 1);
-  return line + '\n';
-}
+std::string finish_line(std::string line) { return trim_end(std::move(line)) + '\n'; }
 
 std::string_view meaning_of(LatencyKind kind) {
   switch (kind) {

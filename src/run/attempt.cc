@@ -42,7 +42,7 @@ Account Attempt::run(const std::vector<HostInfo>& hosts) {
     ending = {RowStatus::failed, describe_loss(lost, hosts, suspect, timeline.phase())};
   }
   if (stuck() && !rank_lost) {
-    const std::string complaint = "a call into the transport does not return";
+    const std::string complaint = kStuckCall;
     ending = {RowStatus::failed, ending.status == RowStatus::ok
                                      ? locate(complaint)
                                      : ending.reason + "; then " + complaint};

@@ -12,7 +12,7 @@ namespace perftest::run {
 using namespace std::chrono_literals;
 
 void Errands::run(std::function<void()> work, const Pulse& pulse, std::chrono::nanoseconds grace) {
-  if (stuck_) throw std::runtime_error("a call into the transport does not return");
+  if (stuck_) throw std::runtime_error(kStuckCall);
   unwanted_ = false;
   std::packaged_task<void()> task(std::move(work));
   std::future<void> done = task.get_future();

@@ -133,7 +133,7 @@ std::map<int, Result> Leader::conduct(const Row& row, const std::map<int, Part>&
     Account account = decode_account(session_.links_.to(rank).await("account"), row.spec);
     const bool owes_figures = parts.at(rank).peer && parts.at(rank).role == Role::initiator;
     if (owes_figures && account.result.status == RowStatus::ok && !account.result.figures) {
-      throw PeerLost("it sent a malformed message");
+      throw Malformed();
     }
     if (account.fatal) session_.break_off();
     results.emplace(rank, keep(std::move(account)));

@@ -25,16 +25,14 @@ class Stalled : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-[[noreturn]] void throw_malformed() { throw PeerLost("it sent a malformed message"); }
-
 // Every message is [kind, body].
 json parse(const std::string& text) {
   const auto shallow = [](int depth, json::parse_event_t, json&) {
-    if (depth > 8) throw_malformed();
+    if (depth > 8) throw Malformed();
     return true;
   };
   json message = json::parse(text, shallow, /*allow_exceptions=*/false);
-  if (!message.is_array() || message.size() != 2 || !message[0].is_string()) throw_malformed();
+  if (!message.is_array() || message.size() != 2 || !message[0].is_string()) throw Malformed();
   return message;
 }
 
@@ -44,7 +42,7 @@ Ending ending_in(const json& body) {
       if (body[0] == std::string(name_of(status))) return {status, body[1].get<std::string>()};
     }
   }
-  throw_malformed();
+  throw Malformed();
 }
 
 }  // namespace

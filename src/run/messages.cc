@@ -28,7 +28,7 @@ using nlohmann::json;
 constexpr unsigned kMostCpus = 65536;
 
 void require(bool well_formed) {
-  if (!well_formed) throw PeerLost("it sent a malformed message");
+  if (!well_formed) throw Malformed();
 }
 
 template <class Value>
@@ -36,7 +36,7 @@ Value read(const json& body) {
   try {
     return body.get<Value>();
   } catch (const json::exception&) {
-    throw PeerLost("it sent a malformed message");
+    throw Malformed();
   }
 }
 

@@ -18,7 +18,7 @@ bool suits(const backend::Route& route, const Spec& spec, Role role) {
 // Empty if the transport can run the row.
 std::string obstacle(const backend::Registry& registry, const std::string& transport, Role role,
                      const backend::Situation& situation) {
-  const TransportInfo* info = find_named(registry.inventory.transports, transport);
+  const Component* info = find_named(registry.inventory.transports, transport);
   if (info == nullptr) return "this build does not know it";
   if (!info->absent.empty()) return info->absent;
   const Spec& spec = situation.spec;

@@ -78,7 +78,7 @@ Order Session::take() {
     const int peer = part->peer ? part->peer->rank : 0;
     if (peer < 0 || peer >= links_.size() || peer == links_.rank() ||
         !std::ranges::all_of(part->berth.cpus, is_own)) {
-      throw PeerLost("it sent a malformed message");
+      throw Malformed();
     }
     if (peer != 0) hosts_[static_cast<std::size_t>(peer)] = part->peer.value();
   });

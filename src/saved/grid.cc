@@ -41,12 +41,9 @@ std::string Grid::as_text() const {
   const auto add_line = [&](const auto& cell_of) {
     std::string line;
     for (const UsedColumn& column : columns) {
-      const std::string cell = printable(cell_of(column));
-      const std::string padding(column.width - std::min(column.width, display_width(cell)), ' ');
-      line += column.heading.is_figure ? padding + cell : cell + padding;
-      line += "  ";
+      line += pad(printable(cell_of(column)), column.width, column.heading.is_figure) + "  ";
     }
-    text += line.erase(line.find_last_not_of(' ') + 1) + '\n';
+    text += trim_end(line) + '\n';
   };
   add_line([](const UsedColumn& column) { return column.heading.title; });
   for (const auto& line : lines) {

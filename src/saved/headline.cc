@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "core/units.h"
-
 namespace perftest::saved {
 namespace {
 
@@ -18,23 +16,7 @@ std::pair<Metric, std::optional<double>> leading_figure(const Row& row) {
   return {Metric::bandwidth, row.bandwidth_bytes_per_s};
 }
 
-std::string format_flops(double per_s) {
-  if (per_s >= 999.95e9) return fmt::format("{:#.4g} Tflop/s", per_s / 1e12);
-  std::string text = format_rate(per_s);
-  return text.insert(text.rfind('/'), "flop");
-}
-
 }  // namespace
-
-std::string_view key_of(Metric metric) {
-  switch (metric) {
-    case Metric::latency: return "latency_us.mean";
-    case Metric::bandwidth: return "bandwidth_bytes_per_s";
-    case Metric::message_rate: return "messages_per_s";
-    case Metric::flop_rate: return "flop_per_s";
-  }
-  return {};
-}
 
 std::string_view title_of(Metric metric) {
   switch (metric) {
@@ -47,13 +29,7 @@ std::string_view title_of(Metric metric) {
 }
 
 std::string format_figure(Metric metric, double value) {
-  switch (metric) {
-    case Metric::latency: return format_time(Seconds(value * 1e-6));
-    case Metric::bandwidth: return format_bandwidth(value);
-    case Metric::message_rate: return format_rate(value);
-    case Metric::flop_rate: return format_flops(value);
-  }
-  return {};
+  return format_metric(metric, metric == Metric::latency ? value * 1e-6 : value);
 }
 
 std::optional<Headline> headline_of(const Row& row) {

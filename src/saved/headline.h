@@ -6,15 +6,13 @@
 #include <string>
 #include <string_view>
 
+#include "core/metric.h"
 #include "saved/document.h"
 
 namespace perftest::saved {
 
-enum class Metric : std::uint8_t { latency, bandwidth, message_rate, flop_rate };
-
-std::string_view key_of(Metric metric);    // as in `interval.metric`
-std::string_view title_of(Metric metric);  // for people
-std::string format_figure(Metric metric, double value);
+std::string_view title_of(Metric metric);                // for people
+std::string format_figure(Metric metric, double value);  // in the unit of the metric's key
 
 struct Headline {
   Metric metric;

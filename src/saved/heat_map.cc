@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/units.h"
 #include "saved/grid.h"
 #include "saved/headline.h"
 #include "saved/settings.h"
@@ -47,7 +48,7 @@ class HeatMap {
   HeatMap(std::span<const Row* const> rows, const ByRank& hosts) : hosts_(hosts) {
     std::map<std::uint64_t, std::size_t> places;
     for (const Row* row : rows) places.insert({{row->ranks[0], 0}, {row->ranks[1], 0}});
-    block_ = (places.size() + kMostCellsAcross - 1) / kMostCellsAcross;
+    block_ = divide_up(places.size(), kMostCellsAcross);
     std::size_t seen = 0;
     for (auto& [rank, place] : places) {
       if (seen % block_ == 0) first_ranks_.push_back(rank);
@@ -109,7 +110,7 @@ class HeatMap {
         "<text x='{0}' y='10'>to rank</text>"
         "<text transform='rotate(-90)' x='-{0}' y='9' text-anchor='end'>from</text>",
         kMapMargin);
-    const std::size_t stride = (first_ranks_.size() + kMostLabelsAcross - 1) / kMostLabelsAcross;
+    const std::size_t stride = divide_up(first_ranks_.size(), kMostLabelsAcross);
     for (std::size_t place = 0; place < first_ranks_.size(); place += stride) {
       svg += fmt::format(
           "<text x='{0:.1f}' y='{1}' text-anchor='middle'>{2}<title>{3}</title></text>"

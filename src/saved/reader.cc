@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "core/input.h"
 #include "core/units.h"
-#include "saved/encoding.h"
 #include "saved/json_field.h"
 #include "saved/json_tree.h"
 #include "saved/settings.h"

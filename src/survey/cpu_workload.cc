@@ -22,9 +22,9 @@ class CpuWorkload final : public backend::Workload {
         loops_(simd_loops(spec_.type.is_double)),
         // Chains run in whole sets, and leave out a vector's padding, which no flop is counted for.
         unit_(saxpy_ ? 64 : loops_.chain_scalars),
-        scalars_(saxpy_ ? spec_.size_bytes / spec_.type.scalar_bytes()
-                        : (spec_.size_bytes / spec_.type.bytes() * spec_.type.width + unit_ - 1) /
-                              unit_ * unit_),
+        scalars_(saxpy_
+                     ? spec_.size_bytes / spec_.type.scalar_bytes()
+                     : round_up(spec_.size_bytes / spec_.type.bytes() * spec_.type.width, unit_)),
         x_(saxpy_ ? spec_.size_bytes : 0),
         y_(kStagger + scalars_ * spec_.type.scalar_bytes()) {}
 
@@ -100,7 +100,7 @@ class CpuWorkload final : public backend::Workload {
 std::uint64_t good_array_bytes(const Spec& spec, bool on_gpu, std::uint32_t threads,
                                std::uint64_t cache_bytes) {
   if (spec.test->work == Work::saxpy) {
-    return std::max((on_gpu ? 256 : 64) * kMiB, (4 * cache_bytes + kMiB - 1) / kMiB * kMiB);
+    return std::max((on_gpu ? 256 : 64) * kMiB, round_up(4 * cache_bytes, kMiB));
   }
   // On a CPU they stay in its caches, and make whole sets of chains in any instruction set.
   return (on_gpu ? std::uint64_t{1} << 22U : 14 * kKiB * threads) * spec.type.bytes();

@@ -20,7 +20,7 @@ class GpuWorkload final : public backend::Workload {
         kernel_(share.runtime->survey_kernel(saxpy_, spec_.type.is_double, spec_.type.width)),
         elements_(spec_.size_bytes / spec_.type.bytes()),
         blocks_(static_cast<std::uint32_t>(std::clamp<std::uint64_t>(
-            device_->resident_blocks(kernel_, kThreads), 1, (elements_ - 1) / kThreads + 1))),
+            device_->resident_blocks(kernel_, kThreads), 1, divide_up(elements_, kThreads)))),
         x_(device_, gpu::Memory::device, saxpy_ ? spec_.size_bytes : 0),
         y_(device_, gpu::Memory::device, spec_.size_bytes),
         span_(device_, gpu::Memory::device, sizeof(Span)) {}

@@ -23,7 +23,7 @@ struct Way {
 class EveryWay : public testing::TestWithParam<Way> {
  protected:
   void SetUp() override {
-    const TransportInfo* found = find_named(registry_.inventory.transports, GetParam().transport);
+    const Component* found = find_named(registry_.inventory.transports, GetParam().transport);
     if (!found->absent.empty()) GTEST_SKIP() << found->absent;
   }
 

@@ -29,11 +29,11 @@ std::vector<std::string> tick_labels(const saved::LogAxis& axis) {
 }
 
 TEST(ReportAxis, HasRoundEndsAndEqualStepsForEqualRatios) {
-  const auto wide = saved::LogAxis::for_figures(saved::Metric::bandwidth, {2e7, 0, 9e9});
+  const auto wide = saved::LogAxis::for_figures(Metric::bandwidth, {2e7, 0, 9e9});
   EXPECT_THAT(tick_labels(wide), testing::ElementsAre("10 MB/s", "100 MB/s", "1 GB/s", "10 GB/s"));
   EXPECT_NEAR(wide.place(1e9, 300, 0), 100, 1e-6);
   EXPECT_EQ(wide.place(-1, 300, 0), 300);
-  EXPECT_THAT(tick_labels(saved::LogAxis::for_figures(saved::Metric::latency, {0.7, 3})),
+  EXPECT_THAT(tick_labels(saved::LogAxis::for_figures(Metric::latency, {0.7, 3})),
               testing::ElementsAre("500 ns", "1 us", "2 us", "5 us"));
   EXPECT_THAT(tick_labels(saved::LogAxis::for_sizes({512, 1500})),
               testing::ElementsAre("512 B", "1 KiB", "2 KiB"));

@@ -32,8 +32,7 @@ TEST(SavedReader, ReadsTheSampleOfSchema1) {
   const saved::Document document =
       parse_document(read_file(PERFTEST_SOURCE_DIR "/test/data/schema-1.json"), "x.json");
   ASSERT_EQ(document.rows.size(), 2U);
-  EXPECT_EQ(saved::headline_of(document.rows[0]),
-            (saved::Headline{saved::Metric::bandwidth, 5e8, {}}));
+  EXPECT_EQ(saved::headline_of(document.rows[0]), (saved::Headline{Metric::bandwidth, 5e8, {}}));
   EXPECT_EQ(document.rows[1].reason, "it broke, \"badly\"");
   EXPECT_EQ(document.hosts.at(0), "node1");
   EXPECT_EQ(document.facts.at("$UCX_TLS").at(0), "sm");

@@ -160,7 +160,7 @@ std::byte* UcxModelApi::pointer(void* remote) {
 }
 
 void use_ucx_model(backend::Registry& registry, UcxModel& model) {
-  for (TransportInfo& info : registry.inventory.transports) {
+  for (Component& info : registry.inventory.transports) {
     const bool needs_network = info.name == "ibgda";
     if (!needs_network && info.name != "ucp") continue;
     info.absent.clear();

@@ -14,8 +14,7 @@ constexpr std::uint64_t kBlockBytes = 2 * kMiB;
 
 GpuConnection::GpuConnection(const backend::Needs& needs)
     : needs_(needs),
-      region_(needs.device, gpu::Memory::device,
-              (needs.local_bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes) {}
+      region_(needs.device, gpu::Memory::device, round_up(needs.local_bytes, kBlockBytes)) {}
 
 // A process cannot open its own handle.
 backend::Address GpuConnection::address() const {

@@ -22,7 +22,6 @@ bool is_shared(const backend::Needs& needs) {
 
 WindowConnection::WindowConnection(const backend::Needs& needs)
     : Pairing(needs), flushes_(needs.senders) {
-  constexpr std::size_t kPageBytes = 4096;
   const auto library = needs.job->claim();
   std::size_t space = needs.local_bytes + kPageBytes;
   void* base = nullptr;

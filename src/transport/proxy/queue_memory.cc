@@ -16,11 +16,11 @@ QueueMemory::QueueMemory(const backend::Needs& needs) {
 
   const kernel::Channels& channels = needs.channels;
   const std::uint64_t channel_senders = channels.policy == ChannelPolicy::per_thread
-                                            ? (needs.senders - 1) / channels.count + 1
+                                            ? divide_up(needs.senders, channels.count)
                                             : needs.senders;
   queues_.channels = channels;
   queues_.batch_operations = needs.batch_operations;
-  queues_.sender_requests = (needs.sender_requests + kLineWords - 1) / kLineWords * kLineWords;
+  queues_.sender_requests = static_cast<std::uint32_t>(round_up(needs.sender_requests, kLineWords));
   queues_.ring_size = std::bit_ceil(channel_senders * needs.sender_requests);
   requests_ = std::uint64_t{needs.senders} * queues_.sender_requests;
 

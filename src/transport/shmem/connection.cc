@@ -14,7 +14,7 @@ namespace perftest::shmem {
 namespace {
 
 // For --global: enough for a ping-pong of 64 MiB. Pages that no row touches cost nothing.
-alignas(4096) std::array<std::byte, 132 * kMiB> symmetric_data;
+alignas(kPageBytes) std::array<std::byte, 132 * kMiB> symmetric_data;
 
 }  // namespace
 

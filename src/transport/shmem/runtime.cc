@@ -31,7 +31,6 @@ void start(bootstrap::MpiJob& job, std::uint64_t bytes) {
   job.finalise = shmem_finalize;
   if (provided < wanted) throw std::runtime_error("this OpenSHMEM lacks thread support");
 
-  constexpr std::uint64_t kPageBytes = 4096;
   for (; bytes >= kPageBytes; bytes -= bytes / 8) {
     if (void* block = shmem_align(kPageBytes, bytes)) {
       job.symmetric_heap = {static_cast<std::byte*>(block), bytes};

@@ -10,8 +10,6 @@
 namespace perftest::ucp {
 namespace {
 
-constexpr std::uint64_t kPageBytes = 4096;
-
 ucs_memory_type_t type_of(const backend::Needs& needs) {
   const gpu::Vendor vendor = needs.device->properties().vendor;
   const bool managed = needs.memory == gpu::Memory::managed;

@@ -62,7 +62,6 @@ void Connection::open_first_that_fits() {
 
 // The sources of signals follow the region.
 void Connection::allocate() {
-  constexpr std::size_t kPageBytes = 4096;
   const std::size_t bytes =
       needs_.local_bytes + sizeof(std::uint64_t) * needs_.senders * needs_.sender_requests;
   std::size_t space = bytes + kPageBytes;
