@@ -13,12 +13,22 @@ Ledger::Ledger(const cli::Plan& plan, const std::vector<HostInfo>& hosts, Output
     : plan_(plan), hosts_(hosts), output_(output), tally_(tally), pools_(plan.rows.size()) {}
 
 bool Ledger::wants_round(std::size_t row) const {
-  const auto held = output_.lock();
+  const std::lock_guard held(mutex_);
   return pools_[row].empty() || std::ranges::any_of(pools_[row], &run::Rounds::wants_more);
 }
 
+void Ledger::start_round(std::size_t row, std::size_t round) {
+  const std::lock_guard held(mutex_);
+  output_.start_row(row, round);
+}
+
+void Ledger::show(const Progress& progress) {
+  const std::lock_guard held(mutex_);
+  output_.show(progress);
+}
+
 void Ledger::add_round(std::size_t row, std::vector<Result> results, std::vector<TraceSpan> spans) {
-  const auto held = output_.lock();
+  const std::lock_guard held(mutex_);
   std::vector<run::Rounds>& pool = pools_[row];
   pool.resize(results.size());
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -35,10 +45,8 @@ std::vector<Result> Ledger::so_far(std::size_t row) const {
   return all;
 }
 
-void Ledger::close_row(std::size_t row, const std::string& unrun) { close_row(row, unrun, false); }
-
 void Ledger::close_row(std::size_t row, const std::string& unrun, bool cut_off) {
-  const auto held = output_.lock();
+  const std::lock_guard held(mutex_);
   const Spec& spec = plan_.rows[row].spec;
   if (!unrun.empty()) tally_.count_unrun();
   if (pools_[row].empty()) {
@@ -57,18 +65,18 @@ void Ledger::close_row(std::size_t row, const std::string& unrun, bool cut_off) 
 }
 
 void Ledger::keep_safe() {
-  const auto held = output_.lock();
+  const std::lock_guard held(mutex_);
   output_.keep_safe([this](std::size_t row) { return so_far(row); });
 }
 
 void Ledger::end() {
-  const auto held = output_.lock();
+  const std::lock_guard held(mutex_);
   ended_ = true;
   output_.end(spans_);
 }
 
 void Ledger::end_early(const std::function<void()>& leave) {
-  const auto held = output_.lock();
+  const std::lock_guard held(mutex_);
   if (ended_) return;
   for (std::size_t row = output_.rows_added(); row < pools_.size(); ++row) {
     const bool cut_off = row == output_.running_row();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -13,16 +14,19 @@ namespace perftest::app {
 
 inline constexpr const char* kInterruptedUnrun = "not run: interrupted";
 
-// Any thread may call end_early().
+// While it lives the output is reached only through it, so any thread may call end_early().
 class Ledger {
  public:
   // All of these outlive it.
   Ledger(const cli::Plan& plan, const std::vector<HostInfo>& hosts, Output& output, Tally& tally);
 
   bool wants_round(std::size_t row) const;
+  void start_round(std::size_t row, std::size_t round);
+  void show(const Progress& progress);
   void add_round(std::size_t row, std::vector<Result> results, std::vector<TraceSpan> spans);
-  // In the plan's order. `unrun` says why the row did not get all its rounds, if it did not.
-  void close_row(std::size_t row, const std::string& unrun);
+  // In the plan's order. `unrun` says why the row did not get all its rounds, if it did not;
+  // `cut_off`, that it was running then.
+  void close_row(std::size_t row, const std::string& unrun, bool cut_off = false);
   void keep_safe();
   void end();
 
@@ -31,7 +35,6 @@ class Ledger {
 
  private:
   std::vector<Result> so_far(std::size_t row) const;
-  void close_row(std::size_t row, const std::string& unrun, bool cut_off);
 
   const cli::Plan& plan_;
   const std::vector<HostInfo>& hosts_;
@@ -40,6 +43,7 @@ class Ledger {
   std::vector<std::vector<run::Rounds>> pools_;  // for each row, one for each of its results
   std::vector<TraceSpan> spans_;
   bool ended_ = false;
+  mutable std::recursive_mutex mutex_;
 };
 
 }  // namespace perftest::app

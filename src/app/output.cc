@@ -69,14 +69,12 @@ void Output::begin(std::string launch, std::vector<HostInfo> hosts) {
 }
 
 void Output::start_row(std::size_t row, std::size_t round) {
-  const auto held = lock();
   running_ = row;
   standing_ = {round * plan_.rows.size() + row, options_.rounds * plan_.rows.size(),
                std::chrono::steady_clock::now() - start_};
 }
 
 void Output::show(const Progress& progress) {
-  const auto held = lock();
   const Spec& spec = plan_.rows.at(running_).spec;
   // Only where those are the totals that the row will end with.
   const bool is_whole =

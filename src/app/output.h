@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -22,9 +21,6 @@ class Output {
  public:
   // Throws UsageError if --save or --trace cannot work. The plan outlives this.
   Output(Console& console, const cli::CommandLine& line, const cli::Plan& plan);
-
-  // Held by whoever calls while another thread might. start_row() and show() take it themselves.
-  std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(mutex_); }
 
   void begin(std::string launch, std::vector<HostInfo> hosts);
   // Before each round of each row.
@@ -60,7 +56,6 @@ class Output {
   report::Standing standing_;
   std::chrono::steady_clock::time_point start_;
   std::chrono::steady_clock::time_point next_save_;
-  std::recursive_mutex mutex_;
   bool print_failed_ = false;
   bool save_failed_ = false;
 };

@@ -59,9 +59,7 @@ run::Context Ranks::context(bootstrap::Bootstrap& bootstrap) const {
 ExitCode Ranks::lead(bootstrap::Bootstrap& bootstrap, Agenda& agenda,
                      const std::string& launch) const {
   catch_interrupts();
-  run::Context own = context(bootstrap);
-  own.progress = [&](const Progress& progress) { agenda.output.show(progress); };
-  run::Session session(bootstrap, std::move(own), invocation_.line.timeout);
+  run::Session session(bootstrap, context(bootstrap), invocation_.line.timeout);
   session.keep_alive_during([&] { agenda.output.begin(launch, session.hosts()); });
   return app::lead(session, invocation_.line.run, agenda.plan, agenda.output, invocation_.console,
                    launch == "mpi");

@@ -22,14 +22,14 @@ std::string obstacle(const run::Session& session, const Output& output) {
 }
 
 void run_rounds(run::Session& session, run::Leader& leader, std::uint32_t rounds,
-                const cli::Plan& plan, Output& output, Ledger& ledger) {
+                const cli::Plan& plan, const Output& output, Ledger& ledger) {
   for (std::uint32_t round = 0; round < rounds; ++round) {
     if (!obstacle(session, output).empty()) round = rounds - 1;
     for (std::size_t index = 0; index < plan.rows.size(); ++index) {
       const cli::Row& row = plan.rows[index];
       const std::string unrun = obstacle(session, output);
       const bool runs = unrun.empty() && ledger.wants_round(index);
-      output.start_row(index, round);
+      ledger.start_round(index, round);
       if (runs) {
         std::vector<Result> results = leader.run(row.spec, row.recipe);
         ledger.add_round(index, std::move(results), leader.take_spans());
@@ -46,9 +46,10 @@ void run_rounds(run::Session& session, run::Leader& leader, std::uint32_t rounds
 
 ExitCode lead(run::Session& session, const cli::RunOptions& options, const cli::Plan& plan,
               Output& output, Console& console, bool launched) {
-  run::Leader leader(session, options.rounds > 1, options.trace.has_value());
   Tally tally({plan.is_batch && !options.strict, output.omits_reasons()});
   Ledger ledger(plan, session.hosts(), output, tally);
+  run::Leader leader(session, options.rounds > 1, options.trace.has_value());
+  session.send_progress_to([&](const Progress& progress) { ledger.show(progress); });
   const auto leave = [&] {
     console.complain("interrupted");
     std::_Exit(static_cast<int>(ExitCode::failure));

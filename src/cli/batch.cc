@@ -80,7 +80,8 @@ void fill(BatchLine& line, std::vector<std::string> words, Parser& parser,
   }
   Draft draft{inventory};
   for (Setting& setting : parsed.settings) {
-    if (setting.option->name == "loopback") setting = {find_option("to-itself"), ""};
+    if (setting.option->name == "loopback")
+      setting = {find_option("to-itself"), "", /*by_letter=*/true};
     if (!setting.option->is_per_row()) {
       throw UsageError(setting.spelling() +
                        ": applies to the whole run; give it on the command line");

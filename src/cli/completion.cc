@@ -35,7 +35,7 @@ std::string bash_completion(const Inventory& inventory) {
   std::string cases;
   std::vector<std::string> flags;
   for (const Option& option : option_table()) {
-    if (option.topic == Topic::hidden) continue;
+    if (option.topic >= Topic::hidden) continue;
     flags.push_back(fmt::format("--{}", option.name));
     if (option.value.empty() || option.value == "FILE" || option.value == "OUT.html") continue;
     cases += fmt::format("    {}{}) words='{}' ;;\n", flags.back(),

@@ -232,7 +232,7 @@ constexpr auto kOptions = std::to_array<Option>({
          +[](RunOptions& r, Value) { r.action = Action::help; }},
 
   // What -l means in a batch file, and the flags of ucx_perftest that are refused by name.
-  Option{0, "to-itself", "", Topic::hidden, "", &spread_over<Spread::itself>, {}, kTransfers},
+  Option{'l', "to-itself", "", Topic::internal, "", &spread_over<Spread::itself>, {}, kTransfers},
   Option{'K', "mad", "CA:PORT", Topic::hidden, "", refuse_mad},
   Option{'g', "daemon-local", "ADDR", Topic::hidden, "", refuse_daemon},
   Option{'G', "daemon-remote", "ADDR", Topic::hidden, "", refuse_daemon},

@@ -84,7 +84,8 @@ enum class Topic : std::uint8_t {
   uct,
   verdicts,
   output,
-  hidden
+  hidden,   // parsed, but not shown
+  internal  // only set by the program
 };
 
 // A setter throws UsageError with what is wrong with the value; its caller names the option.

@@ -21,7 +21,7 @@ namespace {
   }
   std::vector<std::string> names;
   for (const Option& option : option_table()) {
-    if (option.topic != Topic::hidden) names.push_back(fmt::format("--{}", option.name));
+    if (option.topic < Topic::hidden) names.push_back(fmt::format("--{}", option.name));
   }
   throw UsageError(fmt::format("{}: no such option; the nearest is {}, and --help lists them all",
                                word, nearest(word.substr(0, word.find('=')), names)));
@@ -62,6 +62,7 @@ Parser::Parser() : app_(std::make_unique<CLI::App>()) {
   app_->set_help_flag();
   app_->allow_extras();
   for (const Option& option : option_table()) {
+    if (option.topic == Topic::internal) continue;
     std::string names = fmt::format("--{}", option.name);
     if (option.letter != 0) names += fmt::format(",-{}", option.letter);
     if (option.value.empty()) {

@@ -24,6 +24,8 @@ class Session {
   // By rank. The leader knows all; another rank has names only for those that it has met.
   const std::vector<HostInfo>& hosts() const { return hosts_; }
 
+  void send_progress_to(ProgressSink sink) { context_.progress = std::move(sink); }
+
   Order take();
   Result play(const Part& part, const Spec& spec);
   void refuse(const Part& part, const std::string& reason);

@@ -181,7 +181,7 @@ TEST(Help, OpensWithExamplesAndCoversEveryOptionAndTest) {
   const std::string help = cli::help_text(app::builtin_registry().inventory);
   EXPECT_LT(help.find("perftest --pair --suite quick"), help.find("Usage:"));
   for (const cli::Option& option : cli::option_table()) {
-    if (option.topic == cli::Topic::hidden) continue;
+    if (option.topic >= cli::Topic::hidden) continue;
     EXPECT_THAT(help, HasSubstr("--" + std::string(option.name) + " "));
   }
   for (const TestInfo& test : catalogue())
