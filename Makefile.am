@@ -17,7 +17,7 @@ suites = contrib/suites/quick.cfg contrib/suites/device.cfg contrib/suites/cco.c
 	contrib/suites/shmem.cfg contrib/suites/node.cfg
 suites_users = unity/UnifiedSource-src-cli.$(OBJEXT) unity/UnifiedSource-src-app.$(OBJEXT)
 $(suites_users): suites.inc
-CLEANFILES = suites.inc device-copy $(module_DATA) $(cuda_objects) $(hip_objects)
+CLEANFILES = suites.inc
 suites.inc: $(suites) Makefile
 	$(AM_V_GEN)for suite in $(suites); do \
 	  printf 'Suite{"%s", R"suite(' "$$(basename $$suite .cfg)" && \
@@ -52,14 +52,15 @@ test-programs: $(check_PROGRAMS)
 
 # For contrib/lint, which compiles from another folder.
 print-flags:
-	@printf '%s ' -std=c++20 -I$(abs_builddir) -I$(abs_srcdir)/src $(AM_CPPFLAGS) $(test_cppflags)
+	@printf '%s ' -std=c++20 -I$(abs_builddir) -I$(abs_builddir)/src -I$(abs_srcdir)/src $(AM_CPPFLAGS) $(test_cppflags)
 
 EXTRA_DIST = autogen.sh LICENSE README.md CONTRIBUTING.md environment.yml contrib docs src test
 
-# Those folders go in whole, but not what a build has left in them.
+# Those folders go in whole, but not what a build in the source tree has left in them.
 dist-hook:
-	find $(distdir)/src $(distdir)/test \( -name '*.[oa]' -o -name .deps -o -name .dirstamp \
-	  -o -name '*.log' -o -name '*.trs' -o -type f -perm -u+x \) -prune -exec rm -rf {} +
+	chmod -R u+w $(distdir) && cd $(distdir) && rm -f $(test_programs) src/config.h src/stamp-h1 && \
+	  find src test \( -name '*.[oad]' -o -name '*.so' -o -name .deps -o -name .dirstamp \
+	    -o -name '*.log' -o -name '*.trs' -o -name '*~' \) -prune -exec rm -rf {} +
 
 clean-local:
 	rm -f unity/*.cc fuzz-* test/support/parsers.o

@@ -3,7 +3,8 @@ AC_INIT([device-perftest], [0.1.0])
 AC_CONFIG_SRCDIR([src/main.cc])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
-AC_CONFIG_HEADERS([config.h])
+# Beside the Makefile it would have `make all` start a second make, which races with other targets.
+AC_CONFIG_HEADERS([src/config.h])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 

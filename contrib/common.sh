@@ -21,6 +21,12 @@ die() {
 # Prints nothing if there is none.
 find_nvcc() { PATH=$PATH:/usr/local/cuda/bin:$nvcc_prefix/bin command -v nvcc || true; }
 
+# fixed_layout COMMAND...: without address space randomisation where that is allowed, since under a
+# newer kernel's, older sanitizer runtimes crash at random.
+fixed_layout() {
+  if setarch "$(uname -m)" -R true 2>/dev/null; then setarch "$(uname -m)" -R "$@"; else "$@"; fi
+}
+
 # logged LOG COMMAND...: shows the command's output only if it fails.
 logged() {
   local log=$1
@@ -52,7 +58,6 @@ build() {
     (cd "$folder" && logged configure.log "$root/configure" "$@") || return
     printf '%s\n' "$recipe" >"$folder/recipe"
   fi
-  # Beside other targets, name all-am: `all` starts a second make, and both would write the same files.
   # shellcheck disable=SC2086 # $targets is a list
   logged "$folder/make.log" make -C "$folder" -j"$(nproc)" ${targets:-all}
 }

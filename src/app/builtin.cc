@@ -30,10 +30,9 @@ backend::Registry builtin_registry() {
   backend::Registry registry;
   registry.libraries["hwloc"] = host::hwloc_version();
 
-  registry.inventory.backends = {
-      {"cpu", "pinned host threads"}, {"cuda", "NVIDIA GPU kernels"}, {"hip", "AMD GPU kernels"}};
-  registry.gpus["cuda"] = gpu::module_on_demand("cuda", "--with-cuda");
-  registry.gpus["hip"] = gpu::module_on_demand("hip", "--with-rocm");
+  registry.inventory.backends.push_back({"cpu", "pinned host threads"});
+  registry.add_gpu_module("cuda", "NVIDIA GPU kernels", "--with-cuda");
+  registry.add_gpu_module("hip", "AMD GPU kernels", "--with-rocm");
 
   // A batch file may name what is absent: those rows are skipped, where a misspelling is an error.
   [[maybe_unused]] auto& transports = registry.inventory.transports;

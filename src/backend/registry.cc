@@ -6,6 +6,12 @@
 
 namespace perftest::backend {
 
+void Registry::add_gpu_module(const std::string& name, const std::string& summary,
+                              const std::string& configure_option) {
+  inventory.backends.push_back({name, summary});
+  gpus[name] = gpu::module_on_demand(name, configure_option);
+}
+
 Inventory probe(const Registry& registry) {
   Inventory inventory = registry.inventory;
   bool has_gpu = false;

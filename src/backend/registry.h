@@ -49,6 +49,10 @@ struct Registry {
   std::vector<Route> routes;
   std::map<std::string, gpu::RuntimeSource, std::less<>> gpus;  // by backend
   std::map<std::string, std::string> libraries;                 // name and version
+
+  // A backend that perftest-NAME.so holds, if configure had that option.
+  void add_gpu_module(const std::string& name, const std::string& summary,
+                      const std::string& configure_option);
 };
 
 // The inventory, with each GPU backend tried.

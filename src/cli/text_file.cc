@@ -64,7 +64,7 @@ std::string decode_text(std::string_view bytes, const std::string& path) {
     const std::optional<std::string> decoded = decode_utf16(bytes);
     const std::string_view text = decoded ? *decoded : bytes;
     if (text.find('\0') != std::string_view::npos)
-      throw UsageError("not a text file; save it as UTF-8");
+      throw UsageError("is not a text file; save it as UTF-8");
     return normalise(text);
   } catch (const UsageError& error) {
     throw UsageError(fmt::format("-b {}: {}", path, error.what()));

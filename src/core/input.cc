@@ -45,7 +45,7 @@ std::optional<std::string> decode_utf16(std::string_view bytes) {
   std::size_t in_left = bytes.size();
   std::size_t out_left = text.size();
   ::iconv(converter.get(), &in, &in_left, &out, &out_left);
-  if (in_left > 0) throw UsageError("is broken UTF-16; save it as UTF-8");
+  if (in_left > 0) throw UsageError("is not a text file, or is broken UTF-16; save it as UTF-8");
   text.resize(text.size() - out_left);
   return text;
 }

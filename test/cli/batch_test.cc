@@ -42,6 +42,7 @@ TEST_F(Batch, HoweverAFileWasSavedItGivesTheSameRows) {
   for (const std::string& text :
        {std::string("small -t put_lat -n 1000\nlarge -t get_bw -s 4096 -n 5\n"), windows,
         "\ufeff" + windows, as_utf16(windows, false), as_utf16(windows, true),
+        as_utf16(windows, false).substr(2), as_utf16(windows, true).substr(2),
         std::string("small -t put_lat -n 1000\rlarge -t get_bw -s 4096 -n 5\r"),
         std::string("\n  # two\nsmall\t-t PUT_LAT\u00a0 -n 1k  # was -n 9\n\n"
                     "large -t get_bw \\\n  -s 4KiB -n5  \n")}) {
@@ -76,6 +77,8 @@ TEST_F(Batch, WhatIsNoBatchFileIsRefusedWithTheCause) {
   EXPECT_THAT(usage_error_of("-b " + scratch_.path()), HasSubstr("directory"));
   EXPECT_THAT(usage_error_of(file("# nothing\n")), HasSubstr("no tests"));
   EXPECT_THAT(usage_error_of(file({"a\0b", 3})), HasSubstr("not a text file"));
+  EXPECT_THAT(usage_error_of(file(as_utf16("-t put_lat", false) + "\x01\xd8")),
+              HasSubstr("broken UTF-16"));
   EXPECT_THAT(usage_error_of("-b /dev/zero"), HasSubstr("at most 16 MiB"));
 }
 

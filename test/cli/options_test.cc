@@ -150,6 +150,7 @@ TEST(Options, MistakesSayWhatToDo) {
   EXPECT_THAT(usage_error_of("-t put_bw -L grid"), HasSubstr("-L block --split"));
   EXPECT_EQ(usage_error_of("-t put_bw -L warp -T 48"),
             "-T 48 is not a whole number of 32-lane warps; use -T 32 or -T 64, or -L thread");
+  EXPECT_THAT(usage_error_of("-t put_bw --to-itself"), HasSubstr("no such option"));
   EXPECT_THAT(usage_error_of("--pair"), HasSubstr("-t NAME"));
 }
 

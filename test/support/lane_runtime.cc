@@ -29,14 +29,17 @@ struct Block {
 class LaneDevice final : public gpu::Device {
  public:
   LaneDevice(LaneRuntime& runtime, int index)
-      : runtime_(runtime), properties_{gpu::Vendor::none,
-                                       index,
-                                       "Lanes",
-                                       "bus" + std::to_string(index),
-                                       runtime.warp_lanes,
-                                       std::uint64_t{1} << 20U,
-                                       2e9,
-                                       1e9} {}
+      : runtime_(runtime),
+        properties_{index,
+                    "Lanes",
+                    "bus" + std::to_string(index),
+                    runtime.warp_lanes,
+                    std::uint64_t{1} << 20U,
+                    2e9,
+                    1e9,
+                    0,
+                    "host",
+                    "host"} {}
 
   const gpu::Properties& properties() const override { return properties_; }
   void make_current() const override {}

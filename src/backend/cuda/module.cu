@@ -17,18 +17,19 @@ struct Cuda {
   }
 
   static std::vector<KernelSet> kernel_sets() {
+    std::vector<KernelSet> sets = portable_kernels();
 #if HAVE_UCX_DEVICE
-    return {lsa_kernels(), proxy_kernels(), ucp_kernels()};
-#else
-    return {lsa_kernels(), proxy_kernels()};
+    sets.push_back(ucp_kernels());
 #endif
+    return sets;
   }
 
   static void describe(Properties& properties, cudaStream_t /*stream*/) {
     int kilohertz = 0;
     require(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, properties.index),
             "cannot read the GPU's clock rate");
-    properties.vendor = Vendor::nvidia;
+    properties.device_memory = "cuda";
+    properties.managed_memory = "cuda-managed";
     properties.ticks_per_s = 1e3 * kilohertz;
     properties.wall_ticks_per_s = 1e9;
     int major = 0;

@@ -1,11 +1,9 @@
 // The platform of whichever device compiler is reading this, and the kernels that a module has.
 #pragma once
 
-#if defined(__HIPCC__)
-#include "backend/hip/platform.h"
-#else
-#include "backend/cuda/platform.h"
-#endif
+#include PERFTEST_PLATFORM_HEADER
+
+#include <vector>
 
 #include "backend/gpu/runtime.h"
 
@@ -15,6 +13,9 @@ namespace perftest::gpu {
 KernelSet lsa_kernels();
 KernelSet proxy_kernels();
 KernelSet ucp_kernels();
+
+// Those that every module has.
+inline std::vector<KernelSet> portable_kernels() { return {lsa_kernels(), proxy_kernels()}; }
 
 // Defined in survey/gpu_kernels.cu.
 const void* native_survey_kernel(bool saxpy, bool is_double, std::uint32_t width);

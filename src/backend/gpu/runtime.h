@@ -19,11 +19,7 @@ enum class Memory : std::uint8_t {
   mapped,  // host memory that the GPU reaches at the same address
 };
 
-// What a communication library must be told about the GPU's memory.
-enum class Vendor : std::uint8_t { none, nvidia, amd };
-
 struct Properties {
-  Vendor vendor = Vendor::none;
   int index = 0;
   std::string name;
   std::string bus_id;
@@ -32,6 +28,9 @@ struct Properties {
   double ticks_per_s = 0;  // of kernel::Group::now(), roughly
   double wall_ticks_per_s = 0;
   double wall_step_s = 0;  // the most that the wall clock may jump by
+  // What UCX calls its two kinds of memory; empty if it has no name for them.
+  std::string device_memory;
+  std::string managed_memory;
 };
 
 // A kernel's first argument. The second is its port's.

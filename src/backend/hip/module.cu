@@ -47,7 +47,7 @@ struct Hip {
     return "HIP " + std::to_string(HIP_VERSION_MAJOR) + "." + std::to_string(HIP_VERSION_MINOR);
   }
 
-  static std::vector<KernelSet> kernel_sets() { return {lsa_kernels(), proxy_kernels()}; }
+  static std::vector<KernelSet> kernel_sets() { return portable_kernels(); }
 
   // The wall clock's rate is a whole number of megahertz that differs among GPUs, and HIP 5.2
   // cannot be asked for it.
@@ -60,7 +60,8 @@ struct Hip {
     const Reading second = read_both(static_cast<std::uint64_t*>(start), stream);
     const double rate =
         static_cast<double>(second.ticks - first.ticks) / Seconds(second.time - first.time).count();
-    properties.vendor = Vendor::amd;
+    properties.device_memory = "rocm";
+    properties.managed_memory = "rocm-managed";
     properties.ticks_per_s = properties.wall_ticks_per_s = 1e6 * std::round(rate / 1e6);
     if (properties.ticks_per_s <= 0) throw std::runtime_error("the GPU's clock does not run");
   }

@@ -11,12 +11,15 @@ namespace perftest::ucp {
 namespace {
 
 ucs_memory_type_t type_of(const backend::Needs& needs) {
-  const gpu::Vendor vendor = needs.device->properties().vendor;
-  const bool managed = needs.memory == gpu::Memory::managed;
-  if (!needs.region_on_gpu() || vendor == gpu::Vendor::none) return UCS_MEMORY_TYPE_HOST;
-  if (vendor == gpu::Vendor::nvidia)
-    return managed ? UCS_MEMORY_TYPE_CUDA_MANAGED : UCS_MEMORY_TYPE_CUDA;
-  return managed ? UCS_MEMORY_TYPE_ROCM_MANAGED : UCS_MEMORY_TYPE_ROCM;
+  if (!needs.region_on_gpu()) return UCS_MEMORY_TYPE_HOST;
+  const gpu::Properties& properties = needs.device->properties();
+  const std::string& name =
+      needs.memory == gpu::Memory::managed ? properties.managed_memory : properties.device_memory;
+  for (int type = 0; type < UCS_MEMORY_TYPE_LAST; ++type) {
+    if (name == ucs_memory_type_names[type]) return static_cast<ucs_memory_type_t>(type);
+  }
+  throw Unavailable(fmt::format("UCX {} does not know the memory of {}; use -m host",
+                                ucp_get_version_string(), properties.name));
 }
 
 void require_support(ucp_context_h context, ucs_memory_type_t type) {
