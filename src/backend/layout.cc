@@ -54,18 +54,24 @@ std::uint64_t Layout::footprint_bytes() const {
 }
 
 // Large buffers start on a page, so that a copy's speed does not depend on what lies before them.
-std::uint64_t Layout::padded(std::uint64_t bytes) const {
-  return round_up(bytes, destination_bytes() >= kPageBytes ? kPageBytes : kernel::kLineBytes);
+std::uint64_t Layout::alignment() const {
+  return destination_bytes() >= kPageBytes ? kPageBytes : kernel::kLineBytes;
 }
+
+// What has to be aligned in a source is where the timed messages start. One that straddles a page
+// more than it must costs a library that pins pages 3% at 64 KiB.
+std::uint64_t Layout::source_lead() const { return alignment() - kernel::kEvenLapShift; }
+
+std::uint64_t Layout::padded(std::uint64_t bytes) const { return round_up(bytes, alignment()); }
 
 std::uint64_t Layout::signal_bytes() const {
   return round_up(kernel::kSignalBytes * spec_.senders, kPageBytes);
 }
 
 std::uint64_t Layout::sender_bytes(Role role) const {
-  return (holds_source(role) ? padded(source_bytes()) : 0) +
+  return (holds_source(role) ? padded(source_lead() + source_bytes()) : 0) +
          (holds_destination(role) ? padded(destination_bytes()) : 0) +
-         (holds_reference(role) ? padded(source_bytes()) : 0);
+         (holds_reference(role) ? padded(source_lead() + source_bytes()) : 0);
 }
 
 std::uint64_t Layout::region_bytes(Role role) const {
@@ -74,13 +80,13 @@ std::uint64_t Layout::region_bytes(Role role) const {
 
 kernel::Areas Layout::first_areas(Role role) const {
   std::uint64_t next = signal_bytes();
-  const auto take = [&](bool held, std::uint64_t bytes) -> std::uint64_t {
-    return held ? std::exchange(next, next + padded(bytes)) : 0;
+  const auto take = [&](bool held, std::uint64_t lead, std::uint64_t bytes) -> std::uint64_t {
+    return held ? std::exchange(next, next + padded(lead + bytes)) + lead : 0;
   };
   kernel::Areas areas;
-  areas.source = take(holds_source(role), source_bytes());
-  areas.destination = take(holds_destination(role), destination_bytes());
-  areas.reference = take(holds_reference(role), source_bytes());
+  areas.source = take(holds_source(role), source_lead(), source_bytes());
+  areas.destination = take(holds_destination(role), 0, destination_bytes());
+  areas.reference = take(holds_reference(role), source_lead(), source_bytes());
   return areas;
 }
 

@@ -34,6 +34,8 @@ class Layout {
 
  private:
   kernel::Areas first_areas(Role role) const;
+  std::uint64_t alignment() const;
+  std::uint64_t source_lead() const;
   std::uint64_t padded(std::uint64_t bytes) const;
 
   Spec spec_;

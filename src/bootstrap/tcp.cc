@@ -24,7 +24,7 @@ using std::chrono::steady_clock;
 
 // Each side opens with this. The version goes up with any change to the messages, the layout of
 // the buffers or the kernels' signalling.
-constexpr std::string_view kGreeting = "perftest wire 0003\n";
+constexpr std::string_view kGreeting = "perftest wire 0004\n";
 constexpr std::string_view kGreetingStem = kGreeting.substr(0, kGreeting.rfind(' '));
 
 constexpr int kSocketFlags = SOCK_NONBLOCK | SOCK_CLOEXEC;

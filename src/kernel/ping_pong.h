@@ -17,9 +17,10 @@ class PingPong {
   PERF_FN explicit PingPong(S& sender)
       : sender_(sender),
         job_(sender.job),
-        cursor_(sender.slice, job_.stretch.first),
         // A flag inside the data does not promise that the rest is there to be checked.
-        flag_in_data_(S::kFlagsInData && !kCounts && !job_.fence && !job_.check_all) {}
+        flag_in_data_(S::kFlagsInData && !kCounts && !job_.fence && !job_.check_all),
+        advances_(flag_in_data_ || sender.varies_messages()),
+        cursor_(sender.slice, advances_ ? job_.stretch.first : 0) {}
 
   // The clock is read just after each ping has left, while the sender would be waiting anyway, so a
   // sample is one pong and the next ping. The last pong and the first ping make up one more.
@@ -42,7 +43,7 @@ class PingPong {
       previous = now;
       PERF_TRY(finish_sending(done, now));
       PERF_TRY(receive(done));
-      cursor_.advance();
+      if (advances_) cursor_.advance();
     }
     const auto stop = sender_.stamp();
     sender_.record(stop.ticks - previous + first_ping_ticks, 1);
@@ -58,7 +59,7 @@ class PingPong {
       PERF_TRY(receive(done));
       PERF_TRY(post(done));
       PERF_TRY(finish_sending(done, sender_.now()));
-      cursor_.advance();
+      if (advances_) cursor_.advance();
     }
     return sender_.flush();
   }
@@ -142,8 +143,9 @@ class PingPong {
 
   S& sender_;
   const Job& job_;
-  Cursor cursor_;
   bool flag_in_data_;
+  bool advances_;
+  Cursor cursor_;
 };
 
 }  // namespace perftest::kernel

@@ -31,8 +31,7 @@ struct OneByOne {
 template <class S, class Step, class Repeat>
 PERF_FN Status take_steps(S& sender, Step& step, Repeat& repeat, Cursor& cursor,
                           std::uint32_t count, bool ends) {
-  // With one slot and nobody reading, only the final message has to differ from the others.
-  const bool advances = sender.slice.slots > 1 || sender.job.check_all;
+  const bool advances = sender.varies_messages();
   if constexpr (!S::kOnGpu) {
     if (ends) return step(cursor, true);
     if (!advances) return repeat(step, cursor, count);
@@ -50,7 +49,7 @@ PERF_FN Status take_steps(S& sender, Step& step, Repeat& repeat, Cursor& cursor,
 template <class S, class Step, class Repeat = OneByOne>
 PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}) {
   const Job& job = sender.job;
-  Cursor cursor(sender.slice, job.stretch.first);
+  Cursor cursor(sender.slice, sender.varies_messages() ? job.stretch.first : 0);
   std::uint64_t& sample_iterations = sender.sample_iterations;
 
   const auto start = sender.stamp();

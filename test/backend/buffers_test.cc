@@ -7,6 +7,7 @@
 #include "backend/layout.h"
 #include "backend/payload.h"
 #include "core/errors.h"
+#include "core/units.h"
 #include "kernel/cursor.h"
 #include "support/rows.h"
 
@@ -58,10 +59,13 @@ RC_GTEST_PROP(Layout, BuffersAreDisjointInsideTheRegionAndCoverTheWorkingSet, ()
   for (const Role role : {Role::initiator, Role::target}) {
     std::uint64_t end = layout.signal_bytes();
     std::uint64_t shares = 0;
-    const auto claim = [&](bool held, std::uint64_t start, std::uint64_t bytes) {
+    const auto claim = [&](bool held, std::uint64_t start, std::uint64_t bytes,
+                           std::uint64_t first_message) {
       if (!held) return;
       RC_ASSERT(start >= end);
-      RC_ASSERT(start % kernel::kLineBytes == 0U);
+      RC_ASSERT((start + first_message) %
+                    (share_bytes(spec, 0) >= kPageBytes ? kPageBytes : kernel::kLineBytes) ==
+                0U);
       end = start + bytes;
     };
     for (std::uint32_t sender = 0; sender < spec.senders; ++sender) {
@@ -70,9 +74,11 @@ RC_GTEST_PROP(Layout, BuffersAreDisjointInsideTheRegionAndCoverTheWorkingSet, ()
       RC_ASSERT(slice.local.signals == sender * kernel::kSignalBytes);
       RC_ASSERT(slice.local.signals + kernel::kSignalBytes <= layout.signal_bytes());
       RC_ASSERT(slice.bytes == share_bytes(spec, sender));
-      claim(layout.holds_source(role), slice.local.source, span + kernel::kOddLapShift);
-      claim(layout.holds_destination(role), slice.local.destination, span);
-      claim(layout.holds_reference(role), slice.local.reference, span + kernel::kOddLapShift);
+      claim(layout.holds_source(role), slice.local.source, span + kernel::kOddLapShift,
+            kernel::kEvenLapShift);
+      claim(layout.holds_destination(role), slice.local.destination, span, 0);
+      claim(layout.holds_reference(role), slice.local.reference, span + kernel::kOddLapShift,
+            kernel::kEvenLapShift);
       RC_ASSERT(slice.slots * slice.stride * spec.senders >= spec.working_set_bytes);
       shares += slice.bytes;
     }

@@ -17,6 +17,8 @@ class MessageConnection final : public Pairing {
   ~MessageConnection() override {
     const auto library = needs().job->claim();
     for (MPI_Request& handle : handles()) {
+      int done = 0;
+      if (handle != MPI_REQUEST_NULL) MPI_Test(&handle, &done, MPI_STATUS_IGNORE);
       if (handle == MPI_REQUEST_NULL) continue;
       MPI_Cancel(&handle);
       MPI_Request_free(&handle);
@@ -40,7 +42,8 @@ class MessageConnection final : public Pairing {
   MessagePort port(std::uint32_t sender) {
     const int tags = 4 * static_cast<int>(sender);
     const int own = needs().role == Role::initiator ? 0 : 2;
-    MessagePort port{base_of(sender), memory(), tags + own, tags + 2 - own};
+    MessagePort port{base_of(sender), memory(), tags + own, tags + 2 - own,
+                     needs().pattern == Pattern::ping_pong};
     port.pair = shared_;
     return port;
   }

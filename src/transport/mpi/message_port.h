@@ -12,6 +12,9 @@ struct MessagePort : PortBase {
   // Each sender has two for each direction: that of its data, and the next for its tokens.
   int send_tag;
   int receive_tag;
+  // In a ping-pong the answer leaves before the receive's handle is released, as the next is
+  // posted.
+  bool releases_late;
 
   Status send(const auto& /*group*/, Message message, Request& request, bool /*closes*/) const {
     const auto [count, type] = extent_of(message.bytes);
@@ -20,6 +23,8 @@ struct MessagePort : PortBase {
   }
 
   Status receive(const auto& /*group*/, Message message, Request& request, bool /*closes*/) const {
+    if (releases_late) PERF_TRY(test_handles(request));
+    request.keeps_handle = releases_late;
     const auto [count, type] = extent_of(message.bytes);
     return translate(MPI_Irecv(local + message.local, count, type, peer, receive_tag, pair,
                                next_handle(request)));
@@ -34,7 +39,13 @@ struct MessagePort : PortBase {
         MPI_Irecv(local, 0, MPI_BYTE, peer, receive_tag + 1, pair, next_handle(request)));
   }
 
-  Status test(const auto& /*group*/, Request& request) const { return test_handles(request); }
+  Status test(const auto& /*group*/, Request& request) const {
+    if (!request.keeps_handle) return test_handles(request);
+    int done = 0;
+    PERF_TRY(translate(MPI_Request_get_status(*request.handles, &done, MPI_STATUS_IGNORE)));
+    request.keeps_handle = done == 0;
+    return done == 0 ? Status::pending : Status::ok;
+  }
 
   // Every wait is for a request, and testing that lets the library work.
   static bool progress(const auto& /*group*/) { return false; }

@@ -28,6 +28,7 @@ struct Request {
   MPI_Request* handles = nullptr;
   std::uint32_t posted = 0;
   std::uint32_t finished = 0;
+  bool keeps_handle = false;       // of its one receive, when that is first found complete
   std::uint64_t signal_value = 0;  // the source of a signal, which must outlive the call
   // One-sided operations that have no handle: the flush that will cover them, and of which kind.
   std::uint64_t awaited_flush = 0;
