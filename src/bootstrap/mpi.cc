@@ -66,6 +66,15 @@ class MpiBootstrap final : public MpiJob {
   Claim claim() override { return Claim(library_); }
   void abandon() override { abandoned_ = true; }
 
+  int take_tags(int count) override {
+    const Claim library = claim();
+    const int* highest = nullptr;
+    int known = 0;
+    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&highest), &known);
+    if (last_tag_ > (known != 0 ? *highest : kLeastHighestTag) - count) last_tag_ = kLastOwnTag;
+    return std::exchange(last_tag_, last_tag_ + count) + 1;
+  }
+
   void send(int peer, std::string_view message, std::chrono::nanoseconds /*timeout*/) override {
     {
       const std::lock_guard lock(queues_);
@@ -109,6 +118,8 @@ class MpiBootstrap final : public MpiJob {
 
  private:
   static constexpr int kTag = 1;
+  static constexpr int kLastOwnTag = 15;  // up to here they are for set-up
+  static constexpr int kLeastHighestTag = 32767;
 
   // Kept in lists, since MPI refers to each until it has finished.
   struct Letter {
@@ -163,6 +174,7 @@ class MpiBootstrap final : public MpiJob {
   int size_ = 0;
   bool threaded_ = false;
   bool abandoned_ = false;
+  int last_tag_ = kLastOwnTag;
   std::recursive_mutex library_;
   std::list<Letter> sending_;
   std::map<int, std::list<Letter>> receiving_;

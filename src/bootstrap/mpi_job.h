@@ -26,6 +26,10 @@ class MpiJob : public Bootstrap {
   // Moves set-up messages, unless another thread has the library.
   virtual void attend() = 0;
 
+  // The first of `count` tags in MPI_COMM_WORLD that this rank has not received on before, or not
+  // since it ran through all that MPI has.
+  virtual int take_tags(int count) = 0;
+
   // Set if OpenSHMEM was started. Ending that ends MPI too.
   std::function<void()> finalise;
   std::span<std::byte> symmetric_heap;

@@ -6,12 +6,17 @@
 
 namespace perftest::mpi {
 
+// It uses MPI_COMM_WORLD: once Open MPI 4 has made any other communicator, its progress polls one
+// more component, which adds a tenth to its latency. Each row receives on tags of its own instead,
+// so that it cannot match what a failed row has left behind.
 class MessageConnection final : public Pairing {
  public:
   static constexpr Commands kCommands = kTagged;
 
   explicit MessageConnection(const backend::Needs& needs)
-      : Pairing(needs), region_(needs.local_bytes), shared_(pair()) {}
+      : Pairing(needs),
+        region_(needs.local_bytes),
+        own_tags_(needs.job->take_tags(kSenderTags * static_cast<int>(needs.senders))) {}
 
   // After a failure, MPI may still have operations on the region.
   ~MessageConnection() override {
@@ -27,30 +32,22 @@ class MessageConnection final : public Pairing {
   }
 
   std::byte* memory() const override { return region_.data(); }
-  backend::Address address() const override {
-    return {needs().peer_is_thread ? pack(shared_) : ""};
-  }
-
-  // Two threads of one rank both use the initiator's communicator.
-  void connect(const backend::Address& peer) override {
-    if (needs().peer_is_thread && needs().role == Role::target)
-      shared_ = unpack<MPI_Comm>(peer.at(0));
-  }
-
+  backend::Address address() const override { return {std::to_string(own_tags_)}; }
+  void connect(const backend::Address& peer) override { peers_tags_ = std::stoi(peer.at(0)); }
   backend::Path path() const override { return {describe("send and receive")}; }
 
   MessagePort port(std::uint32_t sender) {
-    const int tags = 4 * static_cast<int>(sender);
-    const int own = needs().role == Role::initiator ? 0 : 2;
-    MessagePort port{base_of(sender), memory(), tags + own, tags + 2 - own,
-                     needs().pattern == Pattern::ping_pong};
-    port.pair = shared_;
-    return port;
+    const int tag = kSenderTags * static_cast<int>(sender);
+    return {base_of(sender, MPI_COMM_WORLD, needs().peer_rank), memory(), peers_tags_ + tag,
+            own_tags_ + tag, needs().pattern == Pattern::ping_pong};
   }
 
  private:
+  static constexpr int kSenderTags = 2;
+
   host::Pages region_;
-  MPI_Comm shared_;
+  int own_tags_;
+  int peers_tags_ = 0;
 };
 
 }  // namespace perftest::mpi

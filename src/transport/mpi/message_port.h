@@ -19,24 +19,25 @@ struct MessagePort : PortBase {
   Status send(const auto& /*group*/, Message message, Request& request, bool /*closes*/) const {
     const auto [count, type] = extent_of(message.bytes);
     return translate((message.synchronous ? MPI_Issend : MPI_Isend)(
-        local + message.local, count, type, peer, send_tag, pair, next_handle(request)));
+        local + message.local, count, type, peer, send_tag, communicator, next_handle(request)));
   }
 
   Status receive(const auto& /*group*/, Message message, Request& request, bool /*closes*/) const {
     if (releases_late) PERF_TRY(test_handles(request));
     request.keeps_handle = releases_late;
     const auto [count, type] = extent_of(message.bytes);
-    return translate(MPI_Irecv(local + message.local, count, type, peer, receive_tag, pair,
+    return translate(MPI_Irecv(local + message.local, count, type, peer, receive_tag, communicator,
                                next_handle(request)));
   }
 
   Status send_token(const auto& /*group*/, Request& request) const {
-    return translate(MPI_Isend(local, 0, MPI_BYTE, peer, send_tag + 1, pair, next_handle(request)));
+    return translate(
+        MPI_Isend(local, 0, MPI_BYTE, peer, send_tag + 1, communicator, next_handle(request)));
   }
 
   Status receive_token(const auto& /*group*/, Request& request) const {
     return translate(
-        MPI_Irecv(local, 0, MPI_BYTE, peer, receive_tag + 1, pair, next_handle(request)));
+        MPI_Irecv(local, 0, MPI_BYTE, peer, receive_tag + 1, communicator, next_handle(request)));
   }
 
   Status test(const auto& /*group*/, Request& request) const {

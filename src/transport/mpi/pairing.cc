@@ -23,24 +23,6 @@ Pairing::Pairing(const backend::Needs& needs)
       handles_(std::size_t{needs.senders} * needs.sender_requests * needs.batch_operations,
                MPI_REQUEST_NULL) {
   const auto library = needs.job->claim();
-  if (needs.peer_is_thread) {
-    require(MPI_Comm_dup(MPI_COMM_SELF, &pair_), "make a communicator");
-  } else {
-    // Only its members take part in this, so the other ranks sleep on.
-    constexpr int kTag = 2;
-    const std::array members{std::min(needs.rank, needs.peer_rank),
-                             std::max(needs.rank, needs.peer_rank)};
-    MPI_Group all = MPI_GROUP_NULL;
-    MPI_Group two = MPI_GROUP_NULL;
-    MPI_Comm_group(MPI_COMM_WORLD, &all);
-    MPI_Group_incl(all, 2, members.data(), &two);
-    const int code = MPI_Comm_create_group(MPI_COMM_WORLD, two, kTag, &pair_);
-    MPI_Group_free(&two);
-    MPI_Group_free(&all);
-    require(code, "make a communicator");
-  }
-  MPI_Comm_set_errhandler(pair_, MPI_ERRORS_RETURN);
-
   // Under --split some senders have one byte less than others.
   for (const std::uint64_t bytes : needs.lengths) add_long_type(bytes);
   add_long_type(needs.operation_bytes);
@@ -50,7 +32,6 @@ Pairing::Pairing(const backend::Needs& needs)
 Pairing::~Pairing() {
   const auto library = needs_.job->claim();
   for (auto& [bytes, type] : long_types_) MPI_Type_free(&type);
-  MPI_Comm_free(&pair_);
 }
 
 void Pairing::add_long_type(std::uint64_t bytes) {
@@ -68,10 +49,10 @@ void Pairing::add_long_type(std::uint64_t bytes) {
   long_types_.emplace(bytes, whole);
 }
 
-PortBase Pairing::base_of(std::uint32_t sender) {
+PortBase Pairing::base_of(std::uint32_t sender, MPI_Comm communicator, int peer) {
   return {needs_.job,
-          pair_,
-          needs_.peer_rank > needs_.rank ? 1 : 0,
+          communicator,
+          peer,
           &errors_[sender],
           &handles_[std::size_t{sender} * needs_.sender_requests * needs_.batch_operations],
           needs_.batch_operations,

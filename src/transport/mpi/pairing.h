@@ -1,4 +1,4 @@
-// What MPI's two connections share: a communicator of the two ranks, and counts beyond an int.
+// What MPI's two connections share: the handles of their batches, and counts beyond an int.
 #pragma once
 
 #include <mpi.h>
@@ -41,7 +41,7 @@ struct PortBase {
   using Request = mpi::Request;
 
   bootstrap::MpiJob* job;
-  MPI_Comm pair;
+  MPI_Comm communicator;
   int peer;
   int* error;
   MPI_Request* handles;  // `batch_operations` for each request
@@ -85,7 +85,6 @@ struct PortBase {
   }
 };
 
-// If the peer is a thread of this rank, the communicator has this rank alone.
 class Pairing : public backend::Connection {
  public:
   explicit Pairing(const backend::Needs& needs);
@@ -95,9 +94,8 @@ class Pairing : public backend::Connection {
   std::string error(std::uint32_t sender) const override;
 
  protected:
-  PortBase base_of(std::uint32_t sender);
+  PortBase base_of(std::uint32_t sender, MPI_Comm communicator, int peer);
   const backend::Needs& needs() const { return needs_; }
-  MPI_Comm pair() const { return pair_; }
   std::vector<MPI_Request>& handles() { return handles_; }
   std::string describe(const std::string& calls) const;
 
@@ -105,22 +103,9 @@ class Pairing : public backend::Connection {
   void add_long_type(std::uint64_t bytes);
 
   backend::Needs needs_;
-  MPI_Comm pair_ = MPI_COMM_NULL;
   std::vector<int> errors_;
   std::vector<MPI_Request> handles_;
   std::map<std::uint64_t, MPI_Datatype> long_types_;
 };
-
-// A handle for a peer in this process, as part of an Address, and back.
-template <class Handle>
-std::string pack(const Handle& handle) {
-  return std::to_string(reinterpret_cast<std::uintptr_t>(&handle));
-}
-
-template <class Handle>
-Handle unpack(const std::string& text) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): it was a pointer
-  return *reinterpret_cast<const Handle*>(std::stoull(text));
-}
 
 }  // namespace perftest::mpi

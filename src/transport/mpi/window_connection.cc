@@ -21,12 +21,12 @@ bool is_shared(const backend::Needs& needs) {
 }  // namespace
 
 WindowConnection::WindowConnection(const backend::Needs& needs)
-    : Pairing(needs), flushes_(needs.senders) {
+    : Pairing(needs), pair_(needs), flushes_(needs.senders) {
   const auto library = needs.job->claim();
   std::size_t space = needs.local_bytes + kPageBytes;
   void* base = nullptr;
   const int code = (is_shared(needs) ? MPI_Win_allocate_shared : MPI_Win_allocate)(
-      static_cast<MPI_Aint>(space), 1, MPI_INFO_NULL, pair(), &base, &window_);
+      static_cast<MPI_Aint>(space), 1, MPI_INFO_NULL, pair_.get(), &base, &window_);
   if (code != MPI_SUCCESS) {
     throw Unavailable(
         fmt::format("MPI cannot make a window of {} between these ranks: {}; {}",
@@ -52,12 +52,15 @@ WindowConnection::~WindowConnection() {
 }
 
 backend::Address WindowConnection::address() const {
-  return {std::to_string(padding_), needs().peer_is_thread ? pack(window_) : ""};
+  return {std::to_string(padding_),
+          needs().peer_is_thread ? std::to_string(reinterpret_cast<std::uintptr_t>(&window_)) : ""};
 }
 
 void WindowConnection::connect(const backend::Address& peer) {
   peers_padding_ = std::stol(peer.at(0));
-  peers_window_ = needs().peer_is_thread ? unpack<MPI_Win>(peer.at(1)) : window_;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a thread of this process sent a pointer
+  peers_window_ =
+      needs().peer_is_thread ? *reinterpret_cast<const MPI_Win*>(std::stoull(peer.at(1))) : window_;
 }
 
 backend::Path WindowConnection::path() const {
@@ -66,7 +69,12 @@ backend::Path WindowConnection::path() const {
 }
 
 WindowPort WindowConnection::port(std::uint32_t sender) {
-  return {base_of(sender), peers_window_, window_, start_, peers_padding_, &flushes_[sender].count};
+  return {base_of(sender, pair_.get(), needs().peer_rank > needs().rank ? 1 : 0),
+          peers_window_,
+          window_,
+          start_,
+          peers_padding_,
+          &flushes_[sender].count};
 }
 
 }  // namespace perftest::mpi

@@ -1,6 +1,7 @@
 // The host half of mpi's one-sided tests: a window that MPI allocates, in one passive-target epoch.
 #pragma once
 
+#include "transport/mpi/communicator.h"
 #include "transport/mpi/window_port.h"
 
 namespace perftest::mpi {
@@ -24,6 +25,7 @@ class WindowConnection final : public Pairing {
     std::uint64_t count = 0;
   };
 
+  Communicator pair_;
   MPI_Win window_ = MPI_WIN_NULL;
   MPI_Win peers_window_ = MPI_WIN_NULL;
   std::byte* start_ = nullptr;

@@ -79,7 +79,7 @@ struct WindowPort : PortBase {
   // A probe lets the library serve the peer, and the sync shows this thread what that has written.
   bool progress(const auto& /*group*/) const {
     int found = 0;
-    MPI_Iprobe(peer, 0, pair, &found, MPI_STATUS_IGNORE);
+    MPI_Iprobe(peer, 0, communicator, &found, MPI_STATUS_IGNORE);
     MPI_Win_sync(own_window);
     return false;
   }

@@ -1,0 +1,36 @@
+#include "transport/mpi/communicator.h"
+
+#include <algorithm>
+#include <array>
+
+#include "transport/mpi/pairing.h"
+
+namespace perftest::mpi {
+
+Communicator::Communicator(const backend::Needs& needs) : job_(*needs.job) {
+  const auto library = job_.claim();
+  if (needs.peer_is_thread) {
+    require(MPI_Comm_dup(MPI_COMM_SELF, &pair_), "make a communicator");
+  } else {
+    // Only its members take part in this, so the other ranks sleep on.
+    constexpr int kTag = 2;
+    const std::array members{std::min(needs.rank, needs.peer_rank),
+                             std::max(needs.rank, needs.peer_rank)};
+    MPI_Group all = MPI_GROUP_NULL;
+    MPI_Group two = MPI_GROUP_NULL;
+    MPI_Comm_group(MPI_COMM_WORLD, &all);
+    MPI_Group_incl(all, 2, members.data(), &two);
+    const int code = MPI_Comm_create_group(MPI_COMM_WORLD, two, kTag, &pair_);
+    MPI_Group_free(&two);
+    MPI_Group_free(&all);
+    require(code, "make a communicator");
+  }
+  MPI_Comm_set_errhandler(pair_, MPI_ERRORS_RETURN);
+}
+
+Communicator::~Communicator() {
+  const auto library = job_.claim();
+  MPI_Comm_free(&pair_);
+}
+
+}  // namespace perftest::mpi

@@ -1,0 +1,25 @@
+// A communicator of a row's two ranks, the lower first, or of this rank alone if its peer is a
+// thread.
+#pragma once
+
+#include <mpi.h>
+
+#include "backend/connection.h"
+
+namespace perftest::mpi {
+
+class Communicator {
+ public:
+  explicit Communicator(const backend::Needs& needs);
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+  ~Communicator();
+
+  MPI_Comm get() const { return pair_; }
+
+ private:
+  bootstrap::MpiJob& job_;
+  MPI_Comm pair_ = MPI_COMM_NULL;
+};
+
+}  // namespace perftest::mpi
