@@ -75,6 +75,17 @@ TEST_P(Library, OneBatchMixesTransports) {
   EXPECT_EQ(rows.at(2)["status"], "ok");
 }
 
+// The first row leaves rank 0 with other tags than the rest.
+TEST(Mpi, RanksThatHaveRunDifferentRowsStillMatchTheirMessages) {
+  if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
+  const Scratch scratch;
+  const std::string batch =
+      scratch.write("rows", "-t tag_lat -l\n-t tag_bw --all-pairs --verify all");
+  const json rows = results_of(mpirun(3, "--transport mpi -n 20 -w 2 -b " + batch));
+  EXPECT_EQ(rows.size(), 1U + 6);
+  for (const json& row : rows) EXPECT_EQ(row["status"], "ok") << row;
+}
+
 TEST(Mpi, MessagesOver2GiBArriveWhole) {
   if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
   if (host::available_memory_bytes() < 8 * kGiB) GTEST_SKIP() << "less than 8 GiB of memory";
