@@ -1,4 +1,5 @@
-// The README's examples, the manual page and the completion script.
+// The README's examples, the links of the manual, the manual page and the completion script.
+#include <filesystem>
 #include <optional>
 #include <regex>
 
@@ -49,6 +50,40 @@ TEST(Readme, ItsExamplesRun) {
         Process(fmt::format("env -C {} {}", scratch.path(), example)).finish();
     EXPECT_TRUE(finished.code == 0 || (compares && finished.code == 3)) << example << finished.err;
   }
+}
+
+// As GitHub makes them from a page's headings.
+std::vector<std::string> anchors_of(const std::filesystem::path& page) {
+  std::vector<std::string> anchors;
+  const std::string text = read_file(page);
+  for (const std::string_view line : split(text, '\n')) {
+    if (!line.starts_with("##")) continue;
+    std::string anchor = std::regex_replace(lowercase(line), std::regex("^#+ |[^a-z0-9_ -]"), "");
+    std::ranges::replace(anchor, ' ', '-');
+    anchors.push_back(anchor);
+  }
+  return anchors;
+}
+
+TEST(Manual, EveryLinkLeadsToAFileAndAHeading) {
+  const std::filesystem::path root = PERFTEST_SOURCE_DIR;
+  std::vector<std::filesystem::path> pages{root / "README.md", root / "CONTRIBUTING.md"};
+  for (const auto& entry : std::filesystem::directory_iterator(root / "docs")) {
+    if (entry.path().extension() == ".md") pages.push_back(entry);
+  }
+  const std::regex link(R"(\]\(([^):#]*)#?([^):]*)\))");
+  int links = 0;
+  for (const std::filesystem::path& page : pages) {
+    const std::string text = read_file(page);
+    for (std::sregex_iterator each(text.begin(), text.end(), link), end; each != end;
+         ++each, ++links) {
+      const auto target = each->length(1) > 0 ? page.parent_path() / each->str(1) : page;
+      ASSERT_TRUE(std::filesystem::exists(target)) << page << each->str();
+      if (each->length(2) == 0) continue;
+      EXPECT_THAT(anchors_of(target), testing::Contains(each->str(2))) << page << each->str();
+    }
+  }
+  EXPECT_GE(links, 20);
 }
 
 TEST(ManPage, HasTheOptionsAndTestsWithTheirHyphensEscaped) {
