@@ -46,10 +46,6 @@ struct Message {
 // completions cover earlier operations may ignore the request of the others. A request starts out
 // value-initialised, and is reused once test() has returned ok.
 //
-// A port that spreads a sender's batches over channels (Job::scatters) orders nothing between them.
-// Its completions must then mean that the data has arrived, and test() must return ok for any
-// request that has no closed batch in flight.
-//
 // All lanes of the group make each call with the same arguments, and get the same answer. No call
 // should wait for the peer; waiting is the kernel's business, because it knows when to give up.
 template <class P, class G>
@@ -96,6 +92,12 @@ concept TwoSidedPort = Port<P, G> &&
 // A call that posts may answer Status::pending, having posted nothing. It is then made again.
 template <class P>
 concept Refuses = P::kRefuses;
+
+// It can spread a sender's batches over channels (Job::scatters), and orders nothing between them.
+// Its completions must then mean that the data has arrived, and test() must return ok for any
+// request that has no closed batch in flight.
+template <class P>
+concept HasChannels = P::kHasChannels;
 
 // To test a batch is to complete it and all that were posted with it, so only the oldest is tried.
 template <class P>

@@ -16,12 +16,12 @@ namespace perftest::kernel {
 template <class S>
 PERF_FN Status meet(S& sender) {
   const Job& job = sender.job;
-  if (job.role == Role::target) {
-    PERF_TRY(sender.hear(Signal::ready, /*yields=*/true));
-    return sender.tell(Signal::ready);
+  const bool answers = job.role == Role::target;
+  for (int turn = 0; turn < 2; ++turn) {
+    PERF_TRY((turn == 1) == answers ? sender.tell(Signal::ready)
+                                    : sender.hear(Signal::ready, /*yields=*/true));
   }
-  PERF_TRY(sender.tell(Signal::ready));
-  PERF_TRY(sender.hear(Signal::ready, /*yields=*/true));
+  if (answers) return Status::ok;
   PERF_TRY(sender.flush());
   if (sender.group.leads()) sender.group.fetch_add(job.arrivals, 1);
   return sender.await_word(job.arrivals, job.stretch.number * job.senders, job.yields);

@@ -106,7 +106,7 @@ class Sender {
 
   // Everything posted so far takes effect before the rest of the batch that is being filled.
   PERF_FN Status fence() {
-    if (TwoSidedPort<P, G> || job.scatters) {
+    if (TwoSidedPort<P, G> || (HasChannels<P> && job.scatters)) {
       for (std::uint32_t i = 0; i < request_count(job.outstanding, job.fc_window); ++i) {
         PERF_TRY(complete(requests_[i]));
       }

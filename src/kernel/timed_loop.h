@@ -26,13 +26,17 @@ struct OneByOne {
   }
 };
 
+// A lean loop takes less time to compile. It leaves out --bidir, and keeps two branches in each
+// iteration, which suits those whose iterations wait for the peer anyway.
+enum class Loop : std::uint8_t { lean, full };
+
 // A CPU gets a copy of the step for each case, which leaves no branch in its loop. A GPU has no
 // registers to spare for that.
-template <class S, class Step, class Repeat>
+template <Loop kLoop, class S, class Step, class Repeat>
 PERF_FN Status take_steps(S& sender, Step& step, Repeat& repeat, Cursor& cursor,
                           std::uint32_t count, bool ends) {
   const bool advances = sender.varies_messages();
-  if constexpr (!S::kOnGpu) {
+  if constexpr (kLoop == Loop::full && !S::kOnGpu) {
     if (ends) return step(cursor, true);
     if (!advances) return repeat(step, cursor, count);
   }
@@ -46,7 +50,7 @@ PERF_FN Status take_steps(S& sender, Step& step, Repeat& repeat, Cursor& cursor,
 // Calls `step(cursor, ends_stretch)` once for each iteration of the stretch. The step that ends it
 // returns only when all data has arrived, and that is when the clock stops. The clock is read once
 // a sample, and a sample grows until reading it is a negligible part.
-template <class S, class Step, class Repeat = OneByOne>
+template <Loop kLoop, class S, class Step, class Repeat = OneByOne>
 PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}) {
   const Job& job = sender.job;
   Cursor cursor(sender.slice, sender.varies_messages() ? job.stretch.first : 0);
@@ -55,7 +59,7 @@ PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}) {
   const auto start = sender.stamp();
   // Under --bidir the initiator's clock spans the work of both ranks.
   const bool initiates = job.role == Role::initiator;
-  if (job.bidir)
+  if (kLoop == Loop::full && job.bidir)
     PERF_TRY(initiates ? sender.tell(Signal::credit) : sender.hear(Signal::credit, job.yields));
   std::uint64_t previous = start.ticks;
   for (std::uint64_t done = 0;;) {
@@ -68,7 +72,8 @@ PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}) {
       PERF_TRY(sender.fence());
       cursor.mark_final();
     }
-    PERF_TRY(take_steps(sender, step, repeat, cursor, static_cast<std::uint32_t>(count), ends));
+    PERF_TRY(
+        take_steps<kLoop>(sender, step, repeat, cursor, static_cast<std::uint32_t>(count), ends));
     if (ends) break;
 
     const std::uint64_t now = sender.now();
@@ -81,7 +86,7 @@ PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}) {
     sender.mark(done, now);
     PERF_TRY(sender.checkpoint(done, now));
   }
-  if (job.bidir)
+  if (kLoop == Loop::full && job.bidir)
     PERF_TRY(initiates ? sender.hear(Signal::data, job.yields) : sender.tell(Signal::data));
   const auto stop = sender.stamp();
   sender.record(stop.ticks - previous, 1);

@@ -14,6 +14,7 @@ class Port {
 
  public:
   using Arguments = Queues;
+  static constexpr bool kHasChannels = true;
 
   struct Request {
     std::uint64_t batches = 0;  // that it has closed; the leader's business

@@ -31,6 +31,7 @@ class DevicePort {
 
  public:
   using Arguments = DeviceLists;
+  static constexpr bool kHasChannels = true;
 
   // The lanes share one, since only the first fills it in.
   struct Request {
