@@ -18,7 +18,7 @@ suites = contrib/suites/quick.cfg contrib/suites/device.cfg contrib/suites/cco.c
 suites_users = unity/UnifiedSource-src-cli.$(OBJEXT) unity/UnifiedSource-src-app.$(OBJEXT)
 $(suites_users): suites.inc
 CLEANFILES = suites.inc
-suites.inc: $(suites) Makefile
+suites.inc: $(suites) Makefile.am
 	$(AM_V_GEN)for suite in $(suites); do \
 	  printf 'Suite{"%s", R"suite(' "$$(basename $$suite .cfg)" && \
 	  cat $(srcdir)/$$suite && echo ')suite"},' || exit 1; \

@@ -21,3 +21,8 @@ AC_DEFUN([PERFTEST_COMPILER], [
 AC_DEFUN([PERFTEST_AS_SYSTEM], [
   $1=`echo " $$1 " | sed 's| -I/usr/include | |g; s| -I| -isystem |g'`
 ])
+
+# PERFTEST_ABSOLUTE(VARIABLE): makes the prefix that a --with option gave absolute, as a run path must be.
+AC_DEFUN([PERFTEST_ABSOLUTE], [
+  AS_CASE([$$1], [yes|no|guess|/*], [], [$1=$PWD/$$1])
+])

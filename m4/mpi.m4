@@ -5,6 +5,7 @@ AC_DEFUN([PERFTEST_MPI], [
     [AS_HELP_STRING([--with-mpi@<:@=PREFIX@:>@], [MPI-3, to run under mpirun or srun (if found)])],
     [], [with_mpi=guess])
   AC_ARG_VAR([MPICC], [the MPI compiler wrapper to take flags from])
+  PERFTEST_ABSOLUTE([with_mpi])
   have_mpi=no
   AS_CASE([$with_mpi],
     [no], [MPICC=],

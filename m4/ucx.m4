@@ -3,6 +3,7 @@ AC_DEFUN([PERFTEST_UCX], [
   AC_ARG_WITH([ucx],
     [AS_HELP_STRING([--with-ucx@<:@=PREFIX@:>@], [UCX 1.13 or later, for transport ucp (if found)])],
     [], [with_ucx=guess])
+  PERFTEST_ABSOLUTE([with_ucx])
   have_ucx=no
   AS_CASE([$with_ucx],
     [no], [],

@@ -36,7 +36,7 @@ mpi_latency() {
 # sweep_seconds FILE: tag_bw at the sizes of one of UCX's batch files, each with its interval.
 sweep_seconds() {
   seconds_of paired interval_low -t tag_bw --sizes "$(awk '$2 == "-s" { print $3 }' "$1" | paste -sd,)" &&
-    ! grep -qx '' "$scratch/output"
+    ! grep -qvE '^[0-9]' "$scratch/output"
 }
 
 help_seconds() { seconds_of "$PERFTEST" --help; }

@@ -6,8 +6,10 @@
 export LC_ALL=C
 missed=0 rows_printed=0
 
-# column NAME: that field of each row of perftest's CSV.
-column() { awk -F, -v name="$1" 'NR == 1 { while (i < NF && $++i != name); } NR > 1 { print $i }'; }
+# column NAME: that field of each row of perftest's CSV. Quoted text, which may hold commas, is left out.
+column() {
+  awk -F, -v name="$1" '{ gsub(/"[^"]*"/, "") } NR == 1 { while (i < NF && $++i != name); } NR > 1 { print $i }'
+}
 
 calculate() { awk "BEGIN { printf \"%.9g\n\", ($1) }"; }
 

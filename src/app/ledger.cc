@@ -12,6 +12,11 @@ Ledger::Ledger(const cli::Plan& plan, const std::vector<HostInfo>& hosts, Output
                Tally& tally)
     : plan_(plan), hosts_(hosts), output_(output), tally_(tally), pools_(plan.rows.size()) {}
 
+bool Ledger::has_destination() const {
+  const std::lock_guard held(mutex_);
+  return output_.has_destination();
+}
+
 bool Ledger::wants_round(std::size_t row) const {
   const std::lock_guard held(mutex_);
   return pools_[row].empty() || std::ranges::any_of(pools_[row], &run::Rounds::wants_more);

@@ -14,12 +14,13 @@ namespace perftest::app {
 
 inline constexpr const char* kInterruptedUnrun = "not run: interrupted";
 
-// While it lives the output is reached only through it, so any thread may call end_early().
+// While it lives, results reach the output only through it, so any thread may call end_early().
 class Ledger {
  public:
   // All of these outlive it.
   Ledger(const cli::Plan& plan, const std::vector<HostInfo>& hosts, Output& output, Tally& tally);
 
+  bool has_destination() const;
   bool wants_round(std::size_t row) const;
   void start_round(std::size_t row, std::size_t round);
   void show(const Progress& progress);

@@ -14,20 +14,20 @@ namespace perftest::app {
 namespace {
 
 // Empty if the next row can run.
-std::string obstacle(const run::Session& session, const Output& output) {
+std::string obstacle(const run::Session& session, const Ledger& ledger) {
   if (session.broken()) return "not run: the connection to the peer has ended";
   if (interrupted()) return kInterruptedUnrun;
-  if (!output.has_destination()) return "not run: results cannot be written";
+  if (!ledger.has_destination()) return "not run: results cannot be written";
   return {};
 }
 
 void run_rounds(run::Session& session, run::Leader& leader, std::uint32_t rounds,
-                const cli::Plan& plan, const Output& output, Ledger& ledger) {
+                const cli::Plan& plan, Ledger& ledger) {
   for (std::uint32_t round = 0; round < rounds; ++round) {
-    if (!obstacle(session, output).empty()) round = rounds - 1;
+    if (!obstacle(session, ledger).empty()) round = rounds - 1;
     for (std::size_t index = 0; index < plan.rows.size(); ++index) {
       const cli::Row& row = plan.rows[index];
-      const std::string unrun = obstacle(session, output);
+      const std::string unrun = obstacle(session, ledger);
       const bool runs = unrun.empty() && ledger.wants_round(index);
       ledger.start_round(index, round);
       if (runs) {
@@ -56,7 +56,7 @@ ExitCode lead(run::Session& session, const cli::RunOptions& options, const cli::
   };
   std::optional<Deadline> deadline;
   if (launched) deadline.emplace(std::chrono::milliseconds(800), [&] { ledger.end_early(leave); });
-  run_rounds(session, leader, options.rounds, plan, output, ledger);
+  run_rounds(session, leader, options.rounds, plan, ledger);
   session.keep_alive_during([&] { ledger.end(); });
 
   ExitCode code = tally.close();

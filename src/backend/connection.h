@@ -65,7 +65,6 @@ struct Needs {
   gpu::Memory memory = gpu::Memory::mapped;  // of the region; without a device, any host memory
   bool issues_on_gpu = false;
   std::string peer_bus_id;  // empty if the peer uses no GPU
-  std::string gpu_backend;  // of this rank's GPU; empty if it uses none
 
   bool shares_memory = false;    // the ranks can map each other's memory
   bool disable_p2p = false;      // but should not

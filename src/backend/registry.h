@@ -36,10 +36,10 @@ struct Route {
   // `auto` takes the lowest that both ranks can run, and never one that has none.
   std::optional<int> preference{};
   std::uint32_t default_fc_window = 1;
-  bool is_p2p = false;        // it cannot honour --disable-p2p, which keeps `auto` from it
-  bool senders_poll = false;  // data may move only while the target's senders call progress
-  bool has_helper = false;    // a host thread must call Connection::serve()
-  bool has_channels = false;
+  bool is_p2p = false;            // it cannot honour --disable-p2p, which keeps `auto` from it
+  bool senders_poll = false;      // data may move only while the target's senders call progress
+  bool has_helper = false;        // a host thread must call Connection::serve()
+  bool has_channels = false;      // its port is a kernel::HasChannels
   bool carries_beats = false;     // the ranks' own messages wait behind its data
   MakeWorkload make_allgather{};  // if the transport has that too
 };

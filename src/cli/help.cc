@@ -74,6 +74,8 @@ std::vector<Section> reference(const Inventory& inventory) {
   for (const Component& transport : inventory.transports) {
     if (transport.absent.empty()) add(transport.name, transport.summary);
   }
+  sections.push_back({"Backends", {}});
+  for (const Component& backend : inventory.backends) add(backend.name, backend.summary);
   sections.push_back({"Values",
                       {{"suites", join(suite_names(), ", ")},
                        {"sizes", "powers of 1024: 512, 4K, 2MiB, 1G"},

@@ -2,8 +2,8 @@
 //
 // Sources are written once, before the run. Messages differ because they start at different shifts
 // into the source, whose every byte carries in its two low bits the number of its 64-byte line. So
-// no byte of a message equals what its slot held before, the final message equals no earlier one,
-// and none of this costs the timed loop a store.
+// no byte of the final message equals that of an earlier one, a cursor that advances never sends a
+// slot a byte that it held before, and none of this costs the timed loop a store.
 #pragma once
 
 #include <cstdint>

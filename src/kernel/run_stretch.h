@@ -71,10 +71,10 @@ PERF_FN void run_stretch(const G& group, const P& port, const Job& job, std::uin
                          typename P::Request* requests) {
   static_assert(kIsIn<kCommand, kTwoSided> ? TwoSidedPort<P, G> : OneSidedPort<P, G>);
   Sender<G, P> sender(group, port, job, index, requests);
-  Status status = Status::ok;
+  Status status = job.scatters && !HasChannels<P> ? Status::unsupported : Status::ok;
   if constexpr (Attaches<P, G>) {
     const bool fetches = job.initiates() && kIsIn<kCommand, kFetches>;
-    status = sender.port.attach(group, index, requests, fetches);
+    if (status == Status::ok) status = sender.port.attach(group, index, requests, fetches);
   }
   if (status == Status::ok) status = meet(sender);
   if (status == Status::ok) {

@@ -53,6 +53,7 @@ PERF_FN Status take_steps(S& sender, Step& step, Repeat& repeat, Cursor& cursor,
 template <Loop kLoop, class S, class Step, class Repeat = OneByOne>
 PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}) {
   const Job& job = sender.job;
+  if (kLoop == Loop::lean && job.bidir) return Status::unsupported;
   Cursor cursor(sender.slice, sender.varies_messages() ? job.stretch.first : 0);
   std::uint64_t& sample_iterations = sender.sample_iterations;
 

@@ -146,7 +146,6 @@ backend::Needs Preparation::needs() const {
   if (!in_host_memory(side))
     needs.memory = side.memory_type().managed ? gpu::Memory::managed : gpu::Memory::device;
   needs.issues_on_gpu = side.issues_on_gpu();
-  needs.gpu_backend = side.gpu_backend();
   if (peers_gpu_) needs.peer_bus_id = peers_gpu_->bus_id;
   needs.shares_memory = shares_memory();
   needs.disable_p2p = spec_.disable_p2p;

@@ -20,11 +20,11 @@ Keys unresolved_keys(const Row& row) {
     if (!row.settings.contains(key)) keys.insert(key);
   }
   if (row.transport == kAutoTransport) keys.insert("transport");
-  // Warps are counted as 32 lanes until an AMD device has said otherwise.
+  // Warps are counted as 32 lanes until a GPU has said otherwise.
   const auto level = row.settings.find("level");
   const auto backend = row.settings.find("backend");
   if (level != row.settings.end() && level->second == "warp" && backend != row.settings.end() &&
-      backend->second.find("hip") != std::string::npos) {
+      backend->second != "cpu" && backend->second != "cuda") {
     keys.insert("senders");
   }
   return keys;

@@ -86,6 +86,23 @@ TEST(Mpi, RanksThatHaveRunDifferentRowsStillMatchTheirMessages) {
   for (const json& row : rows) EXPECT_EQ(row["status"], "ok") << row;
 }
 
+TEST(Mpi, AFailedRowLeavesNoMessageForLaterReceivesToWalkPast) {
+  if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
+  const Scratch scratch;
+  const std::string batch =
+      scratch.write("rows", "-t tag_bw -s 777 -w 0 -n 5000 --verify all\n-t tag_lat -n 20");
+  const Finished finished =
+      Process("mpirun -np 2 env LD_PRELOAD=" PERFTEST_BUILD_DIR
+              "/test/spoiler.so \"$PERFTEST\" --transport mpi --format json -b " +
+              batch)
+          .finish();
+  const json rows = json::parse(finished.out)["results"];
+  EXPECT_THAT(reason_of(rows.at(0)), HasSubstr("wrong data from sender 0"));
+  EXPECT_EQ(rows.at(1)["status"], "ok");
+  EXPECT_THAT(finished.err, testing::AllOf(HasSubstr("the queue is empty"),
+                                           testing::Not(HasSubstr("a message is waiting"))));
+}
+
 TEST(Mpi, MessagesOver2GiBArriveWhole) {
   if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
   if (host::available_memory_bytes() < 8 * kGiB) GTEST_SKIP() << "less than 8 GiB of memory";

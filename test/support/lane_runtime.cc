@@ -39,7 +39,8 @@ class LaneDevice final : public gpu::Device {
                     1e9,
                     0,
                     "host",
-                    "host"} {}
+                    "host",
+                    ""} {}
 
   const gpu::Properties& properties() const override { return properties_; }
   void make_current() const override {}

@@ -30,6 +30,7 @@ struct Cuda {
             "cannot read the GPU's clock rate");
     properties.device_memory = "cuda";
     properties.managed_memory = "cuda-managed";
+    properties.ipc_transport = "cuda_ipc";
     properties.ticks_per_s = 1e3 * kilohertz;
     properties.wall_ticks_per_s = 1e9;
     int major = 0;

@@ -28,9 +28,10 @@ struct Properties {
   double ticks_per_s = 0;  // of kernel::Group::now(), roughly
   double wall_ticks_per_s = 0;
   double wall_step_s = 0;  // the most that the wall clock may jump by
-  // What UCX calls its two kinds of memory; empty if it has no name for them.
+  // What UCX calls its two kinds of memory, and its path inside a host; empty if it has no name.
   std::string device_memory;
   std::string managed_memory;
+  std::string ipc_transport;
 };
 
 // A kernel's first argument. The second is its port's.

@@ -62,6 +62,7 @@ struct Hip {
         static_cast<double>(second.ticks - first.ticks) / Seconds(second.time - first.time).count();
     properties.device_memory = "rocm";
     properties.managed_memory = "rocm-managed";
+    properties.ipc_transport = "rocm_ipc";
     properties.ticks_per_s = properties.wall_ticks_per_s = 1e6 * std::round(rate / 1e6);
     if (properties.ticks_per_s <= 0) throw std::runtime_error("the GPU's clock does not run");
   }

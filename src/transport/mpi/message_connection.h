@@ -29,6 +29,7 @@ class MessageConnection final : public Pairing {
       MPI_Request_free(&handle);
       region_.abandon();
     }
+    set_aside_unreceived();
   }
 
   std::byte* memory() const override { return region_.data(); }
@@ -44,6 +45,21 @@ class MessageConnection final : public Pairing {
 
  private:
   static constexpr int kSenderTags = 2;
+
+  // Every later receive would walk past what a failed row has left in MPI's queue, and take many
+  // times as long. A matching probe takes a message out of it, and waits for none of its data.
+  void set_aside_unreceived() const {
+    for (int tag = 0; tag < kSenderTags * static_cast<int>(needs().senders); ++tag) {
+      // A first probe may only move a message in, for a second one to find.
+      for (int misses = 0; misses < 2;) {
+        int found = 0;
+        MPI_Message message = MPI_MESSAGE_NULL;
+        MPI_Improbe(needs().peer_rank, own_tags_ + tag, MPI_COMM_WORLD, &found, &message,
+                    MPI_STATUS_IGNORE);
+        misses = found != 0 ? 0 : misses + 1;
+      }
+    }
+  }
 
   host::Pages region_;
   int own_tags_;

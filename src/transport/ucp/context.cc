@@ -8,9 +8,8 @@ void choose_transports(Features& features, const backend::Needs& needs) {
   auto& settings = features.settings;
   if (needs.disable_p2p) {
     // UCX warns of any name that it has no transport for.
-    settings.emplace_back("TLS", needs.gpu_backend == "cuda"  ? "^sm,self,cuda_ipc"
-                                 : needs.gpu_backend == "hip" ? "^sm,self,rocm_ipc"
-                                                              : "^sm,self");
+    const std::string ipc = needs.device ? needs.device->properties().ipc_transport : "";
+    settings.emplace_back("TLS", ipc.empty() ? "^sm,self" : "^sm,self," + ipc);
   } else if (needs.stays_in_shared_memory()) {
     // UCX would pick shared memory anyway, but would also listen on every network interface.
     settings.emplace_back("TLS", "sm");
