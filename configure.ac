@@ -16,6 +16,7 @@ AM_PROG_AR
 AC_PROG_RANLIB
 AC_SUBST([ARFLAGS], [cr])
 PKG_PROG_PKG_CONFIG
+AC_ARG_VAR([JOIN], [yes compiles most of the program as two units, which is quicker on two cores])
 
 PERFTEST_COMPILER
 PERFTEST_REQUIRE([CLI11], [CLI11 >= 2.1], [libcli11-dev])
