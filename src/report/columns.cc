@@ -26,6 +26,19 @@ std::string senders_cell(const Result& result) {
                      spec.split ? ", split" : "");
 }
 
+// The options come in the order of their names, so a device is just before its transport.
+void add_tuning(const Tuning& tuning, std::vector<std::string>& modes) {
+  for (const auto& [name, value] : describe(tuning)) {
+    if (name == "uct-transport" && !tuning.uct_device.empty()) {
+      modes.back() = value + "/" + modes.back();
+    } else if (name.starts_with("uct-") || name == "layout") {
+      modes.push_back(value);
+    } else {
+      modes.push_back(value == "on" ? name : fmt::format("{} {}", name, value));
+    }
+  }
+}
+
 std::string modes_of(const Spec& spec) {
   std::vector<std::string> modes;
   if (spec.test->computes()) modes.push_back(spec.type.name());
@@ -50,15 +63,7 @@ std::string modes_of(const Spec& spec) {
   if (spec.spread == Spread::multi_pair) modes.emplace_back("multi-pair");
   if (spec.spread == Spread::all_pairs) modes.emplace_back("all pairs");
   if (spec.spread == Spread::itself) modes.emplace_back("to itself");
-  for (const auto& [name, value] : describe(spec.tuning)) {
-    if (name == "uct-transport" && !spec.tuning.uct_device.empty()) {
-      modes.back() = value + "/" + modes.back();
-    } else if (name.starts_with("uct-") || name == "layout") {
-      modes.push_back(value);
-    } else {
-      modes.push_back(value == "on" ? name : fmt::format("{} {}", name, value));
-    }
-  }
+  add_tuning(spec.tuning, modes);
   if (spec.working_set_bytes > 0) modes.push_back("over " + format_size(spec.working_set_bytes));
   return printable(join(modes, ", "));
 }

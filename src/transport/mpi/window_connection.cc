@@ -58,9 +58,10 @@ backend::Address WindowConnection::address() const {
 
 void WindowConnection::connect(const backend::Address& peer) {
   peers_padding_ = std::stol(peer.at(0));
+  peers_window_ = window_;
+  if (!needs().peer_is_thread) return;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a thread of this process sent a pointer
-  peers_window_ =
-      needs().peer_is_thread ? *reinterpret_cast<const MPI_Win*>(std::stoull(peer.at(1))) : window_;
+  peers_window_ = *reinterpret_cast<const MPI_Win*>(std::stoull(peer.at(1)));
 }
 
 backend::Path WindowConnection::path() const {
