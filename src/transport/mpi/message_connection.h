@@ -6,7 +6,7 @@
 
 namespace perftest::mpi {
 
-// It uses MPI_COMM_WORLD: once Open MPI 4 has made any other communicator, its progress polls one
+// It uses MPI_COMM_WORLD: while Open MPI 4 has any other communicator, its progress polls one
 // more component, which adds a tenth to its latency. Each row receives on tags of its own instead,
 // so that it cannot match what a failed row has left behind.
 class MessageConnection final : public Pairing {
