@@ -58,8 +58,8 @@ std::uint64_t Layout::alignment() const {
   return destination_bytes() >= kPageBytes ? kPageBytes : kernel::kLineBytes;
 }
 
-// What has to be aligned in a source is where the timed messages start. One that straddles a page
-// more than it must costs a library that pins pages 3% at 64 KiB.
+// What has to be aligned in a source is where the timed messages start. Otherwise each would span
+// one page more, for a library to pin.
 std::uint64_t Layout::source_lead() const { return alignment() - kernel::kEvenLapShift; }
 
 std::uint64_t Layout::padded(std::uint64_t bytes) const { return round_up(bytes, alignment()); }

@@ -16,6 +16,7 @@ namespace perftest::kernel {
 template <class S>
 PERF_FN Status meet(S& sender) {
   const Job& job = sender.job;
+  // The initiator speaks first. As a loop, a kernel holds one copy of each wait instead of two.
   const bool answers = job.role == Role::target;
   for (int turn = 0; turn < 2; ++turn) {
     PERF_TRY((turn == 1) == answers ? sender.tell(Signal::ready)
