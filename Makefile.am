@@ -15,7 +15,7 @@ include src/sources.am
 # The suites are compiled in, so that the program needs no data files.
 suites = contrib/suites/quick.cfg contrib/suites/device.cfg contrib/suites/cco.cfg \
 	contrib/suites/shmem.cfg contrib/suites/node.cfg
-suites_users = unity/UnifiedSource-src-cli.$(OBJEXT) unity/UnifiedSource-src-app.$(OBJEXT)
+suites_users = src/cli/suites.$(OBJEXT) unity/UnifiedSource-src_rest.$(OBJEXT)
 $(suites_users): suites.inc
 CLEANFILES = suites.inc
 suites.inc: $(suites) Makefile.am

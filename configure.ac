@@ -16,7 +16,8 @@ AM_PROG_AR
 AC_PROG_RANLIB
 AC_SUBST([ARFLAGS], [cr])
 PKG_PROG_PKG_CONFIG
-AC_ARG_VAR([JOIN], [yes compiles most of the program as two units, which is quicker on two cores])
+AC_ARG_VAR([JOIN], [yes compiles the program as a few large units, which is quicker on few cores])
+AM_CONDITIONAL([JOIN], [test "$JOIN" = yes])
 
 PERFTEST_COMPILER
 PERFTEST_REQUIRE([CLI11], [CLI11 >= 2.1], [libcli11-dev])

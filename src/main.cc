@@ -14,22 +14,22 @@
 #include "cli/completion.h"
 #include "cli/help.h"
 #include "host/describe.h"
-#include "report/listing.h"
+#include "output/listing.h"
 
 namespace perftest {
 namespace {
 
 std::string listing(const Inventory& inventory, std::optional<cli::Format> format) {
-  if (format == cli::Format::json) return report::list_as_json(inventory);
-  if (format == cli::Format::csv) return report::list_as_csv(inventory);
-  return report::list_as_table(inventory);
+  if (format == cli::Format::json) return output::list_as_json(inventory);
+  if (format == cli::Format::csv) return output::list_as_csv(inventory);
+  return output::list_as_table(inventory);
 }
 
 // What the actions that only print have to say.
-std::string text_for(const cli::RunOptions& options, const backend::Registry& registry) {
+std::string text_for(const cli::RunOptions& options, const device::Registry& registry) {
   switch (options.action) {
-    case cli::Action::list: return listing(backend::probe(registry), options.format);
-    case cli::Action::version: return report::version_text(registry.libraries);
+    case cli::Action::list: return listing(device::probe(registry), options.format);
+    case cli::Action::version: return output::version_text(registry.libraries);
     case cli::Action::man_page: return cli::man_page(registry.inventory);
     case cli::Action::completion: return cli::bash_completion(registry.inventory);
     default: return cli::help_text(registry.inventory);
@@ -56,7 +56,7 @@ ExitCode run_program(const std::vector<std::string>& words) {
   app::Console console;
   const std::optional<bootstrap::Launcher> launcher = bootstrap::detect_launcher();
   try {
-    const backend::Registry registry = app::builtin_registry();
+    const device::Registry registry = app::builtin_registry();
     cli::CommandLine line = cli::parse_command_line(words, registry.inventory);
     if (host::environment_variable("MORI_DISABLE_P2P") == "1") line.disable_p2p();
     return act({line, registry, launcher, console});

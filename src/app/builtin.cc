@@ -26,8 +26,8 @@
 
 namespace perftest::app {
 
-backend::Registry builtin_registry() {
-  backend::Registry registry;
+device::Registry builtin_registry() {
+  device::Registry registry;
   registry.libraries["hwloc"] = host::hwloc_version();
 
   registry.inventory.backends.push_back({"cpu", "pinned host threads"});
@@ -62,7 +62,7 @@ backend::Registry builtin_registry() {
 }
 
 std::unique_ptr<bootstrap::Bootstrap> join_launched_job(
-    [[maybe_unused]] const bootstrap::Launcher& launcher, [[maybe_unused]] const JobNeeds& needs,
+    [[maybe_unused]] const bootstrap::Launcher& launcher, [[maybe_unused]] const JobNeeds& config,
     [[maybe_unused]] std::chrono::nanoseconds timeout) {
 #if HAVE_MPI
   // MPI shows no progress while it starts or ends, and takes seconds over that on a good day.
@@ -71,11 +71,11 @@ std::unique_ptr<bootstrap::Bootstrap> join_launched_job(
       timeout, fmt::format("rank {} lost a peer in set-up: MPI did not start within {} (--timeout)",
                            launcher.rank, format_time(timeout)));
 #if HAVE_SHMEM
-  if (needs.may_use_shmem) shmem::prepare_environment();
+  if (config.may_use_shmem) shmem::prepare_environment();
 #endif
-  auto job = bootstrap::join_mpi_job(launcher, needs.threaded, timeout);
+  auto job = bootstrap::join_mpi_job(launcher, config.threaded, timeout);
 #if HAVE_SHMEM
-  if (const std::uint64_t bytes = bootstrap::share_from_first_rank(needs.symmetric_bytes)) {
+  if (const std::uint64_t bytes = bootstrap::share_from_first_rank(config.symmetric_bytes)) {
     shmem::start(*job, bytes);
   }
 #endif

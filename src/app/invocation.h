@@ -4,15 +4,15 @@
 #include <optional>
 
 #include "app/console.h"
-#include "backend/registry.h"
 #include "bootstrap/launcher.h"
 #include "cli/command_line.h"
+#include "device/registry.h"
 
 namespace perftest::app {
 
 struct Invocation {
   const cli::CommandLine& line;
-  const backend::Registry& registry;
+  const device::Registry& registry;
   std::optional<bootstrap::Launcher> launcher;
   Console& console;
 };

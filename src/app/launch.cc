@@ -72,7 +72,7 @@ bool runs_alone(const cli::Plan& plan) {
   const auto is_for_all = [](const cli::Row& row) { return row.spec.test->work != Work::transfer; };
   const auto has_no_client = [](const cli::Row& row) {
     const Spec& spec = row.spec;
-    return spec.spread == Spread::itself || spec.transport == "mpi" || spec.transport == "shmem";
+    return spec.pairing == Pairing::itself || spec.transport == "mpi" || spec.transport == "shmem";
   };
   return std::ranges::any_of(plan.rows, is_for_all) ||
          std::ranges::all_of(plan.rows, has_no_client);

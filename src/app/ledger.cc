@@ -61,7 +61,7 @@ void Ledger::close_row(std::size_t row, const std::string& unrun, bool cut_off) 
   }
   Outcome outcome{so_far(row)};
   pools_[row].clear();
-  if (spec.spread == Spread::all_pairs) run::judge_pairs(outcome, hosts_);
+  if (spec.pairing == Pairing::all_pairs) run::judge_pairs(outcome, hosts_);
   for (Result& result : outcome.results) {
     if (!unrun.empty() && result.figures) result.notes.insert(Note::interrupted);
     tally_.count(result);

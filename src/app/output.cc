@@ -8,22 +8,22 @@
 #include <utility>
 
 #include "core/errors.h"
-#include "report/trace.h"
-#include "report/ucx_layout.h"
+#include "output/trace.h"
+#include "output/ucx_layout.h"
 
 namespace perftest::app {
 namespace {
 
-std::unique_ptr<report::Printer> make_printer(const cli::CommandLine& line, const cli::Plan& plan) {
+std::unique_ptr<output::Printer> make_printer(const cli::CommandLine& line, const cli::Plan& plan) {
   const cli::RunOptions& options = line.run;
   const cli::Format format = options.chosen_format();
-  if (format == cli::Format::csv) return report::make_csv_printer();
-  if (format == cli::Format::json) return report::make_json_printer();
+  if (format == cli::Format::csv) return output::make_csv_printer();
+  if (format == cli::Format::json) return output::make_json_printer();
   // ucx_perftest's layouts have no place for a row without figures.
   if (format != cli::Format::ucx || options.action == cli::Action::dry_run)
-    return report::make_table_printer();
+    return output::make_table_printer();
   for (const cli::Row& row : plan.rows) {
-    if (row.spec.test->computes() || row.spec.spread == Spread::all_pairs) {
+    if (row.spec.test->computes() || row.spec.pairing == Pairing::all_pairs) {
       throw UsageError(fmt::format(
           "ucx_perftest's layouts (-f, -v, -N, --format ucx) have no place for the results of {}; "
           "use --format table, csv or json",
@@ -35,7 +35,7 @@ std::unique_ptr<report::Printer> make_printer(const cli::CommandLine& line, cons
   for (const cli::Setting& setting : line.row) {
     if (setting.option->name == "test") named = find_test(setting.value).test;
   }
-  report::UcxStyle style{options.final_only,
+  output::UcxStyle style{options.final_only,
                          options.as_csv,
                          options.groups_digits,
                          options.extra_info,
@@ -43,7 +43,7 @@ std::unique_ptr<report::Printer> make_printer(const cli::CommandLine& line, cons
                          named != nullptr && options.loopback,
                          plan.has_sweep};
   for (const cli::BatchSource& source : options.batches) style.batch_files.push_back(source.name);
-  return report::make_ucx_printer(std::move(style));
+  return output::make_ucx_printer(std::move(style));
 }
 
 }  // namespace
@@ -77,11 +77,11 @@ void Output::start_row(std::size_t row, std::size_t round) {
 void Output::show(const Progress& progress) {
   const Spec& spec = plan_.rows.at(running_).spec;
   // Only where those are the totals that the row will end with.
-  const bool is_whole =
-      options_.rounds == 1 && (spec.spread == Spread::ends || spec.spread == Spread::itself);
+  const bool is_whole = options_.rounds == 1 &&
+                        (spec.pairing == Pairing::first_last || spec.pairing == Pairing::itself);
   if (progress.so_far != nullptr && is_whole) print(printer_->interim(spec, *progress.so_far));
   if (console_.wants_progress())
-    console_.show_progress(report::progress_line(spec, standing_, progress));
+    console_.show_progress(output::progress_line(spec, standing_, progress));
 }
 
 void Output::add(Outcome outcome) {
@@ -100,7 +100,7 @@ void Output::keep_safe(const std::function<std::vector<Result>(std::size_t row)>
     std::ranges::move(unfinished(row), std::back_inserter(results_));
   }
   try {
-    save_->write(report::make_json_printer()->end(system_, results_));
+    save_->write(output::make_json_printer()->end(system_, results_));
   } catch (const std::exception&) {
     // end() tries again, and complains.
   }
@@ -109,9 +109,9 @@ void Output::keep_safe(const std::function<std::vector<Result>(std::size_t row)>
 }
 
 void Output::end(std::span<const TraceSpan> spans) {
-  if (save_) write(*save_, report::make_json_printer()->end(system_, results_));
+  if (save_) write(*save_, output::make_json_printer()->end(system_, results_));
   print(printer_->end(system_, results_));
-  if (trace_) write(*trace_, report::trace_text(system_.hosts, spans));
+  if (trace_) write(*trace_, output::trace_text(system_.hosts, spans));
 }
 
 void Output::write(const SaveFile& file, const std::string& text) {

@@ -11,8 +11,8 @@
 #include "cli/plan.h"
 #include "core/progress.h"
 #include "core/trace.h"
-#include "report/printer.h"
-#include "report/progress_line.h"
+#include "output/printer.h"
+#include "output/progress_line.h"
 
 namespace perftest::app {
 
@@ -46,14 +46,14 @@ class Output {
   Console& console_;
   const cli::RunOptions& options_;
   const cli::Plan& plan_;
-  std::unique_ptr<report::Printer> printer_;
+  std::unique_ptr<output::Printer> printer_;
   std::optional<SaveFile> save_;
   std::optional<SaveFile> trace_;
   System system_;
   std::vector<Result> results_;
   std::size_t added_ = 0;
   std::size_t running_ = 0;
-  report::Standing standing_;
+  output::RunProgress standing_;
   std::chrono::steady_clock::time_point start_;
   std::chrono::steady_clock::time_point next_save_;
   bool print_failed_ = false;

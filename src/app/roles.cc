@@ -80,7 +80,7 @@ ExitCode follow(run::Session& session, const Inventory& inventory,
     if (const auto* code = std::get_if<ExitCode>(&order)) return *code;
     const auto& part = std::get<run::Part>(order);
     try {
-      const Result result = session.play(part, cli::follow_recipe(part.recipe, inventory, own));
+      const Result result = session.play(part, cli::spec_from_options(part.recipe, inventory, own));
       if (on_result) on_result(result);
     } catch (const UsageError& error) {
       session.refuse(part, error.what());

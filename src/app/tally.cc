@@ -11,7 +11,7 @@ namespace {
 
 std::string subject_of(const Result& result) {
   const Spec& spec = result.spec;
-  const bool is_pair = spec.spread == Spread::all_pairs && result.ranks.size() == 2;
+  const bool is_pair = spec.pairing == Pairing::all_pairs && result.ranks.size() == 2;
   return fmt::format(
       "{}, {}{}", spec.name, spec.self_sized ? spec.type.name() : format_size(spec.size_bytes),
       is_pair ? fmt::format(", rank {} to {}", result.ranks[0], result.ranks[1]) : "");

@@ -78,7 +78,7 @@ void fill(BatchLine& line, std::vector<std::string> words, Parser& parser,
         "unexpected word '{}'; a label is one word or quoted, and a comment starts with #",
         parsed.operands.front()));
   }
-  Draft draft{inventory};
+  SpecBuilder builder{inventory};
   for (Setting& setting : parsed.settings) {
     if (setting.option->name == "loopback")
       setting = {find_option("to-itself"), "", /*by_letter=*/true};
@@ -86,7 +86,7 @@ void fill(BatchLine& line, std::vector<std::string> words, Parser& parser,
       throw UsageError(setting.spelling() +
                        ": applies to the whole run; give it on the command line");
     }
-    setting.apply(draft);
+    setting.apply(builder);
   }
   line.settings = std::move(parsed.settings);
 }

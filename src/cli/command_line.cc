@@ -49,18 +49,18 @@ CommandLine parse_command_line(const std::vector<std::string>& words, const Inve
     return line;
   }
 
-  Draft draft{inventory};
+  SpecBuilder builder{inventory};
   for (const Setting& setting : parsed.settings) {
     if (setting.option->is_per_row()) {
-      setting.apply(draft);
-      if (!draft.spec.refusal.empty())
-        throw UsageError(setting.spelling() + ": " + draft.spec.refusal);
+      setting.apply(builder);
+      if (!builder.spec.refusal.empty())
+        throw UsageError(setting.spelling() + ": " + builder.spec.refusal);
       line.row.push_back(setting);
     } else {
       setting.apply(line.run);
     }
   }
-  line.timeout = draft.spec.timeout;
+  line.timeout = builder.spec.timeout;
   if (take_saved_files(parsed, line.run)) return line;
   if (parsed.operands.size() > 1) {
     throw UsageError(fmt::format("unexpected word '{}' after the server's name, '{}'",

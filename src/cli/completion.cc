@@ -16,10 +16,10 @@ std::vector<std::string> choices_of(const Option& option, const Inventory& inven
     for (const TestInfo& test : catalogue()) words.emplace_back(test.name);
     return words;
   }
-  Draft draft{inventory};
+  SpecBuilder builder{inventory};
   RunOptions run;
   try {
-    option.is_per_row() ? std::get<RowSetter>(option.setter)(draft, "?")
+    option.is_per_row() ? std::get<RowSetter>(option.setter)(builder, "?")
                         : std::get<RunSetter>(option.setter)(run, "?");
   } catch (const NoSuchChoice& refusal) {
     words = refusal.choices;

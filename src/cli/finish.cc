@@ -24,12 +24,12 @@ void check_memory(const Side& side) {
 }
 
 // What the scopes go by.
-void settle_test(Draft& draft) {
-  Spec& spec = draft.spec;
+void settle_test(SpecBuilder& builder) {
+  Spec& spec = builder.spec;
   if (spec.test == nullptr) {
     throw Incomplete("no test is named; give -t NAME (see --list), -b FILE or --suite quick");
   }
-  const bool widens = draft.takes_window && draft.outstanding.value_or(1) > 1 &&
+  const bool widens = builder.takes_window && builder.outstanding.value_or(1) > 1 &&
                       spec.test->pattern == Pattern::one_at_a_time;
   if (widens && spec.command() == Command::get) spec.test = find_test("get_bw").test;
   spec.pattern = widens ? Pattern::stream : spec.test->pattern;
@@ -39,7 +39,7 @@ void settle_test(Draft& draft) {
                             is_uct(tuning.layout.value_or(DataLayout::contig));
   if (spec.test->computes()) {
     spec.transport.clear();
-  } else if (draft.names_transport) {
+  } else if (builder.names_transport) {
     return;
   } else if (spec.test->work == Work::allgather) {
     spec.transport = kAutoTransport;
@@ -48,16 +48,16 @@ void settle_test(Draft& draft) {
   }
 }
 
-Draft apply_all(const std::vector<const Setting*>& settings, const Inventory& inventory) {
-  Draft draft{inventory};
-  for (const Setting* setting : settings) setting->apply(draft);
-  settle_test(draft);
-  return draft;
+SpecBuilder apply_all(const std::vector<const Setting*>& settings, const Inventory& inventory) {
+  SpecBuilder builder{inventory};
+  for (const Setting* setting : settings) setting->apply(builder);
+  settle_test(builder);
+  return builder;
 }
 
-std::uint32_t window_for(const Draft& draft, const Spec& spec) {
+std::uint32_t window_for(const SpecBuilder& builder, const Spec& spec) {
   if (spec.pattern != Pattern::stream) return 1;
-  if (draft.outstanding) return *draft.outstanding;
+  if (builder.outstanding) return *builder.outstanding;
   if (spec.transport == "uct" && spec.command() == Command::am) return 1;
   if (spec.verify != Verify::all) return spec.test->default_window;
   // Each message in the window then has memory of its own. Two keep sender and checker both busy.
@@ -89,8 +89,8 @@ std::string size_fault(const Spec& spec) {
   return {};
 }
 
-void settle_size(const Draft& draft, Spec& spec) {
-  spec.self_sized = spec.test->computes() && !draft.names_size;
+void settle_size(const SpecBuilder& builder, Spec& spec) {
+  spec.self_sized = spec.test->computes() && !builder.names_size;
   if (spec.self_sized) spec.pieces = {0};
   if (spec.test->work == Work::fma_chains && spec.pieces.size() == 1 &&
       spec.pieces[0] % spec.type.bytes() == 0) {
@@ -119,15 +119,15 @@ void settle_verification(Spec& spec) {
 
 }  // namespace
 
-Draft draft_of(std::vector<const Setting*>& settings, const Inventory& inventory) {
+SpecBuilder builder_of(std::vector<const Setting*>& settings, const Inventory& inventory) {
   for (;;) {
-    Draft draft = apply_all(settings, inventory);
+    SpecBuilder builder = apply_all(settings, inventory);
     const auto misapplied = [&](const Setting* setting) {
       const Scope& scope = setting->option->scope;
-      return scope.includes != nullptr && !scope.includes(draft);
+      return scope.includes != nullptr && !scope.includes(builder);
     };
-    const std::string transport = draft.spec.transport;
-    if (std::erase_if(settings, misapplied) == 0) return draft;
+    const std::string transport = builder.spec.transport;
+    if (std::erase_if(settings, misapplied) == 0) return builder;
     // One that is gone, such as -D on an atomic, may have chosen the transport.
     if (transport == "uct" && apply_all(settings, inventory).spec.transport != transport) {
       static const Setting uct{find_option("transport"), "uct"};
@@ -136,14 +136,14 @@ Draft draft_of(std::vector<const Setting*>& settings, const Inventory& inventory
   }
 }
 
-Spec finish(const Draft& draft) {
-  Spec spec = draft.spec;
+Spec finish(const SpecBuilder& builder) {
+  Spec spec = builder.spec;
   if (spec.name.empty()) spec.name = spec.test->name;
   if (spec.test->work == Work::hello && !spec.duration) {
     spec.iterations = spec.iterations.value_or(1);
     spec.warmup_iterations = spec.warmup_iterations.value_or(0);
   }
-  settle_size(draft, spec);
+  settle_size(builder, spec);
   if (const std::string fault = size_fault(spec); !fault.empty()) throw Misfit(fault, spec);
   settle_verification(spec);
   check_memory(spec.initiator);
@@ -154,12 +154,12 @@ Spec finish(const Draft& draft) {
   if (!spec.split && spec.size_bytes > (std::uint64_t{1} << 62U) / spec.senders) {
     throw UsageError("-s times the senders of -T is more bytes than can be counted");
   }
-  spec.outstanding = window_for(draft, spec);
+  spec.outstanding = window_for(builder, spec);
   if (spec.fc_window) spec.fc_window = std::min(*spec.fc_window, spec.outstanding);
   return spec;
 }
 
-Spec follow_recipe(const Recipe& recipe, const Inventory& inventory, const Settings& own) {
+Spec spec_from_options(const RowOptions& recipe, const Inventory& inventory, const Settings& own) {
   Settings given;
   for (const auto& [name, value] : recipe.options) {
     const Option* option = find_option(name);
@@ -170,19 +170,19 @@ Spec follow_recipe(const Recipe& recipe, const Inventory& inventory, const Setti
   }
   std::vector<const Setting*> settings;
   for (const Setting& setting : given) settings.push_back(&setting);
-  Draft draft = draft_of(settings, inventory);
-  draft.spec.name = recipe.name;
+  SpecBuilder builder = builder_of(settings, inventory);
+  builder.spec.name = recipe.name;
 
-  Draft servers{inventory};
+  SpecBuilder servers{inventory};
   for (const Setting& setting : own) setting.apply(servers);
-  if (draft.spec.transport == "uct" && !servers.spec.tuning.uct_device.empty()) {
-    draft.spec.tuning.uct_device = servers.spec.tuning.uct_device;
+  if (builder.spec.transport == "uct" && !servers.spec.tuning.uct_device.empty()) {
+    builder.spec.tuning.uct_device = servers.spec.tuning.uct_device;
   }
-  if (servers.spec.target.gpu && !draft.spec.target.gpu_backend().empty()) {
-    draft.spec.target.gpu = servers.spec.target.gpu;
+  if (servers.spec.target.gpu && !builder.spec.target.gpu_backend().empty()) {
+    builder.spec.target.gpu = servers.spec.target.gpu;
   }
-  if (!draft.spec.refusal.empty()) throw UsageError(draft.spec.refusal);
-  return finish(draft);
+  if (!builder.spec.refusal.empty()) throw UsageError(builder.spec.refusal);
+  return finish(builder);
 }
 
 }  // namespace perftest::cli

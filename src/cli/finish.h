@@ -26,11 +26,12 @@ class Misfit : public UsageError {
 
 // Applies the settings, and takes those out of the list that are not for such a row. All of these
 // throw UsageError.
-Draft draft_of(std::vector<const Setting*>& settings, const Inventory& inventory);
+SpecBuilder builder_of(std::vector<const Setting*>& settings, const Inventory& inventory);
 
-Spec finish(const Draft& draft);
+Spec finish(const SpecBuilder& builder);
 
 // `own` are a server's settings, of which it keeps -d and its GPU.
-Spec follow_recipe(const Recipe& recipe, const Inventory& inventory, const Settings& own = {});
+Spec spec_from_options(const RowOptions& recipe, const Inventory& inventory,
+                       const Settings& own = {});
 
 }  // namespace perftest::cli

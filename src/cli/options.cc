@@ -24,13 +24,13 @@ using namespace scope;
 constexpr std::uint32_t kAny = std::numeric_limits<std::uint32_t>::max();
 
 template <bool Spec::*kSwitch>
-void turn_on(Draft& draft, Value /*value*/) {
-  draft.spec.*kSwitch = true;
+void turn_on(SpecBuilder& builder, Value /*value*/) {
+  builder.spec.*kSwitch = true;
 }
 
 template <bool Tuning::*kSwitch>
-void tune(Draft& draft, Value /*value*/) {
-  draft.spec.tuning.*kSwitch = true;
+void tune(SpecBuilder& builder, Value /*value*/) {
+  builder.spec.tuning.*kSwitch = true;
 }
 
 template <bool RunOptions::*kSwitch>
@@ -38,9 +38,9 @@ void ask_for(RunOptions& run, Value /*value*/) {
   run.*kSwitch = true;
 }
 
-template <Spread kSpread>
-void spread_over(Draft& draft, Value /*value*/) {
-  draft.spec.spread = kSpread;
+template <Pairing kPairing>
+void pair_as(SpecBuilder& builder, Value /*value*/) {
+  builder.spec.pairing = kPairing;
 }
 
 // clang-format off
@@ -71,9 +71,9 @@ constexpr auto kOptions = std::to_array<Option>({
   Option{'l', "loopback", "", Topic::launch, "run both sides inside this process",
          &ask_for<&RunOptions::loopback>},
   Option{0, "multi-pair", "", Topic::launch, "rank i with rank i + N/2, all at once, as one total",
-         &spread_over<Spread::multi_pair>, "all-pairs", kTransfers},
+         &pair_as<Pairing::multi_pair>, "all-pairs", kTransfers},
   Option{0, "all-pairs", "", Topic::launch, "every pair of ranks, each way, naming the slow ones",
-         &spread_over<Spread::all_pairs>, "multi-pair", kTransfers},
+         &pair_as<Pairing::all_pairs>, "multi-pair", kTransfers},
   Option{'p', "port", "PORT", Topic::launch, "the server's TCP port (13337); 0 takes a free one",
          +[](RunOptions& r, Value v) {
            r.port = static_cast<std::uint16_t>(parse_bounded(v, 0, 65535));
@@ -85,7 +85,7 @@ constexpr auto kOptions = std::to_array<Option>({
          "CPUs to pin to; with --pair or -l the two sides take turns: -c A,B",
          +[](RunOptions& r, Value v) { r.cpus = parse_cpus(v); }},
   Option{0, "timeout", "TIME", Topic::launch, "give up when nothing has moved for so long (30s)",
-         +[](Draft& d, Value v) { d.spec.timeout = parse_positive_time(v); }},
+         +[](SpecBuilder& d, Value v) { d.spec.timeout = parse_positive_time(v); }},
 
   Option{'s', "size", "SIZE", Topic::size,
          "bytes in a message (8); a,b,c and SIZE:COUNT are one message of elements",
@@ -96,7 +96,7 @@ constexpr auto kOptions = std::to_array<Option>({
          &turn_on<&Spec::bidir>, {}, kStreams},
   Option{0, "working-set", "SIZE", Topic::size,
          "rotate through this much memory, to get out of the caches",
-         +[](Draft& d, Value v) { d.spec.working_set_bytes = parse_size(v); }, {}, kBuffers},
+         +[](SpecBuilder& d, Value v) { d.spec.working_set_bytes = parse_size(v); }, {}, kBuffers},
   Option{0, "verify", "MODE", Topic::size,
          "last (default): check the final payload; all: every message; off", set_verify},
 
@@ -105,13 +105,13 @@ constexpr auto kOptions = std::to_array<Option>({
   Option{0, "duration", "TIME", Topic::length,
          "run this long; with neither, until stable or about 0.25 s", set_duration, "iterations"},
   Option{'w', "warmup", "N", Topic::length, "warm up with exactly N iterations (about 20 ms)",
-         +[](Draft& d, Value v) { d.spec.warmup_iterations = parse_count(v); }},
+         +[](SpecBuilder& d, Value v) { d.spec.warmup_iterations = parse_count(v); }},
   Option{0, "repeat", "N", Topic::length, "go through all rows N times, and pool each row's rounds",
          +[](RunOptions& r, Value v) { r.rounds = parse_bounded(v, 1, 1'000'000); }},
 
   Option{'L', "level", "LEVEL", Topic::senders,
          "the group that issues one operation: thread (default), warp, block",
-         +[](Draft& d, Value v) { d.spec.level = parse_level(v); }, {}, kTransfers},
+         +[](SpecBuilder& d, Value v) { d.spec.level = parse_level(v); }, {}, kTransfers},
   Option{'T', "threads", "N[:BLOCKS]", Topic::senders,
          "threads in a block, and blocks (one sender; to compute, each core)", set_threads,
          {}, kThreads},
@@ -122,10 +122,10 @@ constexpr auto kOptions = std::to_array<Option>({
          set_outstanding, {}, kWindows},
   Option{'F', "fc-window", "N", Topic::senders,
          "operations that share one completion (4 on device queues, else 1)",
-         +[](Draft& d, Value v) { d.spec.fc_window = parse_bounded(v, 1, kAny); },
+         +[](SpecBuilder& d, Value v) { d.spec.fc_window = parse_bounded(v, 1, kAny); },
          {}, kStreams},
   Option{0, "channels", "N", Topic::senders, "queues to the peer, 1 to 256 (1)",
-         +[](Draft& d, Value v) { d.spec.channels = parse_bounded(v, 1, kMaxChannels); },
+         +[](SpecBuilder& d, Value v) { d.spec.channels = parse_bounded(v, 1, kMaxChannels); },
          {}, kQueues},
   Option{'Y', "channel-policy", "HOW", Topic::senders,
          "a batch's queue: single, per-thread (default), random[:SEED]",
@@ -146,10 +146,10 @@ constexpr auto kOptions = std::to_array<Option>({
          "contig (default) or iov; on uct short, shortiov, bcopy or zcopy (the first that fits)",
          set_layout, {}, kLayouts},
   Option{'i', "stride", "SIZE", Topic::ucp, "from the start of one listed element to the next (packed)",
-         +[](Draft& d, Value v) { d.spec.tuning.stride_bytes = parse_message_size(v); }, {}, kLists},
+         +[](SpecBuilder& d, Value v) { d.spec.tuning.stride_bytes = parse_message_size(v); }, {}, kLists},
   Option{'H', "header", "SIZE", Topic::ucp,
          "active message header: beside the message on ucp (0), inside it on uct (8)",
-         +[](Draft& d, Value v) {
+         +[](SpecBuilder& d, Value v) {
            d.spec.tuning.header_bytes = static_cast<std::uint32_t>(parse_message_size(v, kMiB));
          }, {}, kActiveMessages},
   Option{'y', "am-copy", "", Topic::ucp, "copy every active message out in its handler",
@@ -160,12 +160,12 @@ constexpr auto kOptions = std::to_array<Option>({
          &tune<&Tuning::unexpected>, {}, kUcpTags},
   Option{'r', "receive-mode", "MODE", Topic::ucp,
          "of a byte stream: recv (default), or recv_data, in UCP's own buffers",
-         +[](Draft& d, Value v) { d.spec.tuning.borrows_data = parse_choice(v, {"recv", "recv_data"}) == 1; },
+         +[](SpecBuilder& d, Value v) { d.spec.tuning.borrows_data = parse_choice(v, {"recv", "recv_data"}) == 1; },
          {}, kByteStreams},
   Option{'I', "wakeup", "", Topic::ucp, "create the context with the wakeup feature",
          &tune<&Tuning::wakeup>, {}, kUcp},
   Option{'E', "wait-mode", "MODE", Topic::ucp, "poll (default), or sleep until an event",
-         +[](Draft& d, Value v) { d.spec.tuning.sleeps = parse_choice(v, {"poll", "sleep"}) == 1; },
+         +[](SpecBuilder& d, Value v) { d.spec.tuning.sleeps = parse_choice(v, {"poll", "sleep"}) == 1; },
          {}, kUcpMessages},
   Option{'e', "error-handling", "", Topic::ucp, "create endpoints that handle a peer's failure",
          &tune<&Tuning::handles_errors>, {}, kUcp},
@@ -179,19 +179,19 @@ constexpr auto kOptions = std::to_array<Option>({
          set_thread_mode, {}, kUcx},
 
   Option{'x', "uct-transport", "NAME", Topic::uct, "such as posix, tcp or rc_mlx5; selects uct",
-         +[](Draft& d, Value v) { d.spec.tuning.uct_transport = lowercase(non_empty(v)); }, {}, kUct},
+         +[](SpecBuilder& d, Value v) { d.spec.tuning.uct_transport = lowercase(non_empty(v)); }, {}, kUct},
   Option{'d', "uct-device", "NAME", Topic::uct, "such as memory, eth0 or mlx5_0:1; selects uct",
-         +[](Draft& d, Value v) { d.spec.tuning.uct_device = non_empty(v); }, {}, kUct},
+         +[](SpecBuilder& d, Value v) { d.spec.tuning.uct_device = non_empty(v); }, {}, kUct},
   Option{'W', "am-window", "N", Topic::uct, "most active messages that the receiver has yet to take (127)",
-         +[](Draft& d, Value v) { d.spec.tuning.am_window = parse_bounded(v, 1, 65536); },
+         +[](SpecBuilder& d, Value v) { d.spec.tuning.am_window = parse_bounded(v, 1, 65536); },
          {}, kUctAmStreams},
   Option{'A', "async", "MODE", Topic::uct, "thread_spinlock (default) or thread_mutex",
          set_async_mode, {}, kUct},
 
   Option{0, "min-bw", "RATE", Topic::verdicts, "exit 3 if a row's bandwidth is lower, such as 180Gb/s",
-         +[](Draft& d, Value v) { d.spec.min_bytes_per_s = parse_bandwidth(v); }, {}, kBandwidths},
+         +[](SpecBuilder& d, Value v) { d.spec.min_bytes_per_s = parse_bandwidth(v); }, {}, kBandwidths},
   Option{0, "max-lat", "TIME", Topic::verdicts, "exit 3 if a row's mean latency is higher",
-         +[](Draft& d, Value v) { d.spec.max_latency = parse_positive_time(v); }, {}, kMoves},
+         +[](SpecBuilder& d, Value v) { d.spec.max_latency = parse_positive_time(v); }, {}, kMoves},
   Option{0, "strict", "", Topic::verdicts, "exit 1 if a batch skips a row; 3 if --compare misses one that was ok", &ask_for<&RunOptions::strict>},
 
   Option{0, "format", "FORM", Topic::output, "table (default), csv, json, or ucx for ucx_perftest's",
@@ -204,7 +204,7 @@ constexpr auto kOptions = std::to_array<Option>({
   Option{'X', "extra-info", "", Topic::output, "add the path to that layout's rows; the others have it",
          &ask_for<&RunOptions::extra_info>},
   Option{'R', "percentile", "RANK", Topic::output, "a further latency percentile, such as 95",
-         +[](Draft& d, Value v) { d.spec.percentile = parse_percentage(v); }, {}, kMoves},
+         +[](SpecBuilder& d, Value v) { d.spec.percentile = parse_percentage(v); }, {}, kMoves},
   Option{'q', "quiet", "", Topic::output, "do not repeat a row's failure on standard error",
          &turn_on<&Spec::quiet>},
   Option{0, "trace", "FILE", Topic::output, "write what each rank did when, for Perfetto",
@@ -232,7 +232,7 @@ constexpr auto kOptions = std::to_array<Option>({
          +[](RunOptions& r, Value) { r.action = Action::help; }},
 
   // What -l means in a batch file, and the flags of ucx_perftest that are refused by name.
-  Option{'l', "to-itself", "", Topic::internal, "", &spread_over<Spread::itself>, {}, kTransfers},
+  Option{'l', "to-itself", "", Topic::internal, "", &pair_as<Pairing::itself>, {}, kTransfers},
   Option{'K', "mad", "CA:PORT", Topic::hidden, "", refuse_mad},
   Option{'g', "daemon-local", "ADDR", Topic::hidden, "", refuse_daemon},
   Option{'G', "daemon-remote", "ADDR", Topic::hidden, "", refuse_daemon},
@@ -271,7 +271,7 @@ std::string Setting::spelling() const {
   return fmt::format("{} {}", flag, value.empty() ? "''" : value);
 }
 
-void Setting::apply(Draft& draft) const { apply_setting<RowSetter>(*this, draft); }
+void Setting::apply(SpecBuilder& builder) const { apply_setting<RowSetter>(*this, builder); }
 
 void Setting::apply(RunOptions& run) const { apply_setting<RunSetter>(*this, run); }
 

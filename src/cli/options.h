@@ -15,7 +15,7 @@
 namespace perftest::cli {
 
 // A row while its options are being applied. finish() makes Specs of it.
-struct Draft {
+struct SpecBuilder {
   const Inventory& inventory;
   Spec spec{};
   std::vector<std::uint64_t> sweep{};  // --sizes, which takes the place of the Spec's pieces
@@ -89,13 +89,13 @@ enum class Topic : std::uint8_t {
 };
 
 // A setter throws UsageError with what is wrong with the value; its caller names the option.
-using RowSetter = void (*)(Draft& draft, std::string_view value);
+using RowSetter = void (*)(SpecBuilder& builder, std::string_view value);
 using RunSetter = void (*)(RunOptions& run, std::string_view value);
 
 // The rows on which an option has an effect. It is left out of the others, so that no result names
 // a setting that did not apply.
 struct Scope {
-  bool (*includes)(const Draft& draft) = nullptr;  // null: all
+  bool (*includes)(const SpecBuilder& builder) = nullptr;  // null: all
   std::string_view description{};
 };
 
@@ -127,7 +127,7 @@ struct Setting {
   std::string spelling() const;
 
   // Both throw UsageError, naming the option.
-  void apply(Draft& draft) const;
+  void apply(SpecBuilder& builder) const;
   void apply(RunOptions& run) const;
 };
 

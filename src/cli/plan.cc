@@ -97,33 +97,33 @@ class Planner {
 
   void add_sizes(std::vector<std::string> labels, std::vector<const Setting*> settings) {
     const std::vector<const Setting*> given = settings;
-    Draft draft = draft_of(settings, inventory_);
+    SpecBuilder builder = builder_of(settings, inventory_);
     for (const Setting* setting : given) {
       (std::ranges::count(settings, setting) > 0 ? effective_ : misapplied_).insert(setting);
     }
-    draft.spec.labels = labels;
+    builder.spec.labels = labels;
     std::erase(labels, "");
-    draft.spec.name = join(labels, "/");
-    Recipe recipe{draft.spec.name, {}};
+    builder.spec.name = join(labels, "/");
+    RowOptions recipe{builder.spec.name, {}};
     for (const Setting* setting : settings) {
       if (setting->option->name != "sizes")
         recipe.options.emplace_back(setting->option->name, setting->value);
     }
 
-    require_room(plan_.rows.size() + std::max<std::size_t>(draft.sweep.size(), 1));
-    if (draft.sweep.empty()) return add_row(draft, std::move(recipe));
+    require_room(plan_.rows.size() + std::max<std::size_t>(builder.sweep.size(), 1));
+    if (builder.sweep.empty()) return add_row(builder, std::move(recipe));
     plan_.has_sweep = true;
     recipe.options.emplace_back("size", "");
-    for (const std::uint64_t size : draft.sweep) {
-      draft.spec.pieces = {size};
+    for (const std::uint64_t size : builder.sweep) {
+      builder.spec.pieces = {size};
       recipe.options.back().second = std::to_string(size);
-      add_row(draft, recipe);
+      add_row(builder, recipe);
     }
   }
 
-  void add_row(const Draft& draft, Recipe recipe) {
+  void add_row(const SpecBuilder& builder, RowOptions recipe) {
     try {
-      plan_.rows.push_back({finish(draft), std::move(recipe)});
+      plan_.rows.push_back({finish(builder), std::move(recipe)});
     } catch (const Misfit& misfit) {
       if (!is_product_) throw;
       plan_.rows.push_back({misfit.spec, {}});

@@ -10,7 +10,7 @@ namespace perftest::cli {
 
 struct Row {
   Spec spec;
-  Recipe recipe;
+  RowOptions recipe;
 };
 
 struct Plan {

@@ -6,7 +6,7 @@
 
 namespace perftest::cli::scope {
 
-using D = const Draft&;
+using D = const SpecBuilder&;
 
 inline bool is_transfer(D d) { return d.spec.test->work == Work::transfer; }
 inline bool is_stream(D d) { return is_transfer(d) && d.spec.pattern == Pattern::stream; }

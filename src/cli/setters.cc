@@ -35,24 +35,24 @@ Enumeration parse_named(Value value, const Names& names) {
 
 }  // namespace
 
-void set_test(Draft& draft, Value value) {
+void set_test(SpecBuilder& builder, Value value) {
   const NamedTest named = find_test(value);
-  draft.spec.test = named.test;
-  draft.takes_window = named.takes_window;
+  builder.spec.test = named.test;
+  builder.takes_window = named.takes_window;
   if (named.transport.empty()) return;
-  draft.spec.transport = named.transport;
-  draft.names_transport = true;
+  builder.spec.transport = named.transport;
+  builder.names_transport = true;
 }
 
-void set_transport(Draft& draft, Value value) {
-  std::vector<std::string> names = names_of(draft.inventory.transports);
+void set_transport(SpecBuilder& builder, Value value) {
+  std::vector<std::string> names = names_of(builder.inventory.transports);
   names.emplace_back(kAutoTransport);
-  draft.spec.transport = names[parse_choice(value, names)];
-  draft.names_transport = true;
+  builder.spec.transport = names[parse_choice(value, names)];
+  builder.names_transport = true;
 }
 
-void set_backends(Draft& draft, Value value) {
-  const std::vector<std::string> names = names_of(draft.inventory.backends);
+void set_backends(SpecBuilder& builder, Value value) {
+  const std::vector<std::string> names = names_of(builder.inventory.backends);
   const auto set = [&](Side& side, Value text) {
     const std::vector<Value> parts = split(text, ':');
     if (parts.size() > 2) throw UsageError("write it as TYPE or TYPE:GPU");
@@ -61,20 +61,20 @@ void set_backends(Draft& draft, Value value) {
     if (parts.size() == 2) side.gpu = parse_bounded(parts[1], 0, 1023);
   };
   const auto [first, second] = for_each_side(value);
-  set(draft.spec.initiator, first);
-  set(draft.spec.target, second);
+  set(builder.spec.initiator, first);
+  set(builder.spec.target, second);
 }
 
-void set_memory(Draft& draft, Value value) {
+void set_memory(SpecBuilder& builder, Value value) {
   const std::vector<std::string> names = names_of(kMemoryTypes);
   const auto [first, second] = for_each_side(value);
-  draft.spec.initiator.memory = &kMemoryTypes.at(parse_choice(first, names));
-  draft.spec.target.memory = &kMemoryTypes.at(parse_choice(second, names));
+  builder.spec.initiator.memory = &kMemoryTypes.at(parse_choice(first, names));
+  builder.spec.target.memory = &kMemoryTypes.at(parse_choice(second, names));
 }
 
-void set_channel_policy(Draft& draft, Value value) {
+void set_channel_policy(SpecBuilder& builder, Value value) {
   const std::vector<Value> parts = split(value, ':');
-  Spec& spec = draft.spec;
+  Spec& spec = builder.spec;
   spec.channel_policy =
       static_cast<ChannelPolicy>(parse_choice(parts[0], {"single", "per-thread", "random"}));
   if (parts.size() > (spec.channel_policy == ChannelPolicy::random ? 2U : 1U)) {
@@ -83,32 +83,32 @@ void set_channel_policy(Draft& draft, Value value) {
   spec.channel_seed = parts.size() == 2 ? parse_count(parts[1]) : 0;
 }
 
-void set_size(Draft& draft, Value value) {
-  draft.spec.pieces = parse_pieces(value);
-  draft.sweep.clear();
-  draft.names_size = true;
+void set_size(SpecBuilder& builder, Value value) {
+  builder.spec.pieces = parse_pieces(value);
+  builder.sweep.clear();
+  builder.names_size = true;
 }
 
-void set_sizes(Draft& draft, Value value) {
-  draft.sweep = parse_sizes(value);
-  draft.names_size = true;
+void set_sizes(SpecBuilder& builder, Value value) {
+  builder.sweep = parse_sizes(value);
+  builder.names_size = true;
 }
 
-void set_type(Draft& draft, Value value) {
+void set_type(SpecBuilder& builder, Value value) {
   const std::size_t index =
       parse_choice(value, {"f32", "f32x2", "f32x3", "f32x4", "f64", "f64x2", "f64x3", "f64x4"});
-  draft.spec.type = {index >= 4, static_cast<std::uint32_t>(index % 4 + 1)};
+  builder.spec.type = {index >= 4, static_cast<std::uint32_t>(index % 4 + 1)};
 }
 
 // 0 stands for the test's own.
-void set_outstanding(Draft& draft, Value value) {
-  draft.outstanding = parse_bounded(value, 0, kMaxOutstanding);
-  if (draft.outstanding == 0) draft.outstanding.reset();
+void set_outstanding(SpecBuilder& builder, Value value) {
+  builder.outstanding = parse_bounded(value, 0, kMaxOutstanding);
+  if (builder.outstanding == 0) builder.outstanding.reset();
 }
 
-void set_layout(Draft& draft, Value value) {
+void set_layout(SpecBuilder& builder, Value value) {
   const std::vector<Value> parts = split(value, ',');
-  Tuning& tuning = draft.spec.tuning;
+  Tuning& tuning = builder.spec.tuning;
   const auto layout = parse_named<DataLayout>(parts[0], kLayoutNames);
   if (parts.size() > (is_uct(layout) ? 1U : 2U)) {
     throw UsageError("only contig and iov take a second layout, for the receiver");
@@ -117,42 +117,42 @@ void set_layout(Draft& draft, Value value) {
   tuning.receives_iov = parts.size() == 2 && parse_choice(parts[1], {"contig", "iov"}) == 1;
 }
 
-void set_thread_mode(Draft& draft, Value value) {
-  draft.spec.tuning.thread_mode = parse_named<ThreadMode>(value, kThreadModeNames);
+void set_thread_mode(SpecBuilder& builder, Value value) {
+  builder.spec.tuning.thread_mode = parse_named<ThreadMode>(value, kThreadModeNames);
 }
 
-void set_async_mode(Draft& draft, Value value) {
-  draft.spec.tuning.async_mode = parse_named<AsyncMode>(
+void set_async_mode(SpecBuilder& builder, Value value) {
+  builder.spec.tuning.async_mode = parse_named<AsyncMode>(
       lowercase(value) == "thread" ? "thread_spinlock" : value, kAsyncModeNames);
 }
 
-void refuse_mad(Draft& draft, Value /*value*/) {
-  draft.spec.refusal = "set-up over InfiniBand management datagrams (-K) is not supported";
+void refuse_mad(SpecBuilder& builder, Value /*value*/) {
+  builder.spec.refusal = "set-up over InfiniBand management datagrams (-K) is not supported";
 }
 
-void refuse_daemon(Draft& draft, Value /*value*/) {
-  draft.spec.refusal = "ucx_perftest's daemon (-g, -G) is not supported";
+void refuse_daemon(SpecBuilder& builder, Value /*value*/) {
+  builder.spec.refusal = "ucx_perftest's daemon (-g, -G) is not supported";
 }
 
-void set_threads(Draft& draft, Value value) {
+void set_threads(SpecBuilder& builder, Value value) {
   const std::vector<Value> parts = split(value, ':');
   if (parts.size() > 2) throw UsageError("write it as THREADS or THREADS:BLOCKS");
-  draft.spec.threads = parse_bounded(parts[0], 1, 1024);
-  draft.spec.blocks = parts.size() == 2 ? parse_bounded(parts[1], 1, 65535) : 1;
+  builder.spec.threads = parse_bounded(parts[0], 1, 1024);
+  builder.spec.blocks = parts.size() == 2 ? parse_bounded(parts[1], 1, 65535) : 1;
 }
 
-void set_iterations(Draft& draft, Value value) {
-  draft.spec.iterations = parse_count(value);
-  draft.spec.duration.reset();
+void set_iterations(SpecBuilder& builder, Value value) {
+  builder.spec.iterations = parse_count(value);
+  builder.spec.duration.reset();
 }
 
-void set_duration(Draft& draft, Value value) {
-  draft.spec.duration = parse_positive_time(value);
-  draft.spec.iterations.reset();
+void set_duration(SpecBuilder& builder, Value value) {
+  builder.spec.duration = parse_positive_time(value);
+  builder.spec.iterations.reset();
 }
 
-void set_verify(Draft& draft, Value value) {
-  draft.spec.verify = static_cast<Verify>(parse_choice(value, {"last", "all", "off"}));
+void set_verify(SpecBuilder& builder, Value value) {
+  builder.spec.verify = static_cast<Verify>(parse_choice(value, {"last", "all", "off"}));
 }
 
 void add_suite(RunOptions& run, Value value) {

@@ -48,13 +48,13 @@ constexpr auto kTests = std::to_array<TestInfo>({
   {"stream_lat", "", stream, kPingPong, 1, "latency of UCP's byte stream: half the round trip"},
   {"stream_bw", "", stream, kStream, 1, "bandwidth of UCP's byte stream"},
   {"hello", "", get, kSingly, 1, "each rank gets a number from the next, and shows it",
-   Work::hello, 1},
+   Work::hello, 1, Participants::ring},
   {"allgather", "", tag, kSingly, 1, "time for every rank to gather -s bytes from each",
-   Work::allgather, 1},
+   Work::allgather, 1, Participants::all},
   {"saxpy", "", put, kStream, 1, "memory bandwidth of y = a x + y, summed over ranks",
-   Work::saxpy, 1},
+   Work::saxpy, 1, Participants::all, false},
   {"fma_chains", "", put, kStream, 1, "rate of fused multiply-adds, summed over ranks",
-   Work::fma_chains, 1},
+   Work::fma_chains, 1, Participants::all, false},
 });
 // clang-format on
 

@@ -22,6 +22,13 @@ enum class Work : std::uint8_t {
   fma_chains
 };
 
+// The ranks that run a test together.
+enum class Participants : std::uint8_t {
+  pair,  // two, chosen by the row's Pairing
+  ring,  // each with the next, one pair after another, as one result
+  all
+};
+
 struct TestInfo {
   std::string_view name;
   std::string_view aliases;  // further names, separated by spaces
@@ -31,6 +38,8 @@ struct TestInfo {
   std::string_view summary;
   Work work = Work::transfer;
   int ranks_needed = 2;
+  Participants participants = Participants::pair;
+  bool has_transport = true;  // false if the ranks compute, and move nothing between them
 
   bool computes() const { return work == Work::saxpy || work == Work::fma_chains; }
   bool is_collective() const { return computes() || work == Work::allgather; }

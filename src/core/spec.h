@@ -55,8 +55,8 @@ struct ElementType {
 };
 
 // Which ranks a test between two runs on.
-enum class Spread : std::uint8_t {
-  ends,        // the first and the last
+enum class Pairing : std::uint8_t {
+  first_last,  // the first and the last
   itself,      // two threads of the first
   multi_pair,  // rank i and rank i + N/2, all at once
   all_pairs
@@ -88,7 +88,7 @@ struct Spec {
   std::string refusal;              // why the row cannot run anywhere; empty if it can
   const TestInfo* test = nullptr;
   Pattern pattern = Pattern::stream;
-  Spread spread = Spread::ends;
+  Pairing pairing = Pairing::first_last;
   bool bidir = false;
   std::string transport = "ucp";  // empty for a test that moves nothing between ranks
   Side initiator;
@@ -140,7 +140,7 @@ struct Spec {
 
 // A row as text: the long names of its options, with their values. A peer makes its own Spec from
 // this, and so validates it like any other input.
-struct Recipe {
+struct RowOptions {
   std::string name;
   std::vector<std::pair<std::string, std::string>> options;
 };

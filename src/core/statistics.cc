@@ -16,55 +16,56 @@ double student_t(std::uint64_t degrees) {
 
 }  // namespace
 
-Batch sum_of(std::span<const Batch> batches) {
-  Batch sum;
-  for (const Batch& batch : batches) {
-    sum.iterations += batch.iterations;
-    sum.time += batch.time;
+Segment sum_of(std::span<const Segment> segments) {
+  Segment sum;
+  for (const Segment& segment : segments) {
+    sum.iterations += segment.iterations;
+    sum.time += segment.time;
   }
   return sum;
 }
 
 // The pace is a ratio of two sums, so each batch deviates by its time less its due.
-std::optional<double> margin_of(std::span<const Batch> batches) {
-  const Batch sum = sum_of(batches);
-  if (batches.size() < 2 || sum.iterations == 0 || sum.time.count() <= 0) return std::nullopt;
+std::optional<double> margin_of(std::span<const Segment> segments) {
+  const Segment sum = sum_of(segments);
+  if (segments.size() < 2 || sum.iterations == 0 || sum.time.count() <= 0) return std::nullopt;
   double squares = 0;
-  for (const Batch& batch : batches) {
-    const double deviation = batch.time / sum.time - static_cast<double>(batch.iterations) /
-                                                         static_cast<double>(sum.iterations);
+  for (const Segment& segment : segments) {
+    const double deviation = segment.time / sum.time - static_cast<double>(segment.iterations) /
+                                                           static_cast<double>(sum.iterations);
     squares += deviation * deviation;
   }
-  const auto count = static_cast<double>(batches.size());
-  return student_t(batches.size() - 1) * std::sqrt(squares * count / (count - 1));
+  const auto count = static_cast<double>(segments.size());
+  return student_t(segments.size() - 1) * std::sqrt(squares * count / (count - 1));
 }
 
-void Batches::add(Batch batch) {
+void Segments::add(Segment segment) {
   constexpr std::size_t kMostKept = 512;
-  if (batch.iterations == 0) return;
-  if (batches_.size() == kMostKept) batches_ = joined(kMostKept / 2);
-  batches_.push_back(batch);
+  if (segment.iterations == 0) return;
+  if (segments_.size() == kMostKept) segments_ = joined(kMostKept / 2);
+  segments_.push_back(segment);
   ++count_;
 }
 
-std::optional<double> Batches::margin() const {
+std::optional<double> Segments::margin() const {
   constexpr std::size_t kFewest = 3;
   constexpr std::size_t kMost = 8;
-  const std::vector<Batch> few = joined(kMost);
+  const std::vector<Segment> few = joined(kMost);
   return few.size() < kFewest ? std::nullopt : margin_of(few);
 }
 
 // Each batch goes to the part of the run in which its middle lies.
-std::vector<Batch> Batches::joined(std::size_t most) const {
-  const double share = static_cast<double>(sum_of(batches_).iterations) / static_cast<double>(most);
-  std::vector<Batch> parts;
+std::vector<Segment> Segments::joined(std::size_t most) const {
+  const double share =
+      static_cast<double>(sum_of(segments_).iterations) / static_cast<double>(most);
+  std::vector<Segment> parts;
   double before = 0;
   double previous_part = -1;
-  for (const Batch& batch : batches_) {
-    const auto iterations = static_cast<double>(batch.iterations);
+  for (const Segment& segment : segments_) {
+    const auto iterations = static_cast<double>(segment.iterations);
     const double part = std::floor((before + iterations / 2) / share);
     if (part != previous_part) parts.emplace_back();
-    parts.back() = sum_of(std::array{parts.back(), batch});
+    parts.back() = sum_of(std::array{parts.back(), segment});
     previous_part = part;
     before += iterations;
   }

@@ -10,24 +10,24 @@
 
 namespace perftest {
 
-struct Batch {
+struct Segment {
   std::uint64_t iterations = 0;
   Seconds time{};
 };
 
-Batch sum_of(std::span<const Batch> batches);
+Segment sum_of(std::span<const Segment> segments);
 
 // The 95% confidence interval of the time that an iteration takes is its estimate times and
 // divided by exp(margin). The batches are taken to be independent. Nothing for too few.
-std::optional<double> margin_of(std::span<const Batch> batches);
+std::optional<double> margin_of(std::span<const Segment> segments);
 
 // A row whose margin is wider is noted `unstable`.
 inline constexpr double kUnstableMargin = 0.05;
 
 // Consecutive batches of one run, in bounded memory.
-class Batches {
+class Segments {
  public:
-  void add(Batch batch);
+  void add(Segment segment);
 
   std::uint64_t count() const { return count_; }
 
@@ -35,9 +35,9 @@ class Batches {
   std::optional<double> margin() const;
 
  private:
-  std::vector<Batch> joined(std::size_t most) const;
+  std::vector<Segment> joined(std::size_t most) const;
 
-  std::vector<Batch> batches_;
+  std::vector<Segment> segments_;
   std::uint64_t count_ = 0;
 };
 

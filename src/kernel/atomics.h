@@ -46,7 +46,7 @@ PERF_FN Status fetch_atomics(S& sender) {
     return Status::ok;
   };
   PERF_TRY(requests.make_room());
-  PERF_TRY(timed_loop<Loop::full>(sender, step));
+  PERF_TRY(timed_loop<Loop::with_bidir>(sender, step));
   sender.note(sender.report.completed, checked - job.stretch.first);
   return Status::ok;
 }

@@ -63,7 +63,7 @@ PERF_FN Status push_checked(S& sender) {
     }
     return Status::ok;
   };
-  PERF_TRY(timed_loop<Loop::lean>(sender, step));
+  PERF_TRY(timed_loop<Loop::without_bidir>(sender, step));
   sender.note(sender.report.completed, credit - job.stretch.first);
   return Status::ok;
 }
@@ -103,7 +103,7 @@ PERF_FN Status fetch_checked(S& sender) {
     return Status::ok;
   };
   PERF_TRY(requests.make_room());
-  PERF_TRY(timed_loop<Loop::full>(sender, step));
+  PERF_TRY(timed_loop<Loop::with_bidir>(sender, step));
   sender.note(sender.report.completed, checker.checked());
   return Status::ok;
 }

@@ -92,7 +92,7 @@ struct alignas(64) Operands {
 };
 
 // The first sender's clock at even steps through a stretch, which cut it into batches.
-struct Marks {
+struct TimeMarks {
   static constexpr std::uint64_t kMost = 32;
   struct Mark {
     std::uint64_t iterations;
@@ -153,7 +153,7 @@ struct Job {
   const std::uint64_t* stop = nullptr;  // the host sets it
   std::uint64_t* arrivals = nullptr;    // of senders at the start of each stretch
   Report* reports = nullptr;            // one for each sender
-  Marks* marks = nullptr;
+  TimeMarks* marks = nullptr;
   Operands* operands = nullptr;     // `outstanding` for each sender of atomics
   Histogram* histograms = nullptr;  // of a rank that initiates; sender i uses i mod histogram_count
   std::uint32_t histogram_count = 0;

@@ -23,7 +23,7 @@ PERF_FN Status one_at_a_time(S& sender) {
     ++completed;
     return Status::ok;
   };
-  PERF_TRY(timed_loop<Loop::lean>(sender, step));
+  PERF_TRY(timed_loop<Loop::without_bidir>(sender, step));
   sender.note(sender.report.completed, completed);
   return Status::ok;
 }

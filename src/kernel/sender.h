@@ -221,10 +221,10 @@ class Sender {
     return check_stop();
   }
 
-  // Leaves one of the Marks, if another is due. `iterations` is less than the stretch has.
+  // Leaves one of the TimeMarks, if another is due. `iterations` is less than the stretch has.
   PERF_FN void mark(std::uint64_t iterations, std::uint64_t now) {
     if (PERF_LIKELY(iterations < next_mark_)) return;
-    const std::uint64_t step = job.stretch.count / Marks::kMost + 1;
+    const std::uint64_t step = job.stretch.count / TimeMarks::kMost + 1;
     const std::uint64_t number = iterations / step;
     if (number > 0 && group.leads()) job.marks->marks[number] = {iterations, now};
     next_mark_ = (number + 1) * step;
@@ -251,7 +251,7 @@ class Sender {
     note(report.stop_wall, stop.wall);
     if (index_ == 0 && group.leads()) {
       job.marks->marks[0] = {0, start.ticks};
-      job.marks->marks[Marks::kMost] = {job.stretch.count, stop.ticks};
+      job.marks->marks[TimeMarks::kMost] = {job.stretch.count, stop.ticks};
     }
   }
 

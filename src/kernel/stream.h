@@ -38,9 +38,9 @@ PERF_FN Status stream(S& sender) {
       }
       return Status::ok;
     };
-    PERF_TRY(timed_loop<Loop::full>(sender, step, repeat));
+    PERF_TRY(timed_loop<Loop::with_bidir>(sender, step, repeat));
   } else {
-    PERF_TRY(timed_loop<Loop::full>(sender, step));
+    PERF_TRY(timed_loop<Loop::with_bidir>(sender, step));
   }
   sender.note(sender.report.completed, requests.retired());
   return Status::ok;

@@ -28,7 +28,7 @@ struct OneByOne {
 
 // A lean loop takes less time to compile. It leaves out --bidir, and keeps two branches in each
 // iteration, which suits those whose iterations wait for the peer anyway.
-enum class Loop : std::uint8_t { lean, full };
+enum class Loop : std::uint8_t { without_bidir, with_bidir };
 
 // A CPU gets a copy of the step for each case, which leaves no branch in its loop. A GPU has no
 // registers to spare for that.
@@ -36,7 +36,7 @@ template <Loop kLoop, class S, class Step, class Repeat>
 PERF_FN Status take_steps(S& sender, Step& step, Repeat& repeat, Cursor& cursor,
                           std::uint32_t count, bool ends) {
   const bool advances = sender.varies_messages();
-  if constexpr (kLoop == Loop::full && !S::kOnGpu) {
+  if constexpr (kLoop == Loop::with_bidir && !S::kOnGpu) {
     if (ends) return step(cursor, true);
     if (!advances) return repeat(step, cursor, count);
   }
@@ -53,14 +53,14 @@ PERF_FN Status take_steps(S& sender, Step& step, Repeat& repeat, Cursor& cursor,
 template <Loop kLoop, class S, class Step, class Repeat = OneByOne>
 PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}) {
   const Job& job = sender.job;
-  if (kLoop == Loop::lean && job.bidir) return Status::unsupported;
+  if (kLoop == Loop::without_bidir && job.bidir) return Status::unsupported;
   Cursor cursor(sender.slice, sender.varies_messages() ? job.stretch.first : 0);
   std::uint64_t& sample_iterations = sender.sample_iterations;
 
   const auto start = sender.stamp();
   // Under --bidir the initiator's clock spans the work of both ranks.
   const bool initiates = job.role == Role::initiator;
-  if (kLoop == Loop::full && job.bidir)
+  if (kLoop == Loop::with_bidir && job.bidir)
     PERF_TRY(initiates ? sender.tell(Signal::credit) : sender.hear(Signal::credit, job.yields));
   std::uint64_t previous = start.ticks;
   for (std::uint64_t done = 0;;) {
@@ -87,7 +87,7 @@ PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}) {
     sender.mark(done, now);
     PERF_TRY(sender.checkpoint(done, now));
   }
-  if (kLoop == Loop::full && job.bidir)
+  if (kLoop == Loop::with_bidir && job.bidir)
     PERF_TRY(initiates ? sender.hear(Signal::data, job.yields) : sender.tell(Signal::data));
   const auto stop = sender.stamp();
   sender.record(stop.ticks - previous, 1);

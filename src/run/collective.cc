@@ -11,7 +11,7 @@
 #include "run/placement.h"
 #include "run/pooling.h"
 #include "run/share.h"
-#include "survey/arrays.h"
+#include "workload/compute/arrays.h"
 
 namespace perftest::run {
 
@@ -51,7 +51,8 @@ void Collective::set_up() {
   run_errand(
       [this] { equipment_ = equip(result.spec, part.role, context, crew_.hosts().front()); });
   cpus_ = threads_of(result.spec, part);
-  const backend::MakeWorkload make = agree_on_share(result.spec, context, part, equipment_, crew_);
+  const device::MakeThreadedWork make =
+      agree_on_share(result.spec, context, part, equipment_, crew_);
   rule.emplace(result.spec, /*has_company=*/true);
 
   run_errand([this, make, share = make_share(result.spec, context, part, equipment_, crew_)] {
@@ -59,14 +60,14 @@ void Collective::set_up() {
     const host::ScopedBinding binding(context.topology, cpus_);
     workload_ = make(share);
   });
-  std::vector<backend::Address> addresses;
+  std::vector<device::Address> addresses;
   for (const nlohmann::json& each :
        crew_.broadcast("addresses", crew_.gather("address", encode(workload_->address())))) {
     addresses.push_back(decode_address(each));
   }
   run_errand([this, addresses = std::move(addresses)] { workload_->connect(addresses); });
 
-  team_.emplace(static_cast<std::uint32_t>(cpus_.size()));
+  pool_.emplace(static_cast<std::uint32_t>(cpus_.size()));
   on_each_thread([this](std::uint32_t thread) {
     context.topology.bind_this_thread({&cpus_[thread], 1});
   });
@@ -123,7 +124,7 @@ void Collective::gather_results() {
   if (part.berth.crowded || own.cpus.front().size() < cpus_.size())
     own.notes.insert(Note::oversubscribed);
   if (spec.test->work == Work::saxpy &&
-      survey::arrays_of(spec) * spec.size_bytes <= cache_bytes(context, equipment_, cpus_)) {
+      workload::arrays_of(spec) * spec.size_bytes <= cache_bytes(context, equipment_, cpus_)) {
     own.notes.insert(Note::cache_resident);
   }
   if (const auto samples = workload_->samples()) {
@@ -183,15 +184,15 @@ void Collective::run_errand(std::function<void()> work) {
       std::move(work), [this](bool moved) { pulse(moved); }, grace());
 }
 
-void Collective::on_each_thread(backend::Team::Task task) {
+void Collective::on_each_thread(host::ThreadPool::Task task) {
   last_moved_ = last_pulse_ = steady_clock::now();
-  team_.value().start(std::move(task));
+  pool_.value().start(std::move(task));
   const auto period = std::min<std::chrono::nanoseconds>(result.spec.timeout / 8, 100ms);
-  for (std::uint64_t seen = activity_; !team_.value().wait(period);) {
+  for (std::uint64_t seen = activity_; !pool_.value().wait(period);) {
     const std::uint64_t before = std::exchange(seen, activity_);
     pulse(seen != before);
   }
-  team_.value().await_idle(4s);
+  pool_.value().await_idle(4s);
 }
 
 // A rank that has stopped is found silent before its stillness here counts.
@@ -210,7 +211,7 @@ void Collective::pulse(bool moved) {
 
 void Collective::rest(std::chrono::nanoseconds patience) {
   stopping_ = true;
-  team_stuck_ = team_stuck_ || (team_ && !team_->await_idle(patience));
+  team_stuck_ = team_stuck_ || (pool_ && !pool_->await_idle(patience));
 }
 
 }  // namespace perftest::run

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <memory>
 
-#include "backend/team.h"
-#include "backend/workload.h"
+#include "device/threaded_work.h"
+#include "host/thread_pool.h"
 #include "run/attempt.h"
 #include "run/crew.h"
 #include "run/equipment.h"
@@ -31,7 +31,7 @@ class Collective final : public Attempt {
   void gather_results();
 
   void run_errand(std::function<void()> work);
-  void on_each_thread(backend::Team::Task task);
+  void on_each_thread(host::ThreadPool::Task task);
   void pulse(bool moved);
   void rest(std::chrono::nanoseconds patience);
 
@@ -39,17 +39,17 @@ class Collective final : public Attempt {
   Crew& crew_;
   Equipment equipment_;
   std::vector<unsigned> cpus_;  // one for each thread
-  std::unique_ptr<backend::Workload> workload_;
-  backend::GoOn go_on_;
+  std::unique_ptr<device::ThreadedWork> workload_;
+  device::GoOn go_on_;
   std::atomic<std::uint64_t> activity_{0};
   std::atomic<bool> stopping_{false};
   std::chrono::steady_clock::time_point last_moved_;
   std::chrono::steady_clock::time_point last_pulse_;
   bool team_stuck_ = false;
-  std::optional<backend::Team> team_;
+  std::optional<host::ThreadPool> pool_;
 
   Figures figures_;  // with this rank's own time
-  Batches stretches_;
+  Segments stretches_;
   std::vector<Result> shares_;  // by rank
 };
 

@@ -4,15 +4,15 @@
 #include <functional>
 #include <optional>
 
-#include "backend/registry.h"
 #include "core/progress.h"
 #include "core/result.h"
+#include "device/registry.h"
 #include "host/topology.h"
 
 namespace perftest::run {
 
 struct Context {
-  const backend::Registry& registry;
+  const device::Registry& registry;
   const host::Topology& topology;
   HostInfo self;
   bool peer_is_thread = false;

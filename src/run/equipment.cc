@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::uint32_t kMostHostSenders = 1024;
 
-gpu::Runtime& runtime_of(const Side& side, const backend::Registry& registry) {
+gpu::Runtime& runtime_of(const Side& side, const device::Registry& registry) {
   try {
     const auto source = registry.gpus.find(side.gpu_backend());
     if (source == registry.gpus.end()) throw Unavailable("this build does not know it");

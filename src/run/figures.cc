@@ -7,7 +7,7 @@
 
 namespace perftest::run {
 
-void require_count(const backend::StretchOutcome& outcome, std::uint64_t count) {
+void require_count(const device::StretchOutcome& outcome, std::uint64_t count) {
   for (const std::uint64_t completed : outcome.completed) {
     if (completed != count) {
       throw std::runtime_error(
@@ -29,7 +29,7 @@ void add_totals(Figures& sum, const Figures& more) {
   sum.distribution.pool(more.distribution);
 }
 
-void add_stretch(Figures& figures, const Spec& spec, const backend::StretchOutcome& outcome) {
+void add_stretch(Figures& figures, const Spec& spec, const device::StretchOutcome& outcome) {
   const std::uint64_t directions = spec.pattern == Pattern::ping_pong || spec.bidir ? 2 : 1;
   const std::uint64_t by_all =
       *std::min_element(outcome.completed.begin(), outcome.completed.end());
@@ -42,7 +42,7 @@ void add_stretch(Figures& figures, const Spec& spec, const backend::StretchOutco
   figures.time += outcome.time;
 }
 
-Distribution distribution_of(const backend::Samples& samples, LatencyKind kind) {
+Distribution distribution_of(const device::Samples& samples, LatencyKind kind) {
   using kernel::Histogram;
   const Histogram& histogram = *samples.histogram;
   const double tick_s = samples.tick.count() / (kind == LatencyKind::half_round_trip ? 2 : 1);

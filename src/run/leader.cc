@@ -22,37 +22,37 @@ Berth whole(const HostInfo& host) {
 Leader::Leader(Session& session, bool pools, bool traced)
     : session_(session), pools_(pools), traced_(traced) {}
 
-std::vector<Result> Leader::run(const Spec& spec, const Recipe& recipe) {
+std::vector<Result> Leader::run(const Spec& spec, const RowOptions& recipe) {
   if (std::string reason = spec.refusal.empty() ? rank_count_fault(spec) : spec.refusal;
       !reason.empty()) {
     return {{spec, RowStatus::skipped, std::move(reason)}};
   }
   const Row row{spec, recipe};
   if (spec.test->is_collective()) return {run_together(row)};
-  if (ranks() == 1 || spec.spread == Spread::itself) return {run_alone(row)};
+  if (ranks() == 1 || spec.pairing == Pairing::itself) return {run_alone(row)};
   if (spec.test->work == Work::hello) return {run_ring(row)};
-  if (spec.spread == Spread::all_pairs) return run_all_pairs(row);
-  if (spec.spread == Spread::multi_pair) return {pool_pairs(run_round(row, halves(ranks())))};
+  if (spec.pairing == Pairing::all_pairs) return run_all_pairs(row);
+  if (spec.pairing == Pairing::multi_pair) return {pool_pairs(run_round(row, halves(ranks())))};
   return run_round(row, {{0, ranks() - 1}});
 }
 
 // Empty if the number suits the row.
 std::string Leader::rank_count_fault(const Spec& spec) const {
-  if (spec.spread == Spread::itself) return {};
-  if (ranks() < (spec.spread == Spread::ends ? spec.test->ranks_needed : 2)) {
+  if (spec.pairing == Pairing::itself) return {};
+  if (ranks() < (spec.pairing == Pairing::first_last ? spec.test->ranks_needed : 2)) {
     const bool launched = spec.transport == "mpi" || spec.transport == "shmem";
     return fmt::format("{} needs 2 ranks and has 1; use `{} -np 2 perftest ...`{}", spec.test->name,
                        spec.transport == "shmem" ? "oshrun" : "mpirun",
                        launched ? "" : ", or --pair");
   }
-  if (spec.spread == Spread::multi_pair && ranks() % 2 != 0) {
+  if (spec.pairing == Pairing::multi_pair && ranks() % 2 != 0) {
     return fmt::format("--multi-pair needs an even number of ranks and has {}", ranks());
   }
   return {};
 }
 
 Part Leader::part_of(const Row& row, Berth berth) const {
-  const bool pooled = row.spec.spread == Spread::multi_pair || row.spec.test->work == Work::hello;
+  const bool pooled = row.spec.pairing == Pairing::multi_pair || row.spec.test->work == Work::hello;
   return {row.recipe, std::move(berth), std::nullopt, Role::initiator, pools_ || pooled, traced_};
 }
 

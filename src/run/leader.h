@@ -18,7 +18,7 @@ class Leader {
   Leader(Session& session, bool pools, bool traced);
 
   // Returns however the row goes: one result, or under --all-pairs one for each ordered pair.
-  std::vector<Result> run(const Spec& spec, const Recipe& recipe);
+  std::vector<Result> run(const Spec& spec, const RowOptions& recipe);
 
   // Tells all ranks to exit. If one is lost by now, that changes no result.
   void dismiss(ExitCode code);
@@ -29,7 +29,7 @@ class Leader {
  private:
   struct Row {
     const Spec& spec;
-    const Recipe& recipe;
+    const RowOptions& recipe;
   };
 
   int ranks() const { return static_cast<int>(session_.hosts().size()); }

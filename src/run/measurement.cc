@@ -12,12 +12,12 @@ namespace perftest::run {
 using std::chrono::steady_clock;
 
 Measurement::Measurement(const Spec& spec, Context its_context, Part its_part, Links& links,
-                         int peer, Crew* crew, backend::Keepsake* keepsake)
+                         int peer, Crew* crew, device::ConnectionCache* cache)
     : Attempt(spec, std::move(its_context), std::move(its_part)),
       links_(links),
       link_(links.to(peer)),
       crew_(crew),
-      keepsake_(keepsake) {
+      cache_(cache) {
   link_.set_timeout(spec.timeout);
   const int own = context.self.rank;
   const int other = part.peer.value().rank;
@@ -44,7 +44,7 @@ Ending Measurement::settle(const Ending& own) {
 }
 
 void Measurement::tear_down(bool rank_lost) {
-  if (keepsake_ != nullptr && result.status != RowStatus::ok && engine_) *keepsake_ = {};
+  if (cache_ != nullptr && result.status != RowStatus::ok && engine_) *cache_ = {};
   if (!engine_) return;
   const auto close = [this] { engine_.reset(); };
   if (!rank_lost) {
@@ -80,13 +80,13 @@ void Measurement::set_up() {
   rule.emplace(result.spec, /*has_company=*/crew_ != nullptr);
 
   run_errand(
-      [this] { engine_ = preparation_->make_engine([this] { errands.keep_alive(); }, keepsake_); });
+      [this] { engine_ = preparation_->make_engine([this] { errands.keep_alive(); }, cache_); });
   engine_->start_fill();
   finish_task();
   engine_->start_reset();
   finish_task();
 
-  backend::Connection& connection = engine_->connection();
+  device::Connection& connection = engine_->connection();
   run_errand([this, &connection,
               peer = decode_address(link_.exchange("address", encode(connection.address())))] {
     preparation_->make_current();
@@ -113,7 +113,7 @@ void Measurement::follow_phase() {
 
 void Measurement::run_stretch(const StretchPlan& plan) {
   const kernel::Stretch stretch{++stretches_, phase_iterations, plan.count, plan.last};
-  const bool in_step = result.spec.spread == Spread::multi_pair;
+  const bool in_step = result.spec.pairing == Pairing::multi_pair;
   if (in_step && initiates()) {
     link_.receive("started");
     crew_->start_together();
@@ -132,14 +132,14 @@ void Measurement::run_stretch(const StretchPlan& plan) {
 }
 
 void Measurement::account_for(const StretchPlan& plan) {
-  backend::StretchOutcome outcome = engine_->take_outcome();
+  device::StretchOutcome outcome = engine_->take_outcome();
   require_count(outcome, plan.count);
   if (crew_ != nullptr) outcome.time = crew_->common_span(outcome.end, outcome.time);
   rule.value().record(plan, outcome.time);
   if (timeline.phase() != Phase::timed) return show_progress();
 
   add_stretch(figures_, result.spec, outcome);
-  for (const Batch& batch : outcome.batches) within_stretches_.add(batch);
+  for (const Segment& segment : outcome.segments) within_stretches_.add(segment);
   if (figures_.time < next_interim_ || plan.last || !context.progress) return show_progress();
   next_interim_ = figures_.time + Seconds(0.95);
   Figures so_far = figures_;

@@ -16,7 +16,7 @@ class Measurement final : public Attempt {
   // Under --multi-pair the initiators are a `crew`, whose leader plans for all and whose figures
   // take the time that they took together. `keepsake` may be null.
   Measurement(const Spec& spec, Context its_context, Part its_part, Links& links, int peer,
-              Crew* crew, backend::Keepsake* keepsake);
+              Crew* crew, device::ConnectionCache* cache);
 
   bool stuck() const override {
     return Attempt::stuck() || left_behind_ || (engine_ && engine_->stuck());
@@ -46,13 +46,13 @@ class Measurement final : public Attempt {
   Links& links_;
   Link& link_;
   Crew* crew_;
-  backend::Keepsake* keepsake_;
+  device::ConnectionCache* cache_;
   std::optional<Preparation> preparation_;
-  backend::OwnedEngine engine_;
+  workload::OwnedEngine engine_;
   bool left_behind_ = false;
 
   Figures figures_;
-  Batches within_stretches_;
+  Segments within_stretches_;
   std::uint64_t stretches_ = 0;
   std::uint64_t seen_activity_ = 0;
   Seconds next_interim_{1};

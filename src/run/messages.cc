@@ -12,7 +12,7 @@ namespace perftest {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostInfo, rank, name, cpu_model, cpus, cores, last_cache_bytes,
                                    machine_id, memory_domain_id, libraries, environment)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuInfo, rank, index, name, bus_id, runtime)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, name, options)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RowOptions, name, options)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Greeting, rank, from, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TraceSpan, rank, name, start_ns, length_ns, iterations)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Distribution, values, samples, sum_s, min_s, max_s)
@@ -91,7 +91,7 @@ Order decode_order(const json& body) {
     return ExitCode::failure;
   }
   const auto [recipe, berth, peer, initiates, pools, traced] =
-      read<std::tuple<Recipe, Berth, json, bool, bool, bool>>(body);
+      read<std::tuple<RowOptions, Berth, json, bool, bool, bool>>(body);
   require(!berth.cpus.empty() && berth.cores <= berth.cpus.size() && berth.neighbours > 0 &&
           berth.neighbours <= kMostCpus);
   return Part{recipe,
@@ -157,7 +157,7 @@ std::vector<std::string> decode_names(const json& body) {
 }
 
 // JSON strings hold text only, so each part goes as a list of bytes.
-json encode(const backend::Address& address) {
+json encode(const device::Address& address) {
   json body = json::array();
   for (const std::string& part : address) {
     body.push_back(std::vector<std::uint8_t>(part.begin(), part.end()));
@@ -165,8 +165,8 @@ json encode(const backend::Address& address) {
   return body;
 }
 
-backend::Address decode_address(const json& body) {
-  backend::Address address;
+device::Address decode_address(const json& body) {
+  device::Address address;
   for (const auto& part : read<std::vector<std::vector<std::uint8_t>>>(body)) {
     address.emplace_back(part.begin(), part.end());
   }

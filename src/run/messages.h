@@ -5,7 +5,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 
-#include "backend/connection.h"
+#include "device/connection.h"
 #include "run/attempt.h"
 #include "run/order.h"
 #include "run/stop_rule.h"
@@ -36,8 +36,8 @@ Offer decode_offer(const nlohmann::json& body);
 
 std::vector<std::string> decode_names(const nlohmann::json& body);
 
-nlohmann::json encode(const backend::Address& address);
-backend::Address decode_address(const nlohmann::json& body);
+nlohmann::json encode(const device::Address& address);
+device::Address decode_address(const nlohmann::json& body);
 
 // No plan ends the phase.
 nlohmann::json encode(const std::optional<StretchPlan>& plan);

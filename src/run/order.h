@@ -20,7 +20,7 @@ struct Berth {
 
 // One rank's part in a row.
 struct Part {
-  Recipe recipe;
+  RowOptions recipe;
   Berth berth;
   std::optional<HostInfo> peer{};  // with its berth's CPUs; none if all ranks work together
   Role role = Role::initiator;

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "run/figures.h"
-#include "survey/arrays.h"
+#include "workload/compute/arrays.h"
 
 namespace perftest::run {
 namespace {
@@ -59,7 +59,7 @@ Result pool_ranks(std::span<const Result> shares, const std::vector<HostInfo>& h
   const std::uint64_t bytes = spec.test->work == Work::saxpy       ? 3 * spec.size_bytes
                               : spec.test->work == Work::allgather ? spec.size_bytes
                                                                    : 0;
-  const auto work = static_cast<double>(bytes > 0 ? bytes : survey::iteration_flops(spec));
+  const auto work = static_cast<double>(bytes > 0 ? bytes : workload::iteration_flops(spec));
   AcrossRanks across;
   for (const Result& share : shares) {
     const Figures& own = share.figures.value();
@@ -89,7 +89,7 @@ Result pool_pairs(std::span<const Result> pairs) {
   }
 
   Figures& figures = pooled.figures.value();
-  const bool at_once = pooled.spec.spread == Spread::multi_pair;
+  const bool at_once = pooled.spec.pairing == Pairing::multi_pair;
   for (const Result& pair : pairs.subspan(1)) {
     add_totals(figures, pair.figures.value());
     if (!at_once) figures.time += pair.figures.value().time;
@@ -116,7 +116,7 @@ void Rounds::add(Result round) {
   }
 
   const Figures& more = round.figures.value();
-  batches_.push_back({more.iterations, more.time});
+  segments_.push_back({more.iterations, more.time});
   if (first) {
     sum_ = std::move(round);
     return;
@@ -142,11 +142,11 @@ void Rounds::add(Result round) {
 }
 
 Result Rounds::finish() {
-  if (sum_.figures && batches_.size() > 1) {
+  if (sum_.figures && segments_.size() > 1) {
     Figures& figures = *sum_.figures;
-    sum_.rounds = static_cast<std::uint32_t>(batches_.size());
+    sum_.rounds = static_cast<std::uint32_t>(segments_.size());
     figures.latency = summarise(figures.distribution, sum_.spec);
-    figures.margin = margin_of(batches_);
+    figures.margin = margin_of(segments_);
     sum_.notes.erase(Note::unstable);
     if (figures.margin > kUnstableMargin) sum_.notes.insert(Note::unstable);
   }

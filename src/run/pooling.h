@@ -23,14 +23,14 @@ class Rounds {
   void add(Result round);
 
   // False once a round has not been ok.
-  bool wants_more() const { return batches_.size() == added_; }
+  bool wants_more() const { return segments_.size() == added_; }
 
   // The interval is now that of the mean of the rounds.
   Result finish();
 
  private:
   Result sum_;
-  std::vector<Batch> batches_;
+  std::vector<Segment> segments_;
   std::size_t added_ = 0;
 };
 

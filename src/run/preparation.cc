@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "backend/jobs.h"
 #include "core/errors.h"
+#include "device/jobs.h"
 #include "host/memory.h"
 #include "kernel/request_manager.h"
 #include "run/link.h"
@@ -45,7 +45,7 @@ Preparation::Preparation(Spec& spec, const Context& context, const Part& part, E
   link.exchange("prepared");
 }
 
-const backend::Route& Preparation::agree_on_route(Spec& spec, Link& link) {
+const device::Route& Preparation::agree_on_route(Spec& spec, Link& link) {
   const Offer peers =
       decode_offer(link.exchange("offer", encode(Offer{equipment_.senders, equipment_.gpu})));
   if (peers.senders != equipment_.senders) {
@@ -65,7 +65,7 @@ const backend::Route& Preparation::agree_on_route(Spec& spec, Link& link) {
   if (chosen == first.end())
     throw Unavailable("the two ranks have no transport in common; see --list");
 
-  const backend::Route& route = *find_route(context_.registry, *chosen, spec, role_);
+  const device::Route& route = *find_route(context_.registry, *chosen, spec, role_);
   adopt(spec, route);
   return route;
 }
@@ -85,13 +85,13 @@ Demand Preparation::demand_of(Role role) const {
 bool Preparation::helper_rests(Role role) const {
   const bool has_part =
       spec_.initiates(role) || spec_.pattern == Pattern::ping_pong || spec_.verify == Verify::all;
-  return route_.has_helper && !has_part && needs().stays_in_shared_memory();
+  return route_.has_helper && !has_part && config().stays_in_shared_memory();
 }
 
 void Preparation::require_memory() const {
   const bool on_host = in_host_memory(spec_.side(role_));
   std::uint64_t needed = layout_.region_bytes(role_);
-  const Role peers_role = backend::other(role_);
+  const Role peers_role = device::other(role_);
   const bool same_pool = on_one_machine() && on_host == in_host_memory(spec_.side(peers_role)) &&
                          (on_host || (peers_gpu_ && peers_gpu_->bus_id == equipment_.gpu->bus_id));
   if (same_pool) {
@@ -109,79 +109,79 @@ void Preparation::require_memory() const {
 }
 
 // All but what follows from the placement, which in turn depends on these.
-backend::Needs Preparation::needs() const {
+device::ConnectionConfig Preparation::config() const {
   const Side& side = spec_.side(role_);
   const std::uint32_t fc_window = spec_.fc_window.value();
   const bool piecewise = is_in(spec_.command(), kPiecewise);
 
-  backend::Needs needs;
-  needs.command = spec_.command();
-  needs.pattern = spec_.pattern;
-  needs.role = role_;
-  needs.outstanding = spec_.outstanding;
-  needs.tuning = spec_.tuning;
-  needs.global = spec_.global;
-  needs.split = spec_.split && spec_.size_bytes % spec_.senders != 0;
-  needs.lengths = spec_.pieces;
-  needs.starts = piece_starts(spec_, End::source);
-  needs.landings = piece_starts(spec_, End::destination);
-  needs.local_bytes = layout_.region_bytes(role_);
-  needs.remote_bytes = layout_.region_bytes(backend::other(role_));
-  needs.signal_bytes = layout_.signal_bytes();
-  needs.remote_sender_bytes = layout_.sender_bytes(backend::other(role_));
-  needs.senders = spec_.senders;
-  needs.sender_requests = kernel::request_count(backend::window_of(spec_, role_), fc_window);
+  device::ConnectionConfig config;
+  config.command = spec_.command();
+  config.pattern = spec_.pattern;
+  config.role = role_;
+  config.outstanding = spec_.outstanding;
+  config.tuning = spec_.tuning;
+  config.global = spec_.global;
+  config.split = spec_.split && spec_.size_bytes % spec_.senders != 0;
+  config.lengths = spec_.pieces;
+  config.starts = piece_starts(spec_, End::source);
+  config.landings = piece_starts(spec_, End::destination);
+  config.local_bytes = layout_.region_bytes(role_);
+  config.remote_bytes = layout_.region_bytes(device::other(role_));
+  config.signal_bytes = layout_.signal_bytes();
+  config.remote_sender_bytes = layout_.sender_bytes(device::other(role_));
+  config.senders = spec_.senders;
+  config.sender_requests = kernel::request_count(device::window_of(spec_, role_), fc_window);
   // A send may go with a receive, and a signal may follow the batch's messages.
   const std::uint64_t for_each_message = piecewise ? spec_.pieces.size() + 1
                                          : is_in(spec_.command(), kTwoSided) ? 2
                                                                              : 1;
-  needs.batch_operations = fc_window * for_each_message + 1;
-  needs.channels = {std::max(spec_.channels, 1U), spec_.channel_policy, spec_.channel_seed};
-  needs.puts = layout_.holds_source(role_) && is_in(spec_.command(), kPuts);
-  needs.counts = is_in(spec_.command(), kCounting);
-  needs.operation_bytes =
+  config.batch_operations = fc_window * for_each_message + 1;
+  config.channels = {std::max(spec_.channels, 1U), spec_.channel_policy, spec_.channel_seed};
+  config.puts = layout_.holds_source(role_) && is_in(spec_.command(), kPuts);
+  config.counts = is_in(spec_.command(), kCounting);
+  config.operation_bytes =
       std::min(share_bytes(spec_, 0), *std::max_element(spec_.pieces.begin(), spec_.pieces.end()));
-  needs.footprint_bytes = layout_.footprint_bytes();
-  needs.device = equipment_.device;
+  config.footprint_bytes = layout_.footprint_bytes();
+  config.device = equipment_.device;
   if (!in_host_memory(side))
-    needs.memory = side.memory_type().managed ? gpu::Memory::managed : gpu::Memory::device;
-  needs.issues_on_gpu = side.issues_on_gpu();
-  if (peers_gpu_) needs.peer_bus_id = peers_gpu_->bus_id;
-  needs.shares_memory = shares_memory();
-  needs.disable_p2p = spec_.disable_p2p;
-  needs.peer_is_thread = context_.peer_is_thread;
-  needs.user_picks_path = context_.self.picks_path() || peer_.picks_path();
-  needs.rank = context_.self.rank;
-  needs.peer_rank = peer_.rank;
-  needs.job = context_.job;
-  needs.timeout = spec_.timeout;
-  return needs;
+    config.memory = side.memory_type().managed ? gpu::Memory::managed : gpu::Memory::device;
+  config.issues_on_gpu = side.issues_on_gpu();
+  if (peers_gpu_) config.peer_bus_id = peers_gpu_->bus_id;
+  config.shares_memory = shares_memory();
+  config.disable_p2p = spec_.disable_p2p;
+  config.peer_is_thread = context_.peer_is_thread;
+  config.user_picks_path = context_.self.picks_path() || peer_.picks_path();
+  config.rank = context_.self.rank;
+  config.peer_rank = peer_.rank;
+  config.job = context_.job;
+  config.timeout = spec_.timeout;
+  return config;
 }
 
-backend::OwnedEngine Preparation::make_engine(std::function<void()> keep_alive,
-                                              backend::Keepsake* keepsake) const {
+workload::OwnedEngine Preparation::make_engine(std::function<void()> keep_alive,
+                                               device::ConnectionCache* cache) const {
   make_current();
-  backend::Assignment assignment{spec_,   layout_,
-                                 role_,   equipment_.runtime,
-                                 needs(), kernels_share_a_gpu() && context_.peer_is_thread};
-  assignment.needs.last_cache_bytes = cache_bytes();
-  assignment.needs.placement =
+  device::Assignment assignment{spec_,    layout_,
+                                role_,    equipment_.runtime,
+                                config(), kernels_share_a_gpu() && context_.peer_is_thread};
+  assignment.config.last_cache_bytes = cache_bytes();
+  assignment.config.placement =
       fmt::format("{} {}", fmt::join(placement_.initiator, ","), fmt::join(placement_.target, ","));
-  assignment.needs.keep_alive = std::move(keep_alive);
+  assignment.config.keep_alive = std::move(keep_alive);
   // With no warm-up, a connection that has been used would hide the cost of first use.
-  if (spec_.warmup_iterations != 0 && !spec_.uses_gpu()) assignment.needs.keepsake = keepsake;
+  if (spec_.warmup_iterations != 0 && !spec_.uses_gpu()) assignment.config.cache = cache;
 
-  backend::Threads threads{own_cpus(), std::nullopt,
-                           role_ == Role::target ? target_polls() : route_.senders_poll,
-                           oversubscribed(), helper_rests(role_)};
+  workload::Threads threads{own_cpus(), std::nullopt,
+                            role_ == Role::target ? target_polls() : route_.senders_poll,
+                            oversubscribed(), helper_rests(role_)};
   if (route_.has_helper) {
     threads.helper = threads.cpus.front();
     threads.cpus.erase(threads.cpus.begin());
   }
   const host::ScopedBinding binding(context_.topology, own_cpus());
   auto senders = route_.make_senders(assignment);
-  return backend::OwnedEngine(new backend::Engine(std::move(assignment), std::move(senders),
-                                                  context_.topology, std::move(threads)));
+  return workload::OwnedEngine(new workload::Engine(std::move(assignment), std::move(senders),
+                                                    context_.topology, std::move(threads)));
 }
 
 std::chrono::nanoseconds Preparation::silence_in_library() const {
@@ -192,7 +192,7 @@ std::chrono::nanoseconds Preparation::silence_in_library() const {
       Seconds(std::min(window_bytes / kSlowestBytesPerS, 3600.0)));
 }
 
-void Preparation::describe(Result& result, const backend::Path& path) const {
+void Preparation::describe(Result& result, const device::Path& path) const {
   result.path = path.description;
   result.cpus = {distinct(placement_.initiator), distinct(placement_.target)};
   if (context_.self.rank == peer_.rank) {

@@ -3,10 +3,10 @@
 
 #include <memory>
 
-#include "backend/engine.h"
 #include "run/context.h"
 #include "run/equipment.h"
 #include "run/placement.h"
+#include "workload/transfer/engine.h"
 
 namespace perftest::run {
 
@@ -20,8 +20,8 @@ class Preparation {
               Link& link);
 
   // Allocates on the CPUs that will use the memory. The engine must not outlive this.
-  backend::OwnedEngine make_engine(std::function<void()> keep_alive,
-                                   backend::Keepsake* keepsake) const;
+  workload::OwnedEngine make_engine(std::function<void()> keep_alive,
+                                    device::ConnectionCache* cache) const;
 
   // For a new thread that calls the transport.
   void make_current() const;
@@ -31,14 +31,14 @@ class Preparation {
   std::chrono::nanoseconds silence_in_library() const;
 
   // Adds where the row ran, and the notes that follow from that.
-  void describe(Result& result, const backend::Path& path) const;
+  void describe(Result& result, const device::Path& path) const;
 
  private:
-  const backend::Route& agree_on_route(Spec& spec, Link& link);
+  const device::Route& agree_on_route(Spec& spec, Link& link);
   Demand demand_of(Role role) const;
   bool helper_rests(Role role) const;
   void require_memory() const;
-  backend::Needs needs() const;
+  device::ConnectionConfig config() const;
   const std::vector<unsigned>& own_cpus() const;
   std::uint64_t cache_bytes() const;
   bool target_polls() const;
@@ -55,8 +55,8 @@ class Preparation {
   Role role_;
   Equipment equipment_;
   std::optional<GpuInfo> peers_gpu_;
-  const backend::Route& route_;
-  backend::Layout layout_;
+  const device::Route& route_;
+  device::Layout layout_;
   Placement placement_;
 };
 

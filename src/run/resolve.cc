@@ -10,43 +10,43 @@
 namespace perftest::run {
 namespace {
 
-bool suits(const backend::Route& route, const Spec& spec, Role role) {
+bool suits(const device::Route& route, const Spec& spec, Role role) {
   return route.on_gpu == spec.side(role).issues_on_gpu() && is_in(spec.command(), route.commands) &&
          (spec.test->work != Work::allgather || route.make_allgather);
 }
 
 // Empty if the transport can run the row.
-std::string obstacle(const backend::Registry& registry, const std::string& transport, Role role,
-                     const backend::Situation& situation) {
+std::string why_unsupported(const device::Registry& registry, const std::string& transport,
+                            Role role, const device::RouteQuery& query) {
   const Component* info = find_named(registry.inventory.transports, transport);
   if (info == nullptr) return "this build does not know it";
   if (!info->absent.empty()) return info->absent;
-  const Spec& spec = situation.spec;
-  const backend::Route* route = find_route(registry, transport, spec, role);
+  const Spec& spec = query.spec;
+  const device::Route* route = find_route(registry, transport, spec, role);
   if (route == nullptr) {
     return fmt::format("it has no {} on backend {}", spec.test->name, spec.side(role).backend);
   }
   if (spec.initiator.issues_on_gpu() != spec.target.issues_on_gpu() && !route->has_helper) {
     return "it does not join a CPU to a GPU";
   }
-  return route->obstacle ? route->obstacle(situation) : "";
+  return route->why_unsupported ? route->why_unsupported(query) : "";
 }
 
 }  // namespace
 
-const backend::Route* find_route(const backend::Registry& registry, const std::string& transport,
-                                 const Spec& spec, Role role) {
-  for (const backend::Route& route : registry.routes) {
+const device::Route* find_route(const device::Registry& registry, const std::string& transport,
+                                const Spec& spec, Role role) {
+  for (const device::Route& route : registry.routes) {
     if (route.transport == transport && suits(route, spec, role)) return &route;
   }
   return nullptr;
 }
 
-std::vector<std::string> candidates(const backend::Registry& registry, Role role,
-                                    const backend::Situation& situation) {
-  const Spec& spec = situation.spec;
+std::vector<std::string> candidates(const device::Registry& registry, Role role,
+                                    const device::RouteQuery& query) {
+  const Spec& spec = query.spec;
   if (spec.transport != kAutoTransport) {
-    const std::string why = obstacle(registry, spec.transport, role, situation);
+    const std::string why = why_unsupported(registry, spec.transport, role, query);
     if (why.empty()) return {spec.transport};
     throw Unavailable(fmt::format("transport {} is unavailable: {}; try --transport {}",
                                   spec.transport, why,
@@ -54,9 +54,9 @@ std::vector<std::string> candidates(const backend::Registry& registry, Role role
   }
 
   std::multimap<int, std::string> ranked;
-  for (const backend::Route& route : registry.routes) {
+  for (const device::Route& route : registry.routes) {
     if (route.preference && suits(route, spec, role) && !(route.is_p2p && spec.disable_p2p) &&
-        obstacle(registry, route.transport, role, situation).empty()) {
+        why_unsupported(registry, route.transport, role, query).empty()) {
       ranked.emplace(*route.preference, route.transport);
     }
   }
@@ -66,7 +66,7 @@ std::vector<std::string> candidates(const backend::Registry& registry, Role role
   return names;
 }
 
-void adopt(Spec& spec, const backend::Route& route) {
+void adopt(Spec& spec, const device::Route& route) {
   spec.transport = route.transport;
   spec.fc_window = std::min(spec.fc_window.value_or(route.default_fc_window), spec.outstanding);
   if (route.is_p2p) spec.disable_p2p = false;

@@ -21,7 +21,7 @@ Session::Session(bootstrap::Bootstrap& bootstrap, Context context, std::chrono::
       context_(std::move(context)),
       links_(bootstrap, timeout, context_.interrupted),
       hosts_(static_cast<std::size_t>(bootstrap.size())),
-      keepsake_(std::make_shared<backend::Keepsake>()) {
+      cache_(std::make_shared<device::ConnectionCache>()) {
   hosts_.at(static_cast<std::size_t>(bootstrap.rank())) = context_.self;
   const int first = bootstrap.rank() == 0 ? 1 : 0;
   const int last = bootstrap.rank() == 0 ? bootstrap.size() - 1 : 0;
@@ -37,13 +37,13 @@ Session::Session(bootstrap::Bootstrap& bootstrap, Context context, std::chrono::
 
 // What is kept may wait for a peer as it closes.
 Session::~Session() {
-  if (!keepsake_->thing) return;
+  if (!cache_->value) return;
   try {
     Errands errands;
     const auto give_up = [](bool in_grace) {
       if (!in_grace) throw PeerLost("it has gone");
     };
-    errands.run([kept = keepsake_] { *kept = {}; }, give_up, std::chrono::seconds(broken_ ? 0 : 5));
+    errands.run([kept = cache_] { *kept = {}; }, give_up, std::chrono::seconds(broken_ ? 0 : 5));
   } catch (const std::exception&) {
     // The process is about to end.
   }
@@ -124,17 +124,17 @@ void Session::keep_alive_during(const std::function<void()>& work) {
 
 Account Session::perform(const Part& part, const Spec& spec) {
   const int peer = part.peer ? part.peer->rank : -1;
-  if (std::exchange(keepsake_peer_, peer) != peer && keepsake_->thing) {
-    links_.keep_alive_during([this] { *keepsake_ = {}; });
+  if (std::exchange(keepsake_peer_, peer) != peer && cache_->value) {
+    links_.keep_alive_during([this] { *cache_ = {}; });
   }
-  const bool in_step = spec.spread == Spread::multi_pair && part.role == Role::initiator;
+  const bool in_step = spec.pairing == Pairing::multi_pair && part.role == Role::initiator;
   const int crew_size = !part.peer ? links_.size() : in_step ? links_.size() / 2 : 0;
   std::optional<Crew> crew;
   if (crew_size > 0) crew.emplace(links_, crew_size, hosts_, spec.timeout);
 
   Account account =
       part.peer ? finish(std::make_unique<Measurement>(spec, context_, part, links_, peer,
-                                                       crew ? &*crew : nullptr, keepsake_.get()))
+                                                       crew ? &*crew : nullptr, cache_.get()))
                 : finish(std::make_unique<Collective>(spec, context_, part, links_, crew.value()));
   if (account.fatal) break_off();
   if (part.peer) links_.release(peer);

@@ -52,7 +52,7 @@ class Session {
   Context context_;
   Links links_;
   std::vector<HostInfo> hosts_;
-  std::shared_ptr<backend::Keepsake> keepsake_;
+  std::shared_ptr<device::ConnectionCache> cache_;
   int keepsake_peer_ = -1;
   bool broken_ = false;
   std::string loss_;

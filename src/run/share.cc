@@ -8,8 +8,8 @@
 #include "host/memory.h"
 #include "run/messages.h"
 #include "run/resolve.h"
-#include "survey/arrays.h"
-#include "survey/compute.h"
+#include "workload/compute/arrays.h"
+#include "workload/compute/compute.h"
 
 namespace perftest::run {
 namespace {
@@ -18,7 +18,7 @@ constexpr double kUnknownBytes = 0x1p50;
 
 // The bytes of memory that the row takes for each byte of its size.
 double weight_of(const Spec& spec, const Crew& crew) {
-  return spec.test->computes() ? static_cast<double>(survey::arrays_of(spec)) : crew.size() + 1;
+  return spec.test->computes() ? static_cast<double>(workload::arrays_of(spec)) : crew.size() + 1;
 }
 
 // What the ranks of this machine may take of it, each.
@@ -44,14 +44,15 @@ std::uint64_t agree_on_size(const Spec& spec, double wish, double room, Crew& cr
   return std::max<std::uint64_t>(elements, 1) * spec.type.bytes();
 }
 
-backend::MakeWorkload choose_allgather(Spec& spec, const Context& context, Role role, Crew& crew) {
-  backend::Situation situation{spec, false, nullptr, nullptr, {}, context.job};
-  const std::vector<std::string> own = candidates(context.registry, role, situation);
+device::MakeThreadedWork choose_allgather(Spec& spec, const Context& context, Role role,
+                                          Crew& crew) {
+  device::RouteQuery query{spec, false, nullptr, nullptr, {}, context.job};
+  const std::vector<std::string> own = candidates(context.registry, role, query);
   const std::vector<std::string> leaders = decode_names(crew.broadcast("transports", own));
   if (leaders.empty() || std::ranges::find(own, leaders.front()) == own.end()) {
     throw Unavailable("the ranks have no transport in common; see --list");
   }
-  const backend::Route& route = *find_route(context.registry, leaders.front(), spec, role);
+  const device::Route& route = *find_route(context.registry, leaders.front(), spec, role);
   adopt(spec, route);
   return route.make_allgather;
 }
@@ -74,17 +75,17 @@ std::uint64_t cache_bytes(const Context& context, const Equipment& equipment,
                           : context.topology.last_cache_bytes(cpus);
 }
 
-backend::MakeWorkload agree_on_share(Spec& spec, const Context& context, const Part& part,
-                                     const Equipment& equipment, Crew& crew) {
+device::MakeThreadedWork agree_on_share(Spec& spec, const Context& context, const Part& part,
+                                        const Equipment& equipment, Crew& crew) {
   const std::vector<unsigned> cpus = threads_of(spec, part);
   spec.senders = static_cast<std::uint32_t>(cpus.size());
-  backend::MakeWorkload make = !spec.test->computes()
-                                   ? choose_allgather(spec, context, part.role, crew)
-                               : equipment.device ? survey::make_gpu_workload
-                                                  : survey::make_cpu_workload;
+  device::MakeThreadedWork make = !spec.test->computes()
+                                      ? choose_allgather(spec, context, part.role, crew)
+                                  : equipment.device ? workload::make_gpu_workload
+                                                     : workload::make_cpu_workload;
   const double room = room_of(part, equipment);
   if (spec.self_sized) {
-    const std::uint64_t wish = survey::good_array_bytes(
+    const std::uint64_t wish = workload::good_array_bytes(
         spec, equipment.device != nullptr, spec.senders, cache_bytes(context, equipment, cpus));
     spec.size_bytes = agree_on_size(spec, static_cast<double>(wish), room, crew);
     spec.pieces = {spec.size_bytes};
@@ -102,22 +103,22 @@ backend::MakeWorkload agree_on_share(Spec& spec, const Context& context, const P
   return make;
 }
 
-backend::Share make_share(const Spec& spec, const Context& context, const Part& part,
-                          const Equipment& equipment, const Crew& crew) {
-  backend::Needs needs;
-  needs.command = spec.command();
-  needs.senders = spec.senders;
-  needs.device = equipment.device;
-  needs.rank = context.self.rank;
-  needs.job = context.job;
-  needs.disable_p2p = spec.disable_p2p;
-  needs.shares_memory = part.berth.neighbours == static_cast<std::uint32_t>(crew.size());
+device::WorkloadConfig make_share(const Spec& spec, const Context& context, const Part& part,
+                                  const Equipment& equipment, const Crew& crew) {
+  device::ConnectionConfig config;
+  config.command = spec.command();
+  config.senders = spec.senders;
+  config.device = equipment.device;
+  config.rank = context.self.rank;
+  config.job = context.job;
+  config.disable_p2p = spec.disable_p2p;
+  config.shares_memory = part.berth.neighbours == static_cast<std::uint32_t>(crew.size());
   for (const HostInfo& host : crew.hosts()) {
     if (host.name.empty()) continue;
-    needs.shares_memory &= host.memory_domain_id == context.self.memory_domain_id;
-    needs.user_picks_path |= host.picks_path();
+    config.shares_memory &= host.memory_domain_id == context.self.memory_domain_id;
+    config.user_picks_path |= host.picks_path();
   }
-  return {spec, crew.size(), equipment.runtime, std::move(needs)};
+  return {spec, crew.size(), equipment.runtime, std::move(config)};
 }
 
 }  // namespace perftest::run

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "backend/workload.h"
+#include "device/threaded_work.h"
 #include "run/crew.h"
 #include "run/equipment.h"
 #include "run/order.h"
@@ -19,10 +19,10 @@ std::uint64_t cache_bytes(const Context& context, const Equipment& equipment,
 
 // All ranks call it. Brings `spec` to what will really run, and returns what makes that workload.
 // Throws Unavailable if the row cannot run.
-backend::MakeWorkload agree_on_share(Spec& spec, const Context& context, const Part& part,
-                                     const Equipment& equipment, Crew& crew);
+device::MakeThreadedWork agree_on_share(Spec& spec, const Context& context, const Part& part,
+                                        const Equipment& equipment, Crew& crew);
 
-backend::Share make_share(const Spec& spec, const Context& context, const Part& part,
-                          const Equipment& equipment, const Crew& crew);
+device::WorkloadConfig make_share(const Spec& spec, const Context& context, const Part& part,
+                                  const Equipment& equipment, const Crew& crew);
 
 }  // namespace perftest::run

@@ -55,7 +55,7 @@ class StopRule {
   std::uint64_t iterations_ = 0;
   std::uint64_t stretches_ = 0;
   Seconds elapsed_{};
-  Batches full_stretches_;
+  Segments full_stretches_;
 
   std::uint64_t latest_count_ = 0;
   Seconds latest_time_{};

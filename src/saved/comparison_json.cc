@@ -1,7 +1,7 @@
 // A comparison for scripts.
 #include <cmath>
 
-#include "report/record.h"
+#include "output/record.h"
 #include "saved/comparison.h"
 #include "saved/headline.h"
 #include "saved/settings.h"
@@ -9,8 +9,8 @@
 namespace perftest::saved {
 namespace {
 
-report::Json side_record(const Row& row, const Document& document) {
-  report::Json side;
+output::Json side_record(const Row& row, const Document& document) {
+  output::Json side;
   side["index"] = &row - document.rows.data();
   side["status"] = row.status;
   if (!row.reason.empty()) side["reason"] = row.reason;
@@ -25,9 +25,9 @@ report::Json side_record(const Row& row, const Document& document) {
   return side;
 }
 
-report::Json verdict_record(const ComparedRow& compared, const Comparison& comparison) {
+output::Json verdict_record(const ComparedRow& compared, const Comparison& comparison) {
   const Row& row = compared.subject();
-  report::Json record;
+  output::Json record;
   record["name"] = row.name;
   record["test"] = row.test;
   if (!row.transport.empty()) record["transport"] = row.transport;
@@ -50,11 +50,11 @@ report::Json verdict_record(const ComparedRow& compared, const Comparison& compa
 }  // namespace
 
 std::string comparison_as_json(const Comparison& comparison) {
-  report::Json root{
+  output::Json root{
       {"old", comparison.before.file},     {"new", comparison.after.file},
       {"tolerance", comparison.tolerance}, {"regression", comparison.has_regression()},
-      {"counts", report::Json::object()},  {"system_differences", report::Json::array()},
-      {"rows", report::Json::array()}};
+      {"counts", output::Json::object()},  {"system_differences", output::Json::array()},
+      {"rows", output::Json::array()}};
   for (const auto& [verdict, count] : comparison.counts) {
     root["counts"][std::string(name_of(verdict))] = count;
   }
@@ -65,7 +65,7 @@ std::string comparison_as_json(const Comparison& comparison) {
   for (const ComparedRow& row : comparison.rows) {
     root["rows"].push_back(verdict_record(row, comparison));
   }
-  return report::to_text(root);
+  return output::to_text(root);
 }
 
 }  // namespace perftest::saved

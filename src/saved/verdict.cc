@@ -28,8 +28,8 @@ Doubt doubt_of(const Row& row, const Headline& headline) {
   if (const auto& latency = row.latency_us; latency && latency->samples > 0 && latency->mean > 0) {
     // For a handful of samples, their range over the root of their number is near Student's
     // interval.
-    const double spread = (latency->p90 - latency->min) / latency->mean;
-    share = std::max(share, spread / std::sqrt(static_cast<double>(latency->samples)));
+    const double pairing = (latency->p90 - latency->min) / latency->mean;
+    share = std::max(share, pairing / std::sqrt(static_cast<double>(latency->samples)));
   }
   return {std::log1p(share), std::log1p(share)};
 }

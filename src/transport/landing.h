@@ -5,13 +5,13 @@
 #include <cstdint>
 #include <span>
 
-#include "backend/connection.h"
+#include "device/connection.h"
 
 namespace perftest::transport {
 
 // Copies the bytes of a message from `offset` on to its destination, which may be in a GPU and have
 // gaps between its elements.
-void land(const backend::Needs& needs, std::byte* destination, std::uint64_t offset,
+void land(const device::ConnectionConfig& config, std::byte* destination, std::uint64_t offset,
           std::span<const std::byte> bytes);
 
 }  // namespace perftest::transport

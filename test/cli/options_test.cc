@@ -171,10 +171,10 @@ TEST(Options, ContradictionsNameBothSides) {
 TEST(Options, APeerMayNameNothingButTheOptionsOfATest) {
   const Inventory inventory = app::builtin_registry().inventory;
   for (const char* name : {"save", "batch", "cpus", "nosuch"}) {
-    EXPECT_THROW(cli::follow_recipe({"", {{"test", "put_bw"}, {name, "0"}}}, inventory),
+    EXPECT_THROW(cli::spec_from_options({"", {{"test", "put_bw"}, {name, "0"}}}, inventory),
                  UsageError);
   }
-  EXPECT_THROW(cli::follow_recipe({"", {{"test", "put_bw"}, {"size", "0"}}}, inventory),
+  EXPECT_THROW(cli::spec_from_options({"", {{"test", "put_bw"}, {"size", "0"}}}, inventory),
                UsageError);
 }
 

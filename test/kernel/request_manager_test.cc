@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "backend/cpu/group.h"
+#include "device/cpu/group.h"
 #include "kernel/sender.h"
 
 namespace perftest::kernel {

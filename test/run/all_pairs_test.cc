@@ -4,7 +4,7 @@
 #include <functional>
 #include <random>
 
-#include "report/matrix.h"
+#include "output/matrix.h"
 #include "run/outliers.h"
 #include "run/placement.h"
 #include "run/schedule.h"
@@ -69,7 +69,7 @@ std::ptrdiff_t outliers_in(const Outcome& outcome) {
 TEST(Verdict, AHealthyClusterHasNoneThoughItsHostsAreFasterInside) {
   const Outcome outcome = judged(16, [](int, int) { return 1; });
   EXPECT_THAT(outcome.verdicts, testing::IsEmpty());
-  EXPECT_THAT(report::matrix_of(outcome), HasSubstr("no link or rank stands out"));
+  EXPECT_THAT(output::matrix_of(outcome), HasSubstr("no link or rank stands out"));
 }
 
 TEST(Verdict, ALinkThatIsSlowOneWayIsNamedWithItsDirection) {
@@ -79,7 +79,7 @@ TEST(Verdict, ALinkThatIsSlowOneWayIsNamedWithItsDirection) {
   EXPECT_THAT(outcome.verdicts[0].text,
               HasSubstr("slow link: from rank 5 on node2 to rank 2 on node1"));
   EXPECT_EQ(outliers_in(outcome), 1);
-  EXPECT_THAT(report::matrix_of(outcome),
+  EXPECT_THAT(output::matrix_of(outcome),
               testing::ContainsRegex("\n +5 +[0-9.]+ +[0-9.]+ +[0-9.]+\\* "));
 }
 
@@ -103,8 +103,8 @@ TEST(Verdict, AFailedPairIsNamedAndGetsNoAllClear) {
   Outcome outcome = judged(4, [](int, int) { return 1; });
   outcome.results[1].figures.reset();
   outcome.results[1].status = RowStatus::failed;
-  EXPECT_THAT(report::matrix_of(outcome), HasSubstr("0 to 2: failed"));
-  EXPECT_THAT(report::matrix_of(outcome), testing::Not(HasSubstr("stands out")));
+  EXPECT_THAT(output::matrix_of(outcome), HasSubstr("0 to 2: failed"));
+  EXPECT_THAT(output::matrix_of(outcome), testing::Not(HasSubstr("stands out")));
 }
 
 TEST(Verdict, Among1024RanksExactlyTheSlowRankAndTheSlowLinksAreNamed) {

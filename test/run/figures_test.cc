@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backend/cpu/group.h"
-#include "backend/reports.h"
+#include "device/cpu/group.h"
+#include "device/reports.h"
 #include "kernel/timed_loop.h"
 #include "support/rows.h"
 
@@ -24,7 +24,7 @@ Latency latency_of(const std::vector<Histogram>& senders,
   std::uint64_t ticks = 0;
   for (const Histogram& sender : senders) ticks += sender.ticks;
   return summarise(
-      distribution_of(backend::combine(senders, kTick * static_cast<double>(ticks)), kind), {});
+      distribution_of(device::combine(senders, kTick * static_cast<double>(ticks)), kind), {});
 }
 
 RC_GTEST_PROP(Latency, PercentilesAreWithinHalfAPercentOfTheExactOnes, ()) {
@@ -89,20 +89,20 @@ TEST(Figures, AStretchLastsFromTheFirstStartToTheLastStop) {
   reports[0].stop_wall = 110;
   reports[1].start_wall = 120;
   reports[1].stop_wall = 130;
-  EXPECT_EQ(backend::combine(reports, {kTick, kTick}).time, 30s);
+  EXPECT_EQ(device::combine(reports, {kTick, kTick}).time, 30s);
 }
 
 TEST(Figures, AStreamsFillAndDrainDoNotWidenItsInterval) {
   // A window of 25 on a link that takes a second for each message.
-  std::vector<Batch> batches{{10, Seconds(0)},  {10, Seconds(0)},  {10, Seconds(6)},
-                             {10, Seconds(10)}, {10, Seconds(10)}, {10, Seconds(34)}};
-  backend::join_ends(batches);
-  EXPECT_EQ(sum_of(batches).iterations, 60U);
-  EXPECT_EQ(batches.size(), 3U);
-  EXPECT_NEAR(margin_of(batches).value(), 0, 1e-9);
+  std::vector<Segment> segments{{10, Seconds(0)},  {10, Seconds(0)},  {10, Seconds(6)},
+                                {10, Seconds(10)}, {10, Seconds(10)}, {10, Seconds(34)}};
+  device::join_ends(segments);
+  EXPECT_EQ(sum_of(segments).iterations, 60U);
+  EXPECT_EQ(segments.size(), 3U);
+  EXPECT_NEAR(margin_of(segments).value(), 0, 1e-9);
 
-  std::vector<Batch> all_in_the_window{{10, Seconds(0)}, {10, Seconds(0)}, {1, Seconds(21)}};
-  backend::join_ends(all_in_the_window);
+  std::vector<Segment> all_in_the_window{{10, Seconds(0)}, {10, Seconds(0)}, {1, Seconds(21)}};
+  device::join_ends(all_in_the_window);
   EXPECT_FALSE(margin_of(all_in_the_window));
 }
 
@@ -123,7 +123,7 @@ TEST(Figures, TotalsStayRightPast32BitsAndOverDays) {
 
 TEST(Figures, AStretchOfFewStepsOfACoarseClockIsNeverUnderstated) {
   const std::vector<kernel::Report> still(1);
-  EXPECT_GE(backend::combine(still, {1ns, 1ns, 1us}).time, 1us);
+  EXPECT_GE(device::combine(still, {1ns, 1ns, 1us}).time, 1us);
 }
 
 }  // namespace

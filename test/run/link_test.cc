@@ -55,7 +55,7 @@ TEST_F(TwoEnds, AFailureOnOneSideReachesTheOtherAndBothGoOnInStep) {
 }
 
 TEST(Messages, AnAddressKeepsEveryByte) {
-  const backend::Address address{std::string("\0\xff\x80z", 4), ""};
+  const device::Address address{std::string("\0\xff\x80z", 4), ""};
   EXPECT_EQ(decode_address(json::parse(encode(address).dump())), address);
 }
 

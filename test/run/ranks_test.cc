@@ -4,9 +4,9 @@
 
 #include "support/rows.h"
 #include "support/two_ranks.h"
-#include "survey/allgather.h"
-#include "survey/arrays.h"
-#include "survey/compute.h"
+#include "workload/collective/allgather.h"
+#include "workload/compute/arrays.h"
+#include "workload/compute/compute.h"
 
 namespace perftest::test {
 namespace {
@@ -16,7 +16,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 Result on_ranks(int ranks, const std::string& line,
-                const backend::Registry& registry = app::builtin_registry()) {
+                const device::Registry& registry = app::builtin_registry()) {
   return run_rows(line, registry, {}, ranks).leader.at(0);
 }
 
@@ -112,10 +112,10 @@ TEST(Survey, RanksThatShareCpusAddUpToWhatAllDidTogether) {
 }
 
 TEST(Survey, AnIterationLeftOutIsFound) {
-  const backend::GoOn go_on = [] { return true; };
+  const device::GoOn go_on = [] { return true; };
   for (const char* test : {"saxpy", "fma_chains"}) {
     const Spec spec = spec_of(fmt::format("-t {} -s 4K", test));
-    const auto workload = survey::make_cpu_workload({spec, 1, nullptr, {}});
+    const auto workload = workload::make_cpu_workload({spec, 1, nullptr, {}});
     workload->reset(0, go_on);
     workload->run(0, {1, 0, 1000, true}, go_on);
     workload->check(0, 1000, go_on);
@@ -141,16 +141,16 @@ TEST(Allgather, EveryRanksBytesAreCheckedOnAnyNumberOfRanks) {
 }
 
 TEST(Allgather, AFinalGatheringThatMovesNothingIsFound) {
-  struct FirstOnly : survey::Allgather {
+  struct FirstOnly : workload::Allgather {
     using Allgather::Allgather;
     std::string path() const override { return {}; }
     void gather(const std::byte* source, std::byte* all, std::uint64_t /*times*/,
-                const backend::GoOn& /*go_on*/) override {
+                const device::GoOn& /*go_on*/) override {
       if (calls++ == 0) std::copy_n(source, bytes, all);
     }
     int calls = 0;
   };
-  const backend::GoOn go_on = [] { return true; };
+  const device::GoOn go_on = [] { return true; };
   const Spec spec = spec_of("-t allgather -s 100");
   FirstOnly workload({spec, 1, nullptr, {}});
   workload.reset(0, go_on);

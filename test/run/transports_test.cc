@@ -41,7 +41,7 @@ class EveryWay : public testing::TestWithParam<Way> {
     }
   }
 
-  backend::Registry registry_ = app::builtin_registry();
+  device::Registry registry_ = app::builtin_registry();
 };
 
 INSTANTIATE_TEST_SUITE_P(
@@ -111,7 +111,7 @@ void on_two_hosts(run::Context& context) {
 }
 
 TEST(Choice, AutoIsLsaOnOneHostAndUcpOtherwise) {
-  const backend::Registry registry = app::builtin_registry();
+  const device::Registry registry = app::builtin_registry();
   const std::string line = "-t put_bw -n 5 -w 0 --transport auto";
   EXPECT_EQ(run_row(line).spec.transport, "lsa");
   if (!find_named(registry.inventory.transports, "ucp")->absent.empty()) {

@@ -36,7 +36,7 @@ class UcxFlags : public testing::Test {
     return result.reason;
   }
 
-  backend::Registry registry_ = app::builtin_registry();
+  device::Registry registry_ = app::builtin_registry();
 };
 
 TEST_F(UcxFlags, ListsAreGatheredAndScatteredWithTheirGaps) {

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "backend/cpu/group.h"
+#include "device/cpu/group.h"
 
 namespace perftest::test {
 

@@ -2,14 +2,14 @@
 #include <algorithm>
 #include <array>
 
-#include "backend/gpu/kernels.h"
+#include "device/gpu/kernels.h"
 #include "support/lane_platform.h"
 #include "support/lane_runtime.h"
 #include "support/ucx_model.h"
-#include "survey/gpu_kernels.h"
 #include "transport/lsa/gpu_port.h"
 #include "transport/proxy/port.h"
 #include "transport/ucp/device_port.h"
+#include "workload/compute/gpu_kernels.h"
 
 namespace perftest::test {
 
@@ -23,7 +23,7 @@ const gpu::KernelSet* LaneRuntime::kernels(std::string_view port) const {
 }
 
 const void* LaneRuntime::survey_kernel(bool saxpy, bool is_double, std::uint32_t width) const {
-  return survey::find_kernel<LanePlatform>(saxpy, is_double, width);
+  return workload::find_kernel<LanePlatform>(saxpy, is_double, width);
 }
 
 }  // namespace perftest::test

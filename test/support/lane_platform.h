@@ -13,8 +13,8 @@
 #include <map>
 #include <thread>
 
-#include "backend/gpu/group.h"
-#include "backend/gpu/runtime.h"
+#include "device/gpu/group.h"
+#include "device/gpu/runtime.h"
 
 namespace perftest::test {
 

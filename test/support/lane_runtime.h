@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "backend/gpu/runtime.h"
+#include "device/gpu/runtime.h"
 
 namespace perftest::test {
 

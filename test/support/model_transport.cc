@@ -4,8 +4,8 @@
 #include <deque>
 
 #include "app/builtin.h"
-#include "backend/cpu/bind.h"
-#include "backend/gpu/senders.h"
+#include "device/cpu/bind.h"
+#include "device/gpu/senders.h"
 #include "support/fake_clock.h"
 #include "support/model_channel.h"
 #include "transport/proxy/connection.h"
@@ -131,28 +131,28 @@ struct TwoSidedModel : ModelPort {
 };
 
 template <class Port>
-class ModelConnection : public backend::Connection {
+class ModelConnection : public device::Connection {
  public:
   static constexpr Commands kCommands = Port::kCommands;
 
-  ModelConnection(const backend::Needs& needs, Model& model)
-      : region_(needs.device, needs.memory, needs.local_bytes), one_thread_(needs.one_thread) {
-    for (std::uint32_t sender = 0; sender < needs.senders; ++sender) {
-      channels_.emplace_back(model, sender + 1 == needs.senders);
+  ModelConnection(const device::ConnectionConfig& config, Model& model)
+      : region_(config.device, config.memory, config.local_bytes), one_thread_(config.one_thread) {
+    for (std::uint32_t sender = 0; sender < config.senders; ++sender) {
+      channels_.emplace_back(model, sender + 1 == config.senders);
     }
   }
 
   std::byte* memory() const override { return region_.data(); }
-  backend::Address address() const override {
+  device::Address address() const override {
     const void* self = this;
     return {std::string(reinterpret_cast<const char*>(&self), sizeof self)};
   }
-  void connect(const backend::Address& address) override {
+  void connect(const device::Address& address) override {
     void* other = nullptr;
     std::memcpy(&other, address.at(0).data(), sizeof other);
     peer_ = static_cast<ModelConnection*>(other);
   }
-  backend::Path path() const override { return {"model"}; }
+  device::Path path() const override { return {"model"}; }
   std::string error(std::uint32_t /*sender*/) const override { return "the model failed"; }
 
   Port port(std::uint32_t sender) {
@@ -168,19 +168,19 @@ class ModelConnection : public backend::Connection {
 };
 
 template <class Senders>
-decltype(backend::Route::make_senders) over(Model& model) {
-  return [&model](const backend::Assignment& assignment) {
+decltype(device::Route::make_senders) over(Model& model) {
+  return [&model](const device::Assignment& assignment) {
     return std::make_unique<Senders>(assignment, model);
   };
 }
 
 template <class Port>
-void add_model_routes(backend::Registry& registry, Model& model) {
+void add_model_routes(device::Registry& registry, Model& model) {
   using Connection = ModelConnection<Port>;
-  backend::Route route{.transport = "model",
-                       .commands = Port::kCommands,
-                       .make_senders = over<cpu::SendersOver<Connection>>(model),
-                       .senders_poll = true};
+  device::Route route{.transport = "model",
+                      .commands = Port::kCommands,
+                      .make_senders = over<cpu::SendersOver<Connection>>(model),
+                      .senders_poll = true};
   registry.routes.push_back(route);
   route.transport = "model_clock";
   route.make_senders = over<cpu::SendersOver<Connection, FakeClockGroupAt>>(model);
@@ -189,8 +189,8 @@ void add_model_routes(backend::Registry& registry, Model& model) {
 
 }  // namespace
 
-backend::Registry registry_with(Model& model) {
-  backend::Registry registry = app::builtin_registry();
+device::Registry registry_with(Model& model) {
+  device::Registry registry = app::builtin_registry();
   registry.inventory.transports.push_back({"model", ""});
   registry.inventory.transports.push_back({"model_clock", ""});
   add_model_routes<OneSidedModel>(registry, model);

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "backend/registry.h"
+#include "device/registry.h"
 
 namespace perftest::test {
 
@@ -33,6 +33,6 @@ struct Model {
 
 // The built-in registry, with `model` as transport "model", under the proxy as "model_proxy", and
 // timed by the fake clock as "model_clock".
-backend::Registry registry_with(Model& model);
+device::Registry registry_with(Model& model);
 
 }  // namespace perftest::test

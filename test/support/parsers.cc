@@ -38,7 +38,7 @@ void follow_order(const nlohmann::json& body) {
   const run::Order order = run::decode_order(body);
   const auto* part = std::get_if<run::Part>(&order);
   if (part != nullptr &&
-      !accepts<UsageError>([&] { cli::follow_recipe(part->recipe, built_in()); })) {
+      !accepts<UsageError>([&] { cli::spec_from_options(part->recipe, built_in()); })) {
     throw PeerLost("the row is refused");
   }
 }
@@ -75,7 +75,7 @@ bool try_batch(std::string_view file) {
       std::vector<const cli::Setting*> settings;
       settings.reserve(line.settings.size());
       for (const cli::Setting& setting : line.settings) settings.push_back(&setting);
-      cli::finish(cli::draft_of(settings, built_in()));
+      cli::finish(cli::builder_of(settings, built_in()));
     }
   });
 }

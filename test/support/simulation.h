@@ -21,7 +21,7 @@ struct Simulation {
   LaneRuntime hip{64};
   Model network;  // under transport model_proxy
   UcxModel ucx;
-  backend::Registry registry;
+  device::Registry registry;
 };
 
 }  // namespace perftest::test

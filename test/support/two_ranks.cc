@@ -13,7 +13,7 @@
 
 namespace perftest::test {
 
-Results run_rows(std::string_view line, const backend::Registry& registry, const Adjust& adjust,
+Results run_rows(std::string_view line, const device::Registry& registry, const Adjust& adjust,
                  int ranks) {
   const cli::Plan plan = plan_of(line, registry.inventory);
   static const host::Topology topology;
@@ -53,7 +53,7 @@ Results run_rows(std::string_view line, const backend::Registry& registry, const
   return results;
 }
 
-Result run_row(std::string_view line, const backend::Registry& registry, const Adjust& adjust) {
+Result run_row(std::string_view line, const device::Registry& registry, const Adjust& adjust) {
   const Results results = run_rows(line, registry, adjust);
   EXPECT_EQ(results.leader.size(), 1U) << line;
   for (const Result& result : results.follower)

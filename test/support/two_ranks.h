@@ -21,11 +21,11 @@ struct Results {
 // May change each rank's context before it starts.
 using Adjust = std::function<void(run::Context&)>;
 
-Results run_rows(std::string_view line, const backend::Registry& registry,
-                 const Adjust& adjust = {}, int ranks = 2);
+Results run_rows(std::string_view line, const device::Registry& registry, const Adjust& adjust = {},
+                 int ranks = 2);
 
 // The leader's result of the line's one row, having checked that the follower's status agrees.
-Result run_row(std::string_view line, const backend::Registry& registry = app::builtin_registry(),
+Result run_row(std::string_view line, const device::Registry& registry = app::builtin_registry(),
                const Adjust& adjust = {});
 Result run_row(std::string_view line, Model& model);
 

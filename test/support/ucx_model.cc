@@ -3,7 +3,7 @@
 #include <deque>
 #include <map>
 
-#include "backend/gpu/senders.h"
+#include "device/gpu/senders.h"
 #include "support/lane_platform.h"
 #include "transport/ucp/device_port.h"
 
@@ -27,21 +27,22 @@ struct QueuePair {
 };
 
 // It stands for its own memory lists too.
-class DeviceModel : public backend::Connection {
+class DeviceModel : public device::Connection {
  public:
-  DeviceModel(const backend::Needs& needs, UcxModel& its_model, bool needs_network)
+  DeviceModel(const device::ConnectionConfig& config, UcxModel& its_model, bool needs_network)
       : model(its_model),
-        region_(needs.device, needs.memory, needs.local_bytes),
-        lists_{needs.puts ? this : nullptr, this, region_.data(), needs.channels, needs_network} {}
+        region_(config.device, config.memory, config.local_bytes),
+        lists_{config.puts ? this : nullptr, this, region_.data(), config.channels, needs_network} {
+  }
 
   std::byte* memory() const override { return region_.data(); }
-  backend::Address address() const override {
+  device::Address address() const override {
     return {std::string(reinterpret_cast<const char*>(&lists_.memory), sizeof remote)};
   }
-  void connect(const backend::Address& peer) override {
+  void connect(const device::Address& peer) override {
     std::memcpy(&remote, peer.at(0).data(), sizeof remote);
   }
-  backend::Path path() const override { return {model.mapped ? "cuda_ipc" : "rc_gda"}; }
+  device::Path path() const override { return {model.mapped ? "cuda_ipc" : "rc_gda"}; }
   ucp::DeviceLists arguments() const { return lists_; }
 
   void deliver(const WorkRequest& work) {
@@ -159,15 +160,15 @@ std::byte* UcxModelApi::pointer(void* remote) {
   return list.model.mapped ? list.remote : nullptr;
 }
 
-void use_ucx_model(backend::Registry& registry, UcxModel& model) {
+void use_ucx_model(device::Registry& registry, UcxModel& model) {
   for (Component& info : registry.inventory.transports) {
     const bool needs_network = info.name == "ibgda";
     if (!needs_network && info.name != "ucp") continue;
     info.absent.clear();
-    std::erase_if(registry.routes, [&](const backend::Route& route) {
+    std::erase_if(registry.routes, [&](const device::Route& route) {
       return route.on_gpu && route.transport == info.name;
     });
-    const auto make = [&model, needs_network](const backend::Assignment& assignment) {
+    const auto make = [&model, needs_network](const device::Assignment& assignment) {
       return std::make_unique<gpu::SendersOver<DeviceModel>>(assignment, model, needs_network);
     };
     registry.routes.push_back({.transport = info.name,

@@ -12,7 +12,7 @@
 #include <set>
 #include <string>
 
-#include "backend/registry.h"
+#include "device/registry.h"
 #include "kernel/port.h"
 
 namespace perftest::test {
@@ -64,6 +64,6 @@ struct UcxModelApi {
 };
 
 // Replaces the GPU routes of ucp and ibgda with ones over the model.
-void use_ucx_model(backend::Registry& registry, UcxModel& model);
+void use_ucx_model(device::Registry& registry, UcxModel& model);
 
 }  // namespace perftest::test

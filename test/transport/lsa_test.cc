@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "backend/payload.h"
 #include "core/units.h"
 #include "support/scratch.h"
 #include "transport/lsa/copy.h"
 #include "transport/lsa/shared_memory.h"
+#include "workload/payload.h"
 
 namespace perftest::lsa {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 void expect_exact_copies(CopyMethod method) {
   const CopyFunction copy = copy_function(method);
   std::vector<std::byte> source(2048);
-  backend::Payload(Role::initiator, 0).write(source, 0);
+  workload::Payload(Role::initiator, 0).write(source, 0);
   for (std::size_t bytes = 0; bytes < 1200; bytes += bytes < 140 ? 1 : 37) {
     for (std::size_t offset = 0; offset < 70; offset += 3) {
       std::vector<std::byte> expected(source.size(), std::byte{0xee});

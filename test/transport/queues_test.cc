@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "backend/cpu/group.h"
+#include "device/cpu/group.h"
 #include "support/simulation.h"
 #include "transport/proxy/port.h"
 #include "transport/proxy/queue_memory.h"
@@ -20,15 +20,15 @@ using testing::ElementsAre;
 
 // How often each channel's doorbell rings when 32 senders post 10 batches of 4.
 std::vector<std::uint64_t> doorbells(kernel::Channels channels) {
-  backend::Needs needs;
-  needs.senders = 32;
-  needs.sender_requests = 10;
-  needs.batch_operations = 4;
-  needs.channels = channels;
-  const proxy::QueueMemory memory(needs);
+  device::ConnectionConfig config;
+  config.senders = 32;
+  config.sender_requests = 10;
+  config.batch_operations = 4;
+  config.channels = channels;
+  const proxy::QueueMemory memory(config);
   const cpu::Group group;
-  for (std::uint32_t sender = 0; sender < needs.senders; ++sender) {
-    std::vector<proxy::Port::Request> requests(needs.sender_requests);
+  for (std::uint32_t sender = 0; sender < config.senders; ++sender) {
+    std::vector<proxy::Port::Request> requests(config.sender_requests);
     proxy::Port port(memory.queues());
     port.attach(group, sender, requests.data(), false);
     for (proxy::Port::Request& request : requests) {
@@ -49,10 +49,10 @@ TEST(Proxy, ABatchRingsOnceAndSendersWithTheirOwnChannelsShareNoDoorbell) {
 }
 
 TEST(Proxy, RandomChannelsAreSpreadAndFollowTheSeed) {
-  const auto spread = doorbells({4, ChannelPolicy::random, 1});
-  EXPECT_THAT(spread, Each(testing::AllOf(testing::Gt(50), testing::Lt(110))));
-  EXPECT_EQ(spread, doorbells({4, ChannelPolicy::random, 1}));
-  EXPECT_NE(spread, doorbells({4, ChannelPolicy::random, 2}));
+  const auto pairing = doorbells({4, ChannelPolicy::random, 1});
+  EXPECT_THAT(pairing, Each(testing::AllOf(testing::Gt(50), testing::Lt(110))));
+  EXPECT_EQ(pairing, doorbells({4, ChannelPolicy::random, 1}));
+  EXPECT_NE(pairing, doorbells({4, ChannelPolicy::random, 2}));
 }
 
 TEST(Proxy, ScatteredBatchesStillEndInTheRightData) {

@@ -3,28 +3,28 @@
 
 #include <optional>
 
-#include "backend/connection.h"
+#include "device/connection.h"
 #include "transport/lsa/copy.h"
 #include "transport/lsa/port.h"
 #include "transport/lsa/shared_memory.h"
 
 namespace perftest::lsa {
 
-class Connection : public backend::Connection {
+class Connection : public device::Connection {
  public:
   static constexpr Commands kCommands = kOneSided;
 
-  explicit Connection(const backend::Needs& needs);
+  explicit Connection(const device::ConnectionConfig& config);
 
   std::byte* memory() const override { return local_.bytes().data(); }
-  backend::Address address() const override { return {local_.handle()}; }
-  void connect(const backend::Address& peer) override;
-  backend::Path path() const override;
+  device::Address address() const override { return {local_.handle()}; }
+  void connect(const device::Address& peer) override;
+  device::Path path() const override;
 
   Port port(std::uint32_t /*sender*/) const { return port_; }
 
  private:
-  backend::Needs needs_;
+  device::ConnectionConfig config_;
   CopyMethod method_;
   SharedMemory local_;
   std::optional<SharedMemory> remote_;

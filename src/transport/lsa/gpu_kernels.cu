@@ -1,6 +1,6 @@
 // The kernels over lsa, for whichever device compiler reads this.
-#include "backend/gpu/kernels.h"
-#include "backend/gpu/native.h"
+#include "device/gpu/kernels.h"
+#include "device/gpu/native.h"
 #include "transport/lsa/gpu_port.h"
 
 namespace perftest::gpu {

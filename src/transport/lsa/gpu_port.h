@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "backend/gpu/copy.h"
+#include "device/gpu/copy.h"
 #include "kernel/port.h"
 
 namespace perftest::lsa {

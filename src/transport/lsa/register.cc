@@ -1,17 +1,17 @@
 #include "transport/lsa/register.h"
 
-#include "backend/cpu/bind.h"
-#include "backend/gpu/senders.h"
+#include "device/cpu/bind.h"
+#include "device/gpu/senders.h"
 #include "transport/lsa/connection.h"
 #include "transport/lsa/gpu_connection.h"
 
 namespace perftest::lsa {
 namespace {
 
-std::string obstacle(const backend::Situation& situation) {
-  const Side& one = situation.spec.initiator;
-  const Side& other = situation.spec.target;
-  if (!situation.shares_memory) {
+std::string why_unsupported(const device::RouteQuery& query) {
+  const Side& one = query.spec.initiator;
+  const Side& other = query.spec.target;
+  if (!query.shares_memory) {
     return "it needs both ranks on one host, under one user and in one container";
   }
   if (one.backend != other.backend) return "it needs the same backend on both ranks";
@@ -21,7 +21,7 @@ std::string obstacle(const backend::Situation& situation) {
       return "it works on the backend's own memory, so leave -m out";
     }
   }
-  if (one.issues_on_gpu() && !situation.device->may_reach(situation.peer_bus_id)) {
+  if (one.issues_on_gpu() && !query.device->may_reach(query.peer_bus_id)) {
     return "the two GPUs have no peer access";
   }
   return {};
@@ -29,9 +29,10 @@ std::string obstacle(const backend::Situation& situation) {
 
 }  // namespace
 
-void add_to(backend::Registry& registry) {
+void add_to(device::Registry& registry) {
   registry.inventory.transports.push_back({"lsa", "loads and stores to the peer's memory"});
-  backend::Route route{.transport = "lsa", .obstacle = obstacle, .preference = 0, .is_p2p = true};
+  device::Route route{
+      .transport = "lsa", .why_unsupported = why_unsupported, .preference = 0, .is_p2p = true};
   registry.routes.push_back(cpu::route_over<Connection>(route));
   route.on_gpu = true;
   route.make_senders = gpu::make_senders<GpuConnection>;

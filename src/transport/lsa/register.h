@@ -1,10 +1,10 @@
 // Adds the lsa transport to a registry.
 #pragma once
 
-#include "backend/registry.h"
+#include "device/registry.h"
 
 namespace perftest::lsa {
 
-void add_to(backend::Registry& registry);
+void add_to(device::Registry& registry);
 
 }  // namespace perftest::lsa

@@ -3,17 +3,17 @@
 #include <numeric>
 
 #include "core/errors.h"
-#include "survey/allgather.h"
-#include "transport/mpi/pairing.h"
+#include "transport/mpi/connection.h"
+#include "workload/collective/allgather.h"
 
 namespace perftest::mpi {
 namespace {
 
-class Allgather final : public survey::Allgather {
+class Allgather final : public workload::Allgather {
  public:
-  explicit Allgather(const backend::Share& share)
-      : survey::Allgather(share),
-        job_(*share.needs.job),
+  explicit Allgather(const device::WorkloadConfig& share)
+      : workload::Allgather(share),
+        job_(*share.config.job),
         count_(static_cast<int>(bytes)),
         counts_(static_cast<std::size_t>(ranks)),
         starts_(counts_) {
@@ -31,9 +31,9 @@ class Allgather final : public survey::Allgather {
   }
 
   void run(std::uint32_t thread, const kernel::Stretch& stretch,
-           const backend::GoOn& go_on) override {
+           const device::GoOn& go_on) override {
     const auto library = job_.enter();
-    survey::Allgather::run(thread, stretch, [&] {
+    workload::Allgather::run(thread, stretch, [&] {
       job_.attend();
       return go_on();
     });
@@ -43,7 +43,7 @@ class Allgather final : public survey::Allgather {
 
  private:
   void gather(const std::byte* source, std::byte* all, std::uint64_t times,
-              const backend::GoOn& /*go_on*/) override {
+              const device::GoOn& /*go_on*/) override {
     int code = MPI_SUCCESS;
     for (; times > 0 && code == MPI_SUCCESS; --times) {
       code = MPI_Allgather(&count_, 1, MPI_INT, counts_.data(), 1, MPI_INT, MPI_COMM_WORLD);
@@ -64,7 +64,7 @@ class Allgather final : public survey::Allgather {
 
 }  // namespace
 
-std::unique_ptr<backend::Workload> make_allgather(const backend::Share& share) {
+std::unique_ptr<device::ThreadedWork> make_allgather(const device::WorkloadConfig& share) {
   if (share.spec.size_bytes > INT_MAX)
     throw Unavailable("MPI gathers less than 2 GiB from each rank");
   return std::make_unique<Allgather>(share);

@@ -1,10 +1,10 @@
 // allgather by MPI's collectives.
 #pragma once
 
-#include "backend/workload.h"
+#include "device/threaded_work.h"
 
 namespace perftest::mpi {
 
-std::unique_ptr<backend::Workload> make_allgather(const backend::Share& share);
+std::unique_ptr<device::ThreadedWork> make_allgather(const device::WorkloadConfig& share);
 
 }  // namespace perftest::mpi

@@ -3,19 +3,19 @@
 #include <algorithm>
 #include <array>
 
-#include "transport/mpi/pairing.h"
+#include "transport/mpi/connection.h"
 
 namespace perftest::mpi {
 
-Communicator::Communicator(const backend::Needs& needs) : job_(*needs.job) {
+Communicator::Communicator(const device::ConnectionConfig& config) : job_(*config.job) {
   const auto library = job_.claim();
-  if (needs.peer_is_thread) {
+  if (config.peer_is_thread) {
     require(MPI_Comm_dup(MPI_COMM_SELF, &pair_), "make a communicator");
   } else {
     // Only its members take part in this, so the other ranks sleep on.
     constexpr int kTag = 2;
-    const std::array members{std::min(needs.rank, needs.peer_rank),
-                             std::max(needs.rank, needs.peer_rank)};
+    const std::array members{std::min(config.rank, config.peer_rank),
+                             std::max(config.rank, config.peer_rank)};
     MPI_Group all = MPI_GROUP_NULL;
     MPI_Group two = MPI_GROUP_NULL;
     MPI_Comm_group(MPI_COMM_WORLD, &all);

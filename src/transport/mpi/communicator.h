@@ -4,13 +4,13 @@
 
 #include <mpi.h>
 
-#include "backend/connection.h"
+#include "device/connection.h"
 
 namespace perftest::mpi {
 
 class Communicator {
  public:
-  explicit Communicator(const backend::Needs& needs);
+  explicit Communicator(const device::ConnectionConfig& config);
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
   ~Communicator();

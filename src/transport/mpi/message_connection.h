@@ -9,18 +9,18 @@ namespace perftest::mpi {
 // It uses MPI_COMM_WORLD: while Open MPI 4 has any other communicator, its progress polls one
 // more component, which adds a tenth to its latency. Each row receives on tags of its own instead,
 // so that it cannot match what a failed row has left behind.
-class MessageConnection final : public Pairing {
+class MessageConnection final : public ConnectionBase {
  public:
   static constexpr Commands kCommands = kTagged;
 
-  explicit MessageConnection(const backend::Needs& needs)
-      : Pairing(needs),
-        region_(needs.local_bytes),
-        own_tags_(needs.job->take_tags(kSenderTags * static_cast<int>(needs.senders))) {}
+  explicit MessageConnection(const device::ConnectionConfig& config)
+      : ConnectionBase(config),
+        region_(config.local_bytes),
+        own_tags_(config.job->take_tags(kSenderTags * static_cast<int>(config.senders))) {}
 
   // After a failure, MPI may still have operations on the region.
   ~MessageConnection() override {
-    const auto library = needs().job->claim();
+    const auto library = config().job->claim();
     for (MPI_Request& handle : handles()) {
       int done = 0;
       if (handle != MPI_REQUEST_NULL) MPI_Test(&handle, &done, MPI_STATUS_IGNORE);
@@ -33,14 +33,14 @@ class MessageConnection final : public Pairing {
   }
 
   std::byte* memory() const override { return region_.data(); }
-  backend::Address address() const override { return {std::to_string(own_tags_)}; }
-  void connect(const backend::Address& peer) override { peers_tags_ = std::stoi(peer.at(0)); }
-  backend::Path path() const override { return {describe("send and receive")}; }
+  device::Address address() const override { return {std::to_string(own_tags_)}; }
+  void connect(const device::Address& peer) override { peers_tags_ = std::stoi(peer.at(0)); }
+  device::Path path() const override { return {describe("send and receive")}; }
 
   MessagePort port(std::uint32_t sender) {
     const int tag = kSenderTags * static_cast<int>(sender);
-    return {base_of(sender, MPI_COMM_WORLD, needs().peer_rank), memory(), peers_tags_ + tag,
-            own_tags_ + tag, needs().pattern == Pattern::ping_pong};
+    return {base_of(sender, MPI_COMM_WORLD, config().peer_rank), memory(), peers_tags_ + tag,
+            own_tags_ + tag, config().pattern == Pattern::ping_pong};
   }
 
  private:
@@ -49,12 +49,12 @@ class MessageConnection final : public Pairing {
   // Every later receive would walk past what a failed row has left in MPI's queue, and take many
   // times as long. A matching probe takes a message out of it, and waits for none of its data.
   void set_aside_unreceived() const {
-    for (int tag = 0; tag < kSenderTags * static_cast<int>(needs().senders); ++tag) {
+    for (int tag = 0; tag < kSenderTags * static_cast<int>(config().senders); ++tag) {
       // A first probe may only move a message in, for a second one to find.
       for (int misses = 0; misses < 2;) {
         int found = 0;
         MPI_Message message = MPI_MESSAGE_NULL;
-        MPI_Improbe(needs().peer_rank, own_tags_ + tag, MPI_COMM_WORLD, &found, &message,
+        MPI_Improbe(config().peer_rank, own_tags_ + tag, MPI_COMM_WORLD, &found, &message,
                     MPI_STATUS_IGNORE);
         misses = found != 0 ? 0 : misses + 1;
       }

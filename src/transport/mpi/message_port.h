@@ -1,7 +1,7 @@
 // Sends and receives, as a kernel::TwoSidedPort.
 #pragma once
 
-#include "transport/mpi/pairing.h"
+#include "transport/mpi/connection.h"
 
 namespace perftest::mpi {
 

@@ -1,7 +1,7 @@
 #include "transport/mpi/register.h"
 
-#include "backend/cpu/bind.h"
 #include "bootstrap/mpi.h"
+#include "device/cpu/bind.h"
 #include "transport/launched.h"
 #include "transport/mpi/allgather.h"
 #include "transport/mpi/message_connection.h"
@@ -9,12 +9,13 @@
 
 namespace perftest::mpi {
 
-void add_to(backend::Registry& registry) {
+void add_to(device::Registry& registry) {
   registry.inventory.transports.push_back(
       {"mpi", "MPI-3 windows, sends and receives, under mpirun"});
-  backend::Route route{
+  device::Route route{
       .transport = "mpi",
-      .obstacle = [](const auto& each) { return transport::launched_obstacle(each, "mpirun"); },
+      .why_unsupported =
+          [](const auto& each) { return transport::why_launcher_cannot(each, "mpirun"); },
       .is_p2p = true,
       .senders_poll = true,
       .carries_beats = true};

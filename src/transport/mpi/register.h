@@ -1,10 +1,10 @@
 // Transport mpi: MPI-3's windows, sends and receives.
 #pragma once
 
-#include "backend/registry.h"
+#include "device/registry.h"
 
 namespace perftest::mpi {
 
-void add_to(backend::Registry& registry);
+void add_to(device::Registry& registry);
 
 }  // namespace perftest::mpi

@@ -14,36 +14,36 @@ namespace {
 
 // Open MPI 4.1 crashes in an 8-byte compare-and-swap inside a host, unless the window is a shared
 // one.
-bool is_shared(const backend::Needs& needs) {
-  return needs.command == Command::cswap && needs.operation_bytes == 8 && needs.shares_memory;
+bool is_shared(const device::ConnectionConfig& config) {
+  return config.command == Command::cswap && config.operation_bytes == 8 && config.shares_memory;
 }
 
 }  // namespace
 
-WindowConnection::WindowConnection(const backend::Needs& needs)
-    : Pairing(needs), pair_(needs), flushes_(needs.senders) {
-  const auto library = needs.job->claim();
-  std::size_t space = needs.local_bytes + kPageBytes;
+WindowConnection::WindowConnection(const device::ConnectionConfig& config)
+    : ConnectionBase(config), pair_(config), flushes_(config.senders) {
+  const auto library = config.job->claim();
+  std::size_t space = config.local_bytes + kPageBytes;
   void* base = nullptr;
-  const int code = (is_shared(needs) ? MPI_Win_allocate_shared : MPI_Win_allocate)(
+  const int code = (is_shared(config) ? MPI_Win_allocate_shared : MPI_Win_allocate)(
       static_cast<MPI_Aint>(space), 1, MPI_INFO_NULL, pair_.get(), &base, &window_);
   if (code != MPI_SUCCESS) {
     throw Unavailable(
         fmt::format("MPI cannot make a window of {} between these ranks: {}; {}",
                     format_rough_size(space), bootstrap::describe_mpi_error(code),
-                    needs.shares_memory
+                    config.shares_memory
                         ? "/dev/shm may lack the room, or Open MPI held to TCP need --mca osc pt2pt"
                         : "with Open MPI over TCP, try --mca osc pt2pt"));
   }
   MPI_Win_set_errhandler(window_, MPI_ERRORS_RETURN);
   require(MPI_Win_lock_all(MPI_MODE_NOCHECK, window_), "lock its window");
   auto* unaligned = static_cast<std::byte*>(base);
-  start_ = static_cast<std::byte*>(std::align(kPageBytes, needs.local_bytes, base, space));
+  start_ = static_cast<std::byte*>(std::align(kPageBytes, config.local_bytes, base, space));
   padding_ = start_ - unaligned;
 }
 
 WindowConnection::~WindowConnection() {
-  const auto library = needs().job->claim();
+  const auto library = config().job->claim();
   MPI_Win_unlock_all(window_);
   for (MPI_Request& handle : handles()) {
     if (handle != MPI_REQUEST_NULL) MPI_Wait(&handle, MPI_STATUS_IGNORE);
@@ -51,26 +51,27 @@ WindowConnection::~WindowConnection() {
   MPI_Win_free(&window_);
 }
 
-backend::Address WindowConnection::address() const {
-  return {std::to_string(padding_),
-          needs().peer_is_thread ? std::to_string(reinterpret_cast<std::uintptr_t>(&window_)) : ""};
+device::Address WindowConnection::address() const {
+  return {std::to_string(padding_), config().peer_is_thread
+                                        ? std::to_string(reinterpret_cast<std::uintptr_t>(&window_))
+                                        : ""};
 }
 
-void WindowConnection::connect(const backend::Address& peer) {
+void WindowConnection::connect(const device::Address& peer) {
   peers_padding_ = std::stol(peer.at(0));
   peers_window_ = window_;
-  if (!needs().peer_is_thread) return;
+  if (!config().peer_is_thread) return;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a thread of this process sent a pointer
   peers_window_ = *reinterpret_cast<const MPI_Win*>(std::stoull(peer.at(1)));
 }
 
-backend::Path WindowConnection::path() const {
-  return {describe(is_shared(needs()) ? "shared passive-target window" : "passive-target window"),
-          needs().shares_memory};
+device::Path WindowConnection::path() const {
+  return {describe(is_shared(config()) ? "shared passive-target window" : "passive-target window"),
+          config().shares_memory};
 }
 
 WindowPort WindowConnection::port(std::uint32_t sender) {
-  return {base_of(sender, pair_.get(), needs().peer_rank > needs().rank ? 1 : 0),
+  return {base_of(sender, pair_.get(), config().peer_rank > config().rank ? 1 : 0),
           peers_window_,
           window_,
           start_,

@@ -6,17 +6,17 @@
 
 namespace perftest::mpi {
 
-class WindowConnection final : public Pairing {
+class WindowConnection final : public ConnectionBase {
  public:
   static constexpr Commands kCommands = kOneSided;
 
-  explicit WindowConnection(const backend::Needs& needs);
+  explicit WindowConnection(const device::ConnectionConfig& config);
   ~WindowConnection() override;
 
   std::byte* memory() const override { return start_; }
-  backend::Address address() const override;
-  void connect(const backend::Address& peer) override;
-  backend::Path path() const override;
+  device::Address address() const override;
+  void connect(const device::Address& peer) override;
+  device::Path path() const override;
 
   WindowPort port(std::uint32_t sender);
 

@@ -1,7 +1,7 @@
 // Puts, gets and atomics on a window that all ranks have locked, as a kernel::OneSidedPort.
 #pragma once
 
-#include "transport/mpi/pairing.h"
+#include "transport/mpi/connection.h"
 
 namespace perftest::mpi {
 

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "backend/connection.h"
-#include "backend/cpu/group.h"
+#include "device/connection.h"
+#include "device/cpu/group.h"
 #include "transport/proxy/port.h"
 #include "transport/proxy/queue_memory.h"
 
@@ -16,21 +16,21 @@ namespace perftest::proxy {
 
 // `Carrier` is the cpu backend's connection of that transport. Each channel is one of its senders.
 template <class Carrier>
-class Connection : public backend::Connection {
+class Connection : public device::Connection {
  public:
   template <class... Extra>
-  explicit Connection(const backend::Needs& needs, Extra&&... extra)
-      : memory_(needs),
+  explicit Connection(const device::ConnectionConfig& config, Extra&&... extra)
+      : memory_(config),
         queues_(memory_.queues()),
         // Each operation has a request of the carrier's, and each batch one more for a flush.
         requests_(memory_.requests() * (queues_.batch_operations + 1)),
-        carrier_(for_carrier(needs), std::forward<Extra>(extra)...) {}
+        carrier_(for_carrier(config), std::forward<Extra>(extra)...) {}
 
   std::byte* memory() const override { return carrier_.memory(); }
   std::byte* signals() const override { return carrier_.signals(); }
-  backend::Address address() const override { return carrier_.address(); }
+  device::Address address() const override { return carrier_.address(); }
 
-  void connect(const backend::Address& peer) override {
+  void connect(const device::Address& peer) override {
     carrier_.connect(peer);
     for (std::uint32_t channel = 0; channel < queues_.channels.count; ++channel) {
       channels_.push_back({carrier_.port(channel), queues_.rings + channel * queues_.ring_size});
@@ -52,7 +52,7 @@ class Connection : public backend::Connection {
     return moved;
   }
 
-  backend::Path path() const override { return carrier_.path(); }
+  device::Path path() const override { return carrier_.path(); }
 
   std::string error(std::uint32_t /*sender*/) const override {
     return carrier_.error(static_cast<std::uint32_t>(cpu::Group::load(&failed_channel_)));
@@ -82,12 +82,12 @@ class Connection : public backend::Connection {
     std::vector<Flight> flights{};
   };
 
-  static backend::Needs for_carrier(backend::Needs needs) {
-    needs.senders = needs.channels.count;
-    needs.one_thread = true;
-    needs.counts = false;
-    needs.keepsake = nullptr;
-    return needs;
+  static device::ConnectionConfig for_carrier(device::ConnectionConfig config) {
+    config.senders = config.channels.count;
+    config.one_thread = true;
+    config.counts = false;
+    config.cache = nullptr;
+    return config;
   }
 
   // Only so many at once, so that completions go back while senders keep ringing.

@@ -9,22 +9,23 @@
 
 namespace perftest::proxy {
 
-QueueMemory::QueueMemory(const backend::Needs& needs) {
+QueueMemory::QueueMemory(const device::ConnectionConfig& config) {
   constexpr std::uint64_t kMostBytes = 2 * kGiB;
   constexpr std::uint64_t kWordBytes = sizeof(std::uint64_t);
   constexpr std::uint32_t kLineWords = 8;  // so that two senders do not poll one cache line
 
-  const kernel::Channels& channels = needs.channels;
+  const kernel::Channels& channels = config.channels;
   const std::uint64_t channel_senders = channels.policy == ChannelPolicy::per_thread
-                                            ? divide_up(needs.senders, channels.count)
-                                            : needs.senders;
+                                            ? divide_up(config.senders, channels.count)
+                                            : config.senders;
   queues_.channels = channels;
-  queues_.batch_operations = needs.batch_operations;
-  queues_.sender_requests = static_cast<std::uint32_t>(round_up(needs.sender_requests, kLineWords));
-  queues_.ring_size = std::bit_ceil(channel_senders * needs.sender_requests);
-  requests_ = std::uint64_t{needs.senders} * queues_.sender_requests;
+  queues_.batch_operations = config.batch_operations;
+  queues_.sender_requests =
+      static_cast<std::uint32_t>(round_up(config.sender_requests, kLineWords));
+  queues_.ring_size = std::bit_ceil(channel_senders * config.sender_requests);
+  requests_ = std::uint64_t{config.senders} * queues_.sender_requests;
 
-  const std::uint64_t descriptor_bytes = requests_ * needs.batch_operations * sizeof(Descriptor);
+  const std::uint64_t descriptor_bytes = requests_ * config.batch_operations * sizeof(Descriptor);
   const std::uint64_t ring_bytes = channels.count * queues_.ring_size * kWordBytes;
   if (descriptor_bytes + ring_bytes > kMostBytes) {
     throw Unavailable(
@@ -32,7 +33,7 @@ QueueMemory::QueueMemory(const backend::Needs& needs) {
                     format_rough_size(descriptor_bytes + ring_bytes), format_size(kMostBytes)));
   }
 
-  const std::shared_ptr<gpu::Device> device = needs.issues_on_gpu ? needs.device : nullptr;
+  const std::shared_ptr<gpu::Device> device = config.issues_on_gpu ? config.device : nullptr;
   descriptors_ = {device, gpu::Memory::mapped, descriptor_bytes};
   completions_ = {device, gpu::Memory::mapped, requests_ * kWordBytes};
   rings_ = {device, gpu::Memory::mapped, ring_bytes};

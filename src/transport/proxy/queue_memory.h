@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "backend/connection.h"
-#include "backend/gpu/buffer.h"
+#include "device/connection.h"
+#include "device/gpu/buffer.h"
 #include "transport/proxy/queues.h"
 
 namespace perftest::proxy {
@@ -12,7 +12,7 @@ namespace perftest::proxy {
 class QueueMemory {
  public:
   // Throws Unavailable if the windows of all senders would need an unreasonable amount.
-  explicit QueueMemory(const backend::Needs& needs);
+  explicit QueueMemory(const device::ConnectionConfig& config);
 
   const Queues& queues() const { return queues_; }
   std::uint64_t requests() const { return requests_; }

@@ -1,21 +1,21 @@
 #include "transport/proxy/register.h"
 
-#include "backend/cpu/bind.h"
-#include "backend/gpu/senders.h"
+#include "device/cpu/bind.h"
+#include "device/gpu/senders.h"
 #include "transport/proxy/connection.h"
 #include "transport/ucp/connection.h"
 
 namespace perftest::proxy {
 
-void add_to(backend::Registry& registry) {
+void add_to(device::Registry& registry) {
   registry.inventory.transports.push_back(
       {"proxy", "queues that a host thread posts through UCP: any GPU, any network"});
   using OverUcp = Connection<ucp::Connection>;
-  backend::Route route{.transport = "proxy",
-                       .preference = 2,
-                       .default_fc_window = 4,
-                       .has_helper = true,
-                       .has_channels = true};
+  device::Route route{.transport = "proxy",
+                      .preference = 2,
+                      .default_fc_window = 4,
+                      .has_helper = true,
+                      .has_channels = true};
   registry.routes.push_back(cpu::route_over<OverUcp>(route));
   route.on_gpu = true;
   route.make_senders = gpu::make_senders<OverUcp>;

@@ -1,10 +1,10 @@
 // Adds the proxy transport, over UCP, to a registry.
 #pragma once
 
-#include "backend/registry.h"
+#include "device/registry.h"
 
 namespace perftest::proxy {
 
-void add_to(backend::Registry& registry);
+void add_to(device::Registry& registry);
 
 }  // namespace perftest::proxy

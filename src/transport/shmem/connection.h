@@ -3,23 +3,23 @@
 
 #include <vector>
 
-#include "backend/connection.h"
+#include "device/connection.h"
 #include "transport/shmem/port.h"
 
 namespace perftest::shmem {
 
-class Connection final : public backend::Connection {
+class Connection final : public device::Connection {
  public:
   static constexpr Commands kCommands = kOneSided;
 
   // Throws Unavailable, naming what to raise, if the region does not fit.
-  explicit Connection(const backend::Needs& needs);
+  explicit Connection(const device::ConnectionConfig& config);
 
   std::byte* memory() const override { return local_; }
-  backend::Address address() const override { return {}; }
-  void connect(const backend::Address& peer) override;
-  bootstrap::MpiJob::Claim enter() override { return needs_.job->enter(); }
-  backend::Path path() const override;
+  device::Address address() const override { return {}; }
+  void connect(const device::Address& peer) override;
+  bootstrap::MpiJob::Claim enter() override { return config_.job->enter(); }
+  device::Path path() const override;
 
   Port port(std::uint32_t sender);
 
@@ -28,7 +28,7 @@ class Connection final : public backend::Connection {
     std::uint64_t count = 0;
   };
 
-  backend::Needs needs_;
+  device::ConnectionConfig config_;
   std::byte* local_ = nullptr;
   std::byte* remote_ = nullptr;
   bool mapped_ = false;

@@ -2,28 +2,28 @@
 
 #include <fmt/format.h>
 
-#include "backend/cpu/bind.h"
+#include "device/cpu/bind.h"
 #include "transport/launched.h"
 #include "transport/shmem/connection.h"
 
 namespace perftest::shmem {
 namespace {
 
-std::string obstacle(const backend::Situation& situation) {
+std::string why_unsupported(const device::RouteQuery& query) {
   // It writes eight bytes to the four that it keeps for the result.
-  if (OMPI_MAJOR_VERSION < 5 && situation.spec.command() == Command::cswap &&
-      situation.spec.size_bytes == 4) {
+  if (OMPI_MAJOR_VERSION < 5 && query.spec.command() == Command::cswap &&
+      query.spec.size_bytes == 4) {
     return "a 4-byte compare-and-swap crashes Open MPI 4's OpenSHMEM, so give -s 8";
   }
-  return transport::launched_obstacle(situation, "oshrun");
+  return transport::why_launcher_cannot(query, "oshrun");
 }
 
 }  // namespace
 
-void add_to(backend::Registry& registry) {
+void add_to(device::Registry& registry) {
   registry.inventory.transports.push_back({"shmem", "OpenSHMEM, under oshrun or mpirun"});
   registry.routes.push_back(cpu::route_over<Connection>({.transport = "shmem",
-                                                         .obstacle = obstacle,
+                                                         .why_unsupported = why_unsupported,
                                                          .is_p2p = true,
                                                          .senders_poll = true,
                                                          .carries_beats = true}));

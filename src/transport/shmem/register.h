@@ -1,10 +1,10 @@
 // Transport shmem: OpenSHMEM's puts, gets and atomics.
 #pragma once
 
-#include "backend/registry.h"
+#include "device/registry.h"
 
 namespace perftest::shmem {
 
-void add_to(backend::Registry& registry);
+void add_to(device::Registry& registry);
 
 }  // namespace perftest::shmem

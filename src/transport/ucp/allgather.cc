@@ -3,26 +3,26 @@
 #include <cstring>
 #include <thread>
 
-#include "survey/allgather.h"
 #include "transport/ucp/context.h"
 #include "transport/ucp/request.h"
 #include "transport/ucp/worker.h"
+#include "workload/collective/allgather.h"
 
 namespace perftest::ucp {
 namespace {
 
-class Allgather final : public survey::Allgather {
+class Allgather final : public workload::Allgather {
  public:
-  explicit Allgather(const backend::Share& share)
-      : survey::Allgather(share),
+  explicit Allgather(const device::WorkloadConfig& share)
+      : workload::Allgather(share),
         counts_(static_cast<std::size_t>(ranks)),
         endpoints_(counts_.size()),
-        context_(make_context(all_features(share.needs, {}), false)),
+        context_(make_context(all_features(share.config, {}), false)),
         worker_(make_worker(context_.get(), ThreadMode::serialized)) {}
 
-  backend::Address address() const override { return {address_of(worker_.get())}; }
+  device::Address address() const override { return {address_of(worker_.get())}; }
 
-  void connect(const std::vector<backend::Address>& by_rank) override {
+  void connect(const std::vector<device::Address>& by_rank) override {
     for (std::size_t other = 0; other < endpoints_.size(); ++other) {
       if (other == own()) continue;
       endpoints_[other] = make_endpoint(worker_.get(), by_rank.at(other).at(0), nullptr);
@@ -37,7 +37,7 @@ class Allgather final : public survey::Allgather {
   std::size_t own() const { return static_cast<std::size_t>(rank); }
 
   void gather(const std::byte* source, std::byte* all, std::uint64_t times,
-              const backend::GoOn& go_on) override {
+              const device::GoOn& go_on) override {
     for (; times > 0 && going_; --times) {
       exchange(&bytes, reinterpret_cast<std::byte*>(counts_.data()), sizeof bytes, go_on);
       if (going_) exchange(source, all, bytes, go_on);
@@ -46,7 +46,7 @@ class Allgather final : public survey::Allgather {
 
   // A rank's messages have its number as their tag, and so are matched in order.
   void exchange(const void* source, std::byte* all, std::uint64_t length,
-                const backend::GoOn& go_on) {
+                const device::GoOn& go_on) {
     constexpr std::uint64_t kLongWaitPolls = 1 << 10;
     std::memcpy(all + own() * length, source, length);
     for (std::size_t step = 1; step < endpoints_.size(); ++step) {
@@ -81,7 +81,7 @@ class Allgather final : public survey::Allgather {
 
 }  // namespace
 
-std::unique_ptr<backend::Workload> make_allgather(const backend::Share& share) {
+std::unique_ptr<device::ThreadedWork> make_allgather(const device::WorkloadConfig& share) {
   return std::make_unique<Allgather>(share);
 }
 

@@ -10,8 +10,8 @@ namespace perftest::ucp {
 
 AmInbox::AmInbox(const MessagePort& base)
     : port(base),
-      header(base.needs->tuning.header_bytes.value_or(0)),
-      copies_(base.needs->tuning.copies_am) {
+      header(base.config->tuning.header_bytes.value_or(0)),
+      copies_(base.config->tuning.copies_am) {
   ucp_worker_attr_t attributes{};
   attributes.field_mask = UCP_WORKER_ATTR_FIELD_MAX_AM_HEADER;
   require(ucp_worker_query(port.worker, &attributes), "describe its worker");
@@ -85,7 +85,7 @@ void AmInbox::deliver(Posted posted, void* data, std::size_t bytes, bool rendezv
   if (bytes != posted.message.bytes) return request.finish(UCS_ERR_MESSAGE_TRUNCATED);
   if (!rendezvous) {
     if (posted.message.checked || copies_) {
-      transport::land(*port.needs, port.local + posted.message.local, 0,
+      transport::land(*port.config, port.local + posted.message.local, 0,
                       {static_cast<const std::byte*>(data), bytes});
     }
     return request.finish(UCS_OK);

@@ -4,39 +4,39 @@
 #include <optional>
 #include <vector>
 
-#include "backend/connection.h"
+#include "device/connection.h"
 #include "transport/ucp/port.h"
 #include "transport/ucp/region.h"
-#include "transport/ucp/station.h"
+#include "transport/ucp/workers.h"
 
 namespace perftest::ucp {
 
-class Connection : public backend::Connection {
+class Connection : public device::Connection {
  public:
   static constexpr Commands kCommands = kOneSided;
 
-  explicit Connection(const backend::Needs& needs, const Features& features = {});
-  ~Connection() override { leave_station(); }
+  explicit Connection(const device::ConnectionConfig& config, const Features& features = {});
+  ~Connection() override { release_workers(); }
 
   std::byte* memory() const override { return data_.start(); }
   std::byte* signals() const override { return signal_region().start(); }
-  backend::Address address() const override;
-  void connect(const backend::Address& peer) override;
-  backend::Path path() const override;
+  device::Address address() const override;
+  void connect(const device::Address& peer) override;
+  device::Path path() const override;
   std::string error(std::uint32_t sender) const override;
 
   Port port(std::uint32_t sender);
 
  protected:
-  const backend::Needs& needs() const { return needs_; }
+  const device::ConnectionConfig& config() const { return config_; }
   ucp_mem_h memory_handle() const { return data_.handle(); }
   // The transports and devices of the first endpoint.
-  std::string lanes() const { return lanes_of(station_->lines.front().endpoint); }
-  Station::Line& line(std::uint32_t sender) const { return station_->lines[sender]; }
+  std::string lanes() const { return lanes_of(workers_->endpoints.front().handle); }
+  Workers::Endpoint& endpoint_of(std::uint32_t sender) const { return workers_->endpoints[sender]; }
   ucs_memory_type_t memory_type() const { return data_.type(); }
   // Closes the endpoints, unless they are kept for the next row. That may still complete
   // operations.
-  void leave_station();
+  void release_workers();
 
  private:
   struct Keys {
@@ -47,8 +47,8 @@ class Connection : public backend::Connection {
   const Region& signal_region() const { return signals_ ? *signals_ : data_; }
   bool prefault_if_mapped(std::uint32_t sender);
 
-  backend::Needs needs_;
-  std::shared_ptr<Station> station_;
+  device::ConnectionConfig config_;
+  std::shared_ptr<Workers> workers_;
   Context context_;  // which the regions need after the station has gone
   Region data_;
   std::optional<Region> signals_;  // for host threads whose data is in a GPU

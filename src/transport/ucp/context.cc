@@ -3,35 +3,35 @@
 namespace perftest::ucp {
 namespace {
 
-void choose_transports(Features& features, const backend::Needs& needs) {
-  if (needs.user_picks_path) return;
+void choose_transports(Features& features, const device::ConnectionConfig& config) {
+  if (config.user_picks_path) return;
   auto& settings = features.settings;
-  if (needs.disable_p2p) {
+  if (config.disable_p2p) {
     // UCX warns of any name that it has no transport for.
-    const std::string ipc = needs.device ? needs.device->properties().ipc_transport : "";
+    const std::string ipc = config.device ? config.device->properties().ipc_transport : "";
     settings.emplace_back("TLS", ipc.empty() ? "^sm,self" : "^sm,self," + ipc);
-  } else if (needs.stays_in_shared_memory()) {
+  } else if (config.stays_in_shared_memory()) {
     // UCX would pick shared memory anyway, but would also listen on every network interface.
     settings.emplace_back("TLS", "sm");
     settings.emplace_back("NET_DEVICES", "all");
   }
 }
 
-std::uint64_t features_for(const backend::Needs& needs) {
-  if (is_in(needs.command, kTagged)) return UCP_FEATURE_TAG;
-  if (needs.command == Command::am) return UCP_FEATURE_AM;
-  if (needs.command == Command::stream) return UCP_FEATURE_STREAM;
-  if (!needs.counts) return UCP_FEATURE_RMA;
-  const bool narrow = is_in(needs.command, kAtomics) && needs.operation_bytes == 4;
+std::uint64_t features_for(const device::ConnectionConfig& config) {
+  if (is_in(config.command, kTagged)) return UCP_FEATURE_TAG;
+  if (config.command == Command::am) return UCP_FEATURE_AM;
+  if (config.command == Command::stream) return UCP_FEATURE_STREAM;
+  if (!config.counts) return UCP_FEATURE_RMA;
+  const bool narrow = is_in(config.command, kAtomics) && config.operation_bytes == 4;
   return UCP_FEATURE_RMA | (narrow ? UCP_FEATURE_AMO32 : UCP_FEATURE_AMO64);
 }
 
 }  // namespace
 
-Features all_features(const backend::Needs& needs, Features features) {
-  features.mask |= features_for(needs);
-  if (needs.tuning.wakeup || needs.tuning.sleeps) features.mask |= UCP_FEATURE_WAKEUP;
-  choose_transports(features, needs);
+Features all_features(const device::ConnectionConfig& config, Features features) {
+  features.mask |= features_for(config);
+  if (config.tuning.wakeup || config.tuning.sleeps) features.mask |= UCP_FEATURE_WAKEUP;
+  choose_transports(features, config);
   return features;
 }
 
@@ -40,9 +40,9 @@ Context make_context(const Features& features, bool shared_by_threads) {
 
   ucp_config_t* read = nullptr;
   require(ucp_config_read(nullptr, nullptr, &read), "read its UCX_* settings");
-  const Owned<ucp_config_t, ucp_config_release> config(read);
+  const Owned<ucp_config_t, ucp_config_release> ucx_config(read);
   for (const auto& [name, value] : features.settings) {
-    require(ucp_config_modify(config.get(), name.c_str(), value.c_str()), "set " + name);
+    require(ucp_config_modify(ucx_config.get(), name.c_str(), value.c_str()), "set " + name);
   }
 
   ucp_params_t parameters{};
@@ -50,7 +50,8 @@ Context make_context(const Features& features, bool shared_by_threads) {
   parameters.features = features.mask;
   parameters.mt_workers_shared = shared_by_threads ? 1 : 0;
   ucp_context_h context = nullptr;
-  require(ucp_init(&parameters, config.get(), &context), "start (see UCX_TLS and UCX_NET_DEVICES)");
+  require(ucp_init(&parameters, ucx_config.get(), &context),
+          "start (see UCX_TLS and UCX_NET_DEVICES)");
   return {context, ucp_cleanup};
 }
 

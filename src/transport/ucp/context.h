@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "backend/connection.h"
+#include "device/connection.h"
 #include "transport/ucp/library.h"
 
 namespace perftest::ucp {
@@ -22,7 +22,7 @@ struct Features {
 };
 
 // With those added.
-Features all_features(const backend::Needs& needs, Features features);
+Features all_features(const device::ConnectionConfig& config, Features features);
 
 Context make_context(const Features& features, bool shared_by_threads);
 

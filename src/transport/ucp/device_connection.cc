@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <ucp/api/device/ucp_host.h>
 
-#include "backend/gpu/senders.h"
 #include "core/errors.h"
+#include "device/gpu/senders.h"
 #include "transport/ucp/wire_up.h"
 
 namespace perftest::ucp {
@@ -12,23 +12,23 @@ namespace {
 
 constexpr std::string_view kNetworkLane = "rc_gda";
 
-Features device_features(const backend::Needs& needs, bool needs_network) {
+Features device_features(const device::ConnectionConfig& config, bool needs_network) {
   // Endpoints made only of shared memory, TCP and cuda_ipc start no handshake by themselves.
   Features features{UCP_FEATURE_DEVICE, {{"RESOLVE_REMOTE_EP_ID", "y"}}};
-  if (needs.channels.count > 1) {
-    features.settings.emplace_back("RC_GDA_NUM_CHANNELS", std::to_string(needs.channels.count));
+  if (config.channels.count > 1) {
+    features.settings.emplace_back("RC_GDA_NUM_CHANNELS", std::to_string(config.channels.count));
   }
-  if (needs_network && !needs.user_picks_path) {
+  if (needs_network && !config.user_picks_path) {
     features.settings.emplace_back("TLS", "^cuda_ipc");
   }
   return features;
 }
 
-backend::Needs for_one_endpoint(backend::Needs needs) {
-  needs.senders = 1;
-  needs.counts = false;
-  needs.keepsake = nullptr;
-  return needs;
+device::ConnectionConfig for_one_endpoint(device::ConnectionConfig config) {
+  config.senders = 1;
+  config.counts = false;
+  config.cache = nullptr;
+  return config;
 }
 
 // Whether this host has a card that GPUs can post to.
@@ -39,15 +39,15 @@ bool has_network_lane(const gpu::Device& device) {
   return capture(print).find(kNetworkLane) != std::string::npos;
 }
 
-std::string device_obstacle(const backend::Situation& situation) {
-  const Spec& spec = situation.spec;
+std::string device_obstacle(const device::RouteQuery& query) {
+  const Spec& spec = query.spec;
   // The lists' layout changes between releases, with nothing in them to say so.
   if (running_version() != UCP_API_VERSION) {
     return fmt::format("the kernels were built for UCX {}.{}, and this is {}", UCP_API_MAJOR,
                        UCP_API_MINOR, ucp_get_version_string());
   }
   if (spec.initiator.backend != spec.target.backend ||
-      situation.runtime->kernels(DeviceLists::kPort) == nullptr) {
+      query.runtime->kernels(DeviceLists::kPort) == nullptr) {
     return "UCX's device API needs -a cuda on both ranks";
   }
   for (const Side* side : {&spec.initiator, &spec.target}) {
@@ -58,11 +58,12 @@ std::string device_obstacle(const backend::Situation& situation) {
   return {};
 }
 
-std::string network_obstacle(const backend::Situation& situation) {
-  if (std::string obstacle = device_obstacle(situation); !obstacle.empty()) return obstacle;
-  if (situation.spec.test->command == Command::get) return "UCX's device API has no get";
+std::string network_obstacle(const device::RouteQuery& query) {
+  if (std::string why_unsupported = device_obstacle(query); !why_unsupported.empty())
+    return why_unsupported;
+  if (query.spec.test->command == Command::get) return "UCX's device API has no get";
   try {
-    return has_network_lane(*situation.device) ? "" : "UCX finds no rc_gda device on this host";
+    return has_network_lane(*query.device) ? "" : "UCX finds no rc_gda device on this host";
   } catch (const std::runtime_error& error) {
     return error.what();
   }
@@ -70,14 +71,14 @@ std::string network_obstacle(const backend::Situation& situation) {
 
 }  // namespace
 
-DeviceConnection::DeviceConnection(const backend::Needs& needs, bool needs_network)
-    : Connection(for_one_endpoint(needs), device_features(needs, needs_network)),
+DeviceConnection::DeviceConnection(const device::ConnectionConfig& config, bool needs_network)
+    : Connection(for_one_endpoint(config), device_features(config, needs_network)),
       needs_network_(needs_network),
-      channels_(needs.channels),
+      channels_(config.channels),
       local_list_(nullptr, ucp_device_mem_list_release),
       remote_list_(nullptr, ucp_device_mem_list_release) {}
 
-void DeviceConnection::connect(const backend::Address& peer) {
+void DeviceConnection::connect(const device::Address& peer) {
   Connection::connect(peer);
   const Port host = port(0);
 
@@ -108,11 +109,11 @@ void DeviceConnection::connect(const backend::Address& peer) {
     const auto progress = [&] {
       while (serve()) {
       }
-      needs().keep_alive();
+      config().keep_alive();
     };
-    needs().device->make_current();
+    config().device->make_current();
     const ucs_status_t status = retry_until_connected([&] { return call(&parameters, &handle); },
-                                                      progress, needs().timeout);
+                                                      progress, config().timeout);
     if (status == UCS_ERR_INVALID_PARAM || status == UCS_ERR_NO_DEVICE) {
       throw Unavailable(
           "UCX has no device path to the peer: it needs rc_gda, or cuda_ipc to another process on "
@@ -123,15 +124,15 @@ void DeviceConnection::connect(const backend::Address& peer) {
   };
   // Signals need the remote list alone.
   create(ucp_device_remote_mem_list_create, remote_list_);
-  if (needs().puts) create(ucp_device_local_mem_list_create, local_list_);
+  if (config().puts) create(ucp_device_local_mem_list_create, local_list_);
 }
 
 bool DeviceConnection::serve() { return ucp_worker_progress(port(0).worker) != 0; }
 
-backend::Path DeviceConnection::path() const {
+device::Path DeviceConnection::path() const {
   const bool networked = lanes().find(kNetworkLane) != std::string::npos;
-  const bool one_gpu = needs().peer_bus_id == needs().device->properties().bus_id;
-  return {"device API on " + lanes(), !networked && needs().shares_memory && one_gpu};
+  const bool one_gpu = config().peer_bus_id == config().device->properties().bus_id;
+  return {"device API on " + lanes(), !networked && config().shares_memory && one_gpu};
 }
 
 std::string DeviceConnection::error(std::uint32_t /*sender*/) const {
@@ -147,19 +148,20 @@ DeviceLists DeviceConnection::arguments() const {
   return {local_list_.get(), remote_list_.get(), memory(), channels_, needs_network_};
 }
 
-void add_device_routes(backend::Registry& registry) {
+void add_device_routes(device::Registry& registry) {
   for (const bool needs_network : {false, true}) {
-    registry.routes.push_back({.transport = needs_network ? "ibgda" : "ucp",
-                               .on_gpu = true,
-                               .make_senders =
-                                   [needs_network](const backend::Assignment& assignment) {
-                                     return std::make_unique<gpu::SendersOver<DeviceConnection>>(
-                                         assignment, needs_network);
-                                   },
-                               .obstacle = needs_network ? network_obstacle : device_obstacle,
-                               .preference = needs_network ? std::optional(1) : std::nullopt,
-                               .default_fc_window = 4,
-                               .has_channels = true});
+    registry.routes.push_back(
+        {.transport = needs_network ? "ibgda" : "ucp",
+         .on_gpu = true,
+         .make_senders =
+             [needs_network](const device::Assignment& assignment) {
+               return std::make_unique<gpu::SendersOver<DeviceConnection>>(assignment,
+                                                                           needs_network);
+             },
+         .why_unsupported = needs_network ? network_obstacle : device_obstacle,
+         .preference = needs_network ? std::optional(1) : std::nullopt,
+         .default_fc_window = 4,
+         .has_channels = true});
   }
 }
 

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "backend/registry.h"
+#include "device/registry.h"
 #include "transport/ucp/connection.h"
 #include "transport/ucp/device_port.h"
 
@@ -11,11 +11,11 @@ namespace perftest::ucp {
 
 class DeviceConnection : public Connection {
  public:
-  DeviceConnection(const backend::Needs& needs, bool needs_network);
+  DeviceConnection(const device::ConnectionConfig& config, bool needs_network);
 
-  void connect(const backend::Address& peer) override;
+  void connect(const device::Address& peer) override;
   bool serve() override;
-  backend::Path path() const override;
+  device::Path path() const override;
   std::string error(std::uint32_t sender) const override;
   std::string refusal() const override;
 
@@ -31,6 +31,6 @@ class DeviceConnection : public Connection {
 };
 
 // Adds the GPU routes of ucp and ibgda.
-void add_device_routes(backend::Registry& registry);
+void add_device_routes(device::Registry& registry);
 
 }  // namespace perftest::ucp

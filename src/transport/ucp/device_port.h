@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "backend/gpu/copy.h"
+#include "device/gpu/copy.h"
 #include "kernel/channels.h"
 #include "kernel/port.h"
 

@@ -1,8 +1,8 @@
 // The kernels over UCX's device API, for nvcc.
 #include <ucp/api/device/ucp_device_impl.h>
 
-#include "backend/gpu/kernels.h"
-#include "backend/gpu/native.h"
+#include "device/gpu/kernels.h"
+#include "device/gpu/native.h"
 #include "transport/ucp/device_port.h"
 
 namespace perftest::ucp {

@@ -11,7 +11,7 @@
 #include <mutex>
 #include <stdexcept>
 
-#include "backend/connection.h"
+#include "device/connection.h"
 
 namespace perftest::ucp {
 namespace {
@@ -74,6 +74,6 @@ extern "C" [[gnu::weak, gnu::format(printf, 4, 5), noreturn]] void ucs_fatal_err
   va_start(arguments, format);
   std::vsnprintf(message.data(), message.size(), format, arguments);
   va_end(arguments);
-  throw perftest::backend::Wrecked(
+  throw perftest::device::TransportAborted(
       fmt::format("UCX gave up at {}:{}: {}", file, line, message.data()));
 }

@@ -16,29 +16,29 @@ class MessageConnection final : public Connection {
  public:
   static constexpr Commands kCommands = P::kCommands;
 
-  explicit MessageConnection(const backend::Needs& its_needs)
-      : Connection(its_needs),
-        sender_lists_(its_needs.tuning.issues_iov() || its_needs.tuning.receives_iov
-                          ? its_needs.sender_requests * its_needs.batch_operations *
-                                its_needs.lengths.size()
+  explicit MessageConnection(const device::ConnectionConfig& its_config)
+      : Connection(its_config),
+        sender_lists_(its_config.tuning.issues_iov() || its_config.tuning.receives_iov
+                          ? its_config.sender_requests * its_config.batch_operations *
+                                its_config.lengths.size()
                           : 0),
-        lists_(sender_lists_ * its_needs.senders) {}
+        lists_(sender_lists_ * its_config.senders) {}
 
   // NOLINTNEXTLINE(bugprone-exception-escape): only setting a handler throws, and this clears them
   ~MessageConnection() override {
     for (typename P::State& state : states_) state.close();
-    leave_station();
+    release_workers();
   }
 
-  void connect(const backend::Address& peer) override {
+  void connect(const device::Address& peer) override {
     Connection::connect(peer);
-    const Tuning& tuning = needs().tuning;
-    for (std::uint32_t sender = 0; sender < needs().senders; ++sender) {
-      Station::Line& own = line(sender);
+    const Tuning& tuning = config().tuning;
+    for (std::uint32_t sender = 0; sender < config().senders; ++sender) {
+      Workers::Endpoint& own = endpoint_of(sender);
       int events = -1;
       if (tuning.sleeps) require(ucp_worker_get_efd(own.worker, &events), "sleep (-E sleep)");
-      bases_.push_back({own.worker, own.endpoint, &own.error, memory(), memory_type(),
-                        tuning.preregistered ? memory_handle() : nullptr, &needs(),
+      bases_.push_back({own.worker, own.handle, &own.error, memory(), memory_type(),
+                        tuning.preregistered ? memory_handle() : nullptr, &config(),
                         lists_.empty() ? nullptr : &lists_[sender * sender_lists_], events});
       states_.emplace_back(bases_.back());
     }

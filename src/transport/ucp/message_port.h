@@ -3,7 +3,7 @@
 
 #include <poll.h>
 
-#include "backend/connection.h"
+#include "device/connection.h"
 #include "kernel/port.h"
 #include "transport/ucp/request.h"
 
@@ -26,7 +26,7 @@ struct MessagePort {
   std::byte* local;
   ucs_memory_type_t local_type;
   ucp_mem_h registration;  // of the region, under -z
-  const backend::Needs* needs;
+  const device::ConnectionConfig* config;
   ucp_dt_iov_t* lists;   // room for one for each operation of each request; null if none is needed
   int event_descriptor;  // under -E sleep, else negative
   Request* first_request = nullptr;
@@ -52,14 +52,14 @@ struct MessagePort {
   Buffer describe_send(ucp_request_param_t& parameters, Message message, Request& request) const {
     return describe(
         parameters, message, request,
-        lists != nullptr && needs->tuning.issues_iov() ? needs->starts.data() : nullptr);
+        lists != nullptr && config->tuning.issues_iov() ? config->starts.data() : nullptr);
   }
 
   Buffer describe_receive(ucp_request_param_t& parameters, Message message,
                           Request& request) const {
     return describe(
         parameters, message, request,
-        lists != nullptr && needs->tuning.receives_iov ? needs->landings.data() : nullptr);
+        lists != nullptr && config->tuning.receives_iov ? config->landings.data() : nullptr);
   }
 
  private:
@@ -71,12 +71,12 @@ struct MessagePort {
     if (starts == nullptr) [[likely]] {
       return {local + message.local, message.bytes};
     }
-    const std::size_t count = needs->lengths.size();
+    const std::size_t count = config->lengths.size();
     const auto index = static_cast<std::size_t>(&request - first_request);
-    ucp_dt_iov_t* list = lists + count * (index * needs->batch_operations +
-                                          request.scratch++ % needs->batch_operations);
+    ucp_dt_iov_t* list = lists + count * (index * config->batch_operations +
+                                          request.scratch++ % config->batch_operations);
     for (std::size_t i = 0; i < count; ++i) {
-      list[i] = {local + message.local + starts[i], count > 1 ? needs->lengths[i] : message.bytes};
+      list[i] = {local + message.local + starts[i], count > 1 ? config->lengths[i] : message.bytes};
     }
     parameters.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE;
     parameters.datatype = ucp_dt_make_iov();

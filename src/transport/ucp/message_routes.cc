@@ -1,5 +1,5 @@
 // The kernels over UCP's two-sided ports.
-#include "backend/cpu/bind.h"
+#include "device/cpu/bind.h"
 #include "transport/ucp/allgather.h"
 #include "transport/ucp/am_port.h"
 #include "transport/ucp/message_connection.h"
@@ -9,8 +9,8 @@
 
 namespace perftest::ucp {
 
-void add_message_routes(backend::Registry& registry) {
-  backend::Route route{.transport = "ucp", .preference = 1, .senders_poll = true};
+void add_message_routes(device::Registry& registry) {
+  device::Route route{.transport = "ucp", .preference = 1, .senders_poll = true};
   registry.routes.push_back(cpu::route_over<MessageConnection<AmPort>>(route));
   registry.routes.push_back(cpu::route_over<MessageConnection<StreamPort>>(route));
   route.make_allgather = make_allgather;

@@ -10,11 +10,11 @@
 namespace perftest::ucp {
 namespace {
 
-ucs_memory_type_t type_of(const backend::Needs& needs) {
-  if (!needs.region_on_gpu()) return UCS_MEMORY_TYPE_HOST;
-  const gpu::Properties& properties = needs.device->properties();
+ucs_memory_type_t type_of(const device::ConnectionConfig& config) {
+  if (!config.region_on_gpu()) return UCS_MEMORY_TYPE_HOST;
+  const gpu::Properties& properties = config.device->properties();
   const std::string& name =
-      needs.memory == gpu::Memory::managed ? properties.managed_memory : properties.device_memory;
+      config.memory == gpu::Memory::managed ? properties.managed_memory : properties.device_memory;
   for (int type = 0; type < UCS_MEMORY_TYPE_LAST; ++type) {
     if (name == ucs_memory_type_names[type]) return static_cast<ucs_memory_type_t>(type);
   }
@@ -53,18 +53,19 @@ Region::Region(ucp_context_h context, std::uint64_t bytes, bool nonblocking) {
   start_ = static_cast<std::byte*>(std::align(kPageBytes, bytes, attributes.address, space));
 }
 
-Region::Region(ucp_context_h context, const backend::Needs& needs) : type_(type_of(needs)) {
+Region::Region(ucp_context_h context, const device::ConnectionConfig& config)
+    : type_(type_of(config)) {
   require_support(context, type_);
-  buffer_ = gpu::Buffer(needs.device, needs.memory, needs.local_bytes);
+  buffer_ = gpu::Buffer(config.device, config.memory, config.local_bytes);
   start_ = buffer_.data();
 
   ucp_mem_map_params_t parameters{};
   parameters.field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH |
                           UCP_MEM_MAP_PARAM_FIELD_MEMORY_TYPE;
   parameters.address = start_;
-  parameters.length = needs.local_bytes;
+  parameters.length = config.local_bytes;
   parameters.memory_type = type_;
-  if (needs.tuning.nonblocking) {
+  if (config.tuning.nonblocking) {
     parameters.field_mask |= UCP_MEM_MAP_PARAM_FIELD_FLAGS;
     parameters.flags = UCP_MEM_MAP_NONBLOCK;
   }

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "backend/gpu/buffer.h"
+#include "device/gpu/buffer.h"
 #include "transport/ucp/context.h"
 
 namespace perftest::ucp {
@@ -21,7 +21,7 @@ class Region {
   // Host memory that UCX allocates, which is the only kind that it lets a peer on this host map.
   Region(ucp_context_h context, std::uint64_t bytes, bool nonblocking);
   // The GPU's memory, or host memory that the GPU reaches. Throws Unavailable if UCX cannot use it.
-  Region(ucp_context_h context, const backend::Needs& needs);
+  Region(ucp_context_h context, const device::ConnectionConfig& config);
 
   std::byte* start() const { return start_; }
   ucs_memory_type_t type() const { return type_; }

@@ -1,13 +1,13 @@
 // Adds the ucp transport to a registry.
 #pragma once
 
-#include "backend/registry.h"
+#include "device/registry.h"
 
 namespace perftest::ucp {
 
-void add_to(backend::Registry& registry);
+void add_to(device::Registry& registry);
 
 // The part of that which is two-sided.
-void add_message_routes(backend::Registry& registry);
+void add_message_routes(device::Registry& registry);
 
 }  // namespace perftest::ucp

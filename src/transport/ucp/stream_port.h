@@ -31,7 +31,7 @@ struct StreamPort : MessagePort {
   };
 
   StreamPort(const MessagePort& base, State& state)
-      : MessagePort(base), state_(&state), borrows_(needs->tuning.borrows_data) {}
+      : MessagePort(base), state_(&state), borrows_(config->tuning.borrows_data) {}
 
   Status send(const auto& /*group*/, Message message, Request& request, bool /*closes*/) const {
     ucp_request_param_t parameters;
@@ -83,7 +83,7 @@ struct StreamPort : MessagePort {
       }
       const auto part = state.unread.first(
           std::min<std::uint64_t>(state.unread.size(), message.bytes - state.taken));
-      if (message.checked) transport::land(*needs, local + message.local, state.taken, part);
+      if (message.checked) transport::land(*config, local + message.local, state.taken, part);
       state.taken += part.size();
       state.unread = state.unread.subspan(part.size());
       if (state.unread.empty()) state.close();

@@ -16,8 +16,8 @@ struct TagPort : MessagePort {
 
   TagPort(const MessagePort& base, State& /*state*/)
       : MessagePort(base),
-        mask_(needs->tuning.wildcard ? 0 : kWholeTag),
-        probes_(needs->tuning.unexpected) {}
+        mask_(config->tuning.wildcard ? 0 : kWholeTag),
+        probes_(config->tuning.unexpected) {}
 
   Status send(const auto& /*group*/, Message message, Request& request, bool /*closes*/) const {
     ucp_request_param_t parameters;

@@ -110,7 +110,7 @@ struct AmPort : PortBase {
       std::span<const std::byte> source = data;
       return translate_length(uct_ep_am_bcopy(endpoint, AmState::kData, pack, &source, 0));
     }
-    const std::size_t count = fill_list(data.data(), data.size(), needs->starts);
+    const std::size_t count = fill_list(data.data(), data.size(), config->starts);
     if (layout == DataLayout::short_iov) {
       return translate(uct_ep_am_short_iov(endpoint, AmState::kData, list, count));
     }

@@ -17,19 +17,19 @@ enum AddressPart : std::size_t { kTransport, kStart, kKey, kFirstInterface };
 
 }  // namespace
 
-Connection::Connection(const backend::Needs& needs) : needs_(needs) {
+Connection::Connection(const device::ConnectionConfig& config) : config_(config) {
   open_first_that_fits();
-  if (resource_.transport == "self" && (!needs.peer_is_thread || needs.command == Command::am)) {
+  if (resource_.transport == "self" && (!config.peer_is_thread || config.command == Command::am)) {
     throw Unavailable("-x self reaches no other interface; it runs one-sided tests under -l");
   }
-  if (needs.tuning.passive_target && resource_.transport == "tcp") {
+  if (config.tuning.passive_target && resource_.transport == "tcp") {
     throw Unavailable(ucp::kPassiveOverTcp);
   }
-  while (channels_.size() < needs.senders) {
-    needs.keep_alive();
-    channels_.emplace_back(resource_, needs_);
+  while (channels_.size() < config.senders) {
+    config.keep_alive();
+    channels_.emplace_back(resource_, config_);
   }
-  if (needs.command == Command::am) {
+  if (config.command == Command::am) {
     for (Channel& channel : channels_) channel.messages.set_handlers(channel.interface.handle());
   }
   allocate();
@@ -43,13 +43,13 @@ Connection::~Connection() {
 
 void Connection::open_first_that_fits() {
   std::string first_reason;
-  for (const Resource& resource : find_resources(needs_)) {
+  for (const Resource& resource : find_resources(config_)) {
     try {
       resource_ = resource;
       const uct_iface_attr_t& attributes =
-          channels_.emplace_back(resource, needs_).interface.attributes();
-      layout_ = choose_layout(attributes, needs_);
-      if (needs_.command != Command::am) signal_layout_ = signal_layout(attributes);
+          channels_.emplace_back(resource, config_).interface.attributes();
+      layout_ = choose_layout(attributes, config_);
+      if (config_.command != Command::am) signal_layout_ = signal_layout(attributes);
       return;
     } catch (const Unavailable& misfit) {
       channels_.clear();
@@ -63,10 +63,10 @@ void Connection::open_first_that_fits() {
 // The sources of signals follow the region.
 void Connection::allocate() {
   const std::size_t bytes =
-      needs_.local_bytes + sizeof(std::uint64_t) * needs_.senders * needs_.sender_requests;
+      config_.local_bytes + sizeof(std::uint64_t) * config_.senders * config_.sender_requests;
   std::size_t space = bytes + kPageBytes;
   unsigned flags = UCT_MD_MEM_ACCESS_ALL;
-  if (needs_.tuning.nonblocking) flags |= UCT_MD_MEM_FLAG_NONBLOCK;
+  if (config_.tuning.nonblocking) flags |= UCT_MD_MEM_FLAG_NONBLOCK;
   uct_allocated_memory_t memory{};
   ucp::require(
       uct_iface_mem_alloc(channels_.front().interface.handle(), space, flags, "perftest", &memory),
@@ -78,7 +78,7 @@ void Connection::allocate() {
 std::string Connection::packed_key() const {
   uct_md_attr_t attributes{};
   ucp::require(uct_md_query(resource_.domain.get(), &attributes), "describe its memory domain");
-  if (needs_.command == Command::am || (attributes.cap.flags & UCT_MD_FLAG_NEED_RKEY) == 0 ||
+  if (config_.command == Command::am || (attributes.cap.flags & UCT_MD_FLAG_NEED_RKEY) == 0 ||
       memory_->memh == UCT_MEM_HANDLE_NULL) {
     return {};
   }
@@ -88,15 +88,15 @@ std::string Connection::packed_key() const {
   return key;
 }
 
-backend::Address Connection::address() const {
-  backend::Address address{resource_.transport,
-                           std::to_string(reinterpret_cast<std::uintptr_t>(start_)), packed_key()};
+device::Address Connection::address() const {
+  device::Address address{resource_.transport,
+                          std::to_string(reinterpret_cast<std::uintptr_t>(start_)), packed_key()};
   for (const Channel& channel : channels_) channel.interface.append_address(address);
   return address;
 }
 
-void Connection::connect(const backend::Address& peer) {
-  const backend::Address own = address();
+void Connection::connect(const device::Address& peer) {
+  const device::Address own = address();
   if (peer.size() != own.size() || !(std::istringstream(peer[kStart]) >> remote_)) {
     throw std::runtime_error("the peer sent a malformed uct address");
   }
@@ -104,9 +104,9 @@ void Connection::connect(const backend::Address& peer) {
     throw Unavailable("the two ranks have opened different transports; name one with -x");
   }
   // The one interface that "self" reaches is its own, and through that any memory of the process.
-  const backend::Address& reached = resource_.transport == "self" ? own : peer;
+  const device::Address& reached = resource_.transport == "self" ? own : peer;
   for (std::size_t i = 0; i < channels_.size(); ++i) {
-    needs_.keep_alive();
+    config_.keep_alive();
     channels_[i].interface.connect(&reached[kFirstInterface + i * Interface::kAddressParts]);
   }
   if (peer[kKey].empty()) return;
@@ -121,13 +121,13 @@ void Connection::connect(const backend::Address& peer) {
   mapped_ = resource_.device == "memory" && (attributes.cap.flags & UCT_MD_FLAG_ALLOC) != 0 &&
             uct_rkey_ptr(resource_.component, &key, remote_, &mapping) == UCS_OK;
   if (mapped_)
-    host::prefault({static_cast<std::byte*>(mapping), needs_.remote_bytes}, needs_.keep_alive);
+    host::prefault({static_cast<std::byte*>(mapping), config_.remote_bytes}, config_.keep_alive);
 }
 
-backend::Path Connection::path() const {
+device::Path Connection::path() const {
   return {
       fmt::format("{}, {}", resource_.name(), kLayoutNames.at(static_cast<std::size_t>(layout_))),
-      needs_.command != Command::am && resource_.device.starts_with("memory")};
+      config_.command != Command::am && resource_.device.starts_with("memory")};
 }
 
 std::string Connection::error(std::uint32_t sender) const {
@@ -142,20 +142,20 @@ PortBase Connection::base_of(std::uint32_t sender) {
           start_,
           memory_->memh,
           layout_,
-          &needs_,
+          &config_,
           channel.list.data()};
 }
 
 RmaPort Connection::rma_port(std::uint32_t sender) {
-  auto* signal_values = reinterpret_cast<std::uint64_t*>(start_ + needs_.local_bytes);
+  auto* signal_values = reinterpret_cast<std::uint64_t*>(start_ + config_.local_bytes);
   return {base_of(sender), remote_, key_ ? key_->rkey : 0, signal_layout_,
-          signal_values + std::size_t{sender} * needs_.sender_requests};
+          signal_values + std::size_t{sender} * config_.sender_requests};
 }
 
 AmPort Connection::am_port(std::uint32_t sender) {
-  const Tuning& tuning = needs_.tuning;
+  const Tuning& tuning = config_.tuning;
   return {base_of(sender), &channels_[sender].messages,
-          needs_.pattern == Pattern::stream ? tuning.am_window : 0,
+          config_.pattern == Pattern::stream ? tuning.am_window : 0,
           tuning.header_bytes.value_or(kShortHeaderBytes), tuning.copies_am};
 }
 

@@ -10,22 +10,22 @@
 
 namespace perftest::uct {
 
-class Connection : public backend::Connection {
+class Connection : public device::Connection {
  public:
   // Throws Unavailable unless the transport is there and can carry the row.
-  explicit Connection(const backend::Needs& needs);
+  explicit Connection(const device::ConnectionConfig& config);
   ~Connection() override;
 
   std::byte* memory() const override { return start_; }
-  backend::Address address() const override;
-  void connect(const backend::Address& peer) override;
-  backend::Path path() const override;
+  device::Address address() const override;
+  void connect(const device::Address& peer) override;
+  device::Path path() const override;
   std::string error(std::uint32_t sender) const override;
 
  protected:
   struct Channel {
-    Channel(const Resource& resource, const backend::Needs& needs)
-        : list(needs.lengths.size()), interface(resource, needs.tuning) {}
+    Channel(const Resource& resource, const device::ConnectionConfig& config)
+        : list(config.lengths.size()), interface(resource, config.tuning) {}
 
     ucs_status_t error = UCS_OK;
     std::vector<uct_iov_t> list;
@@ -42,7 +42,7 @@ class Connection : public backend::Connection {
   void allocate();
   std::string packed_key() const;
 
-  backend::Needs needs_;
+  device::ConnectionConfig config_;
   Resource resource_{};
   DataLayout layout_ = DataLayout::short_form;
   DataLayout signal_layout_ = DataLayout::short_form;

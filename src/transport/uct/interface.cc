@@ -19,9 +19,9 @@ using ucp::require;
 void add_resources(uct_component_h component, const char* name, std::vector<Resource>& resources) {
   uct_md_config_t* read = nullptr;
   require(uct_md_config_read(component, nullptr, nullptr, &read), "read its UCX_* settings");
-  const Owned<uct_md_config_t, uct_config_release> config(read);
+  const Owned<uct_md_config_t, uct_config_release> ucx_config(read);
   uct_md_h opened = nullptr;
-  if (uct_md_open(component, name, config.get(), &opened) != UCS_OK) return;
+  if (uct_md_open(component, name, ucx_config.get(), &opened) != UCS_OK) return;
   const std::shared_ptr<uct_md> domain(opened, uct_md_close);
 
   uct_tl_resource_desc_t* list = nullptr;
@@ -86,9 +86,9 @@ std::string fetch(ucs_status_t (*get)(Handle, Address*), Handle handle, std::siz
 
 }  // namespace
 
-std::vector<Resource> find_resources(const backend::Needs& needs) {
-  const std::string& wanted = needs.tuning.uct_transport;
-  const std::string& device = needs.tuning.uct_device;
+std::vector<Resource> find_resources(const device::ConnectionConfig& config) {
+  const std::string& wanted = config.tuning.uct_transport;
+  const std::string& device = config.tuning.uct_device;
   const std::vector<Resource> all = all_resources();
   std::vector<Resource> found;
   const auto take = [&](auto suits) {
@@ -96,7 +96,7 @@ std::vector<Resource> find_resources(const backend::Needs& needs) {
   };
 
   if (wanted.empty() && (device.empty() || device == "memory")) {
-    if (!needs.shares_memory || needs.disable_p2p) {
+    if (!config.shares_memory || config.disable_p2p) {
       throw Unavailable("transport uct needs -x and -d to take a network; there are " +
                         names_of(all));
     }
@@ -134,7 +134,7 @@ Interface::Interface(const Resource& resource, const Tuning& tuning) : name_(res
   require(uct_md_iface_config_read(resource.domain.get(), resource.transport.c_str(), nullptr,
                                    nullptr, &read),
           "read its UCX_* settings");
-  const Owned<uct_iface_config_t, uct_config_release> config(read);
+  const Owned<uct_iface_config_t, uct_config_release> ucx_config(read);
   uct_iface_params_t parameters{};
   parameters.field_mask = UCT_IFACE_PARAM_FIELD_OPEN_MODE | UCT_IFACE_PARAM_FIELD_DEVICE |
                           UCT_IFACE_PARAM_FIELD_RX_HEADROOM | UCT_IFACE_PARAM_FIELD_CPU_MASK;
@@ -142,7 +142,7 @@ Interface::Interface(const Resource& resource, const Tuning& tuning) : name_(res
   parameters.mode.device = {resource.transport.c_str(), resource.device.c_str()};
   uct_iface_h interface = nullptr;
   const ucs_status_t status =
-      uct_iface_open(resource.domain.get(), worker, &parameters, config.get(), &interface);
+      uct_iface_open(resource.domain.get(), worker, &parameters, ucx_config.get(), &interface);
   if (status != UCS_OK) {
     throw Unavailable(fmt::format("UCT cannot open {}: {}", name_, ucs_status_string(status)));
   }
@@ -159,7 +159,7 @@ Interface::Interface(const Resource& resource, const Tuning& tuning) : name_(res
   endpoint_.reset(endpoint);
 }
 
-void Interface::append_address(backend::Address& address) const {
+void Interface::append_address(device::Address& address) const {
   address.push_back(fetch(uct_iface_get_device_address, handle(), attributes_.device_addr_len));
   address.push_back(fetch(uct_iface_get_address, handle(), attributes_.iface_addr_len));
   address.push_back(fetch(uct_ep_get_address, endpoint(), endpoint_ ? attributes_.ep_addr_len : 0));

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "backend/connection.h"
+#include "device/connection.h"
 #include "transport/ucp/library.h"
 
 namespace perftest::uct {
@@ -26,7 +26,7 @@ struct Resource {
 
 // Those that -x and -d allow, the likeliest first. Throws Unavailable if there is none, or if only
 // the user can choose among them.
-std::vector<Resource> find_resources(const backend::Needs& needs);
+std::vector<Resource> find_resources(const device::ConnectionConfig& config);
 
 // A worker with one interface, for one thread.
 class Interface {
@@ -40,7 +40,7 @@ class Interface {
 
   // The device's, the interface's and the endpoint's.
   static constexpr std::size_t kAddressParts = 3;
-  void append_address(backend::Address& address) const;
+  void append_address(device::Address& address) const;
   // Throws Unavailable if the peer is out of this transport's reach.
   void connect(const std::string* peer);
 

@@ -39,13 +39,13 @@ Limits limits_of(const uct_iface_attr_t& attributes, Command command, DataLayout
 }
 
 // Empty if it fits.
-std::string header_misfit(const uct_iface_attr_t& attributes, const backend::Needs& needs,
-                          DataLayout layout) {
-  const std::optional<std::uint32_t> given = needs.tuning.header_bytes;
-  if (needs.command != Command::am || !given) return {};
+std::string header_misfit(const uct_iface_attr_t& attributes,
+                          const device::ConnectionConfig& config, DataLayout layout) {
+  const std::optional<std::uint32_t> given = config.tuning.header_bytes;
+  if (config.command != Command::am || !given) return {};
   if (layout == DataLayout::short_form && *given != kShortHeaderBytes)
     return "has an 8-byte header";
-  const std::uint64_t room = std::min(needs.lengths.front(), needs.operation_bytes);
+  const std::uint64_t room = std::min(config.lengths.front(), config.operation_bytes);
   if (*given > room) return "has its header inside the message's first element";
   if (layout == DataLayout::zcopy && *given > attributes.cap.am.max_hdr) {
     return fmt::format("takes a header of at most {} bytes", attributes.cap.am.max_hdr);
@@ -53,48 +53,49 @@ std::string header_misfit(const uct_iface_attr_t& attributes, const backend::Nee
   return {};
 }
 
-std::string misfit(const uct_iface_attr_t& attributes, const backend::Needs& needs,
+std::string misfit(const uct_iface_attr_t& attributes, const device::ConnectionConfig& config,
                    DataLayout layout) {
-  const Limits limits = limits_of(attributes, needs.command, layout);
+  const Limits limits = limits_of(attributes, config.command, layout);
   if ((attributes.cap.flags & limits.flag) == 0) return "is not supported for this operation";
-  const bool listed = needs.lengths.size() > 1 && !is_in(needs.command, kPiecewise);
+  const bool listed = config.lengths.size() > 1 && !is_in(config.command, kPiecewise);
   const std::uint64_t bytes =
-      listed ? std::accumulate(needs.lengths.begin(), needs.lengths.end(), std::uint64_t{0})
-             : needs.operation_bytes;
+      listed ? std::accumulate(config.lengths.begin(), config.lengths.end(), std::uint64_t{0})
+             : config.operation_bytes;
   if (bytes > limits.most) return fmt::format("takes at most {} bytes", limits.most);
-  if (bytes < limits.least + (needs.split ? 1 : 0) && limits.least > 0) {
+  if (bytes < limits.least + (config.split ? 1 : 0) && limits.least > 0) {
     return fmt::format("takes at least {} bytes", limits.least);
   }
-  if (listed && needs.lengths.size() > limits.elements) {
+  if (listed && config.lengths.size() > limits.elements) {
     return fmt::format("takes at most {} elements", limits.elements);
   }
-  return header_misfit(attributes, needs, layout);
+  return header_misfit(attributes, config, layout);
 }
 
-bool has_atomic(const uct_iface_attr_t& attributes, const backend::Needs& needs) {
-  const bool narrow = needs.operation_bytes == 4;
+bool has_atomic(const uct_iface_attr_t& attributes, const device::ConnectionConfig& config) {
+  const bool narrow = config.operation_bytes == 4;
   const auto& cap = attributes.cap;
   const std::uint64_t posts = narrow ? cap.atomic32.op_flags : cap.atomic64.op_flags;
   const std::uint64_t fetches = narrow ? cap.atomic32.fop_flags : cap.atomic64.fop_flags;
-  const uct_atomic_op_t operation = needs.command == Command::cswap  ? UCT_ATOMIC_OP_CSWAP
-                                    : needs.command == Command::swap ? UCT_ATOMIC_OP_SWAP
-                                                                     : UCT_ATOMIC_OP_ADD;
-  return ((needs.command == Command::add ? posts : fetches) & UCS_BIT(operation)) != 0;
+  const uct_atomic_op_t operation = config.command == Command::cswap  ? UCT_ATOMIC_OP_CSWAP
+                                    : config.command == Command::swap ? UCT_ATOMIC_OP_SWAP
+                                                                      : UCT_ATOMIC_OP_ADD;
+  return ((config.command == Command::add ? posts : fetches) & UCS_BIT(operation)) != 0;
 }
 
 }  // namespace
 
-DataLayout choose_layout(const uct_iface_attr_t& attributes, const backend::Needs& needs) {
-  if (is_in(needs.command, kAtomics)) {
-    if (!has_atomic(attributes, needs)) throw Unavailable("it has no such atomic operation");
+DataLayout choose_layout(const uct_iface_attr_t& attributes,
+                         const device::ConnectionConfig& config) {
+  if (is_in(config.command, kAtomics)) {
+    if (!has_atomic(attributes, config)) throw Unavailable("it has no such atomic operation");
     return DataLayout::short_form;
   }
   std::string reasons;
   for (const DataLayout layout :
        {DataLayout::short_form, DataLayout::short_iov, DataLayout::bcopy, DataLayout::zcopy}) {
-    if (needs.tuning.layout ? layout != *needs.tuning.layout : layout == DataLayout::short_iov)
+    if (config.tuning.layout ? layout != *config.tuning.layout : layout == DataLayout::short_iov)
       continue;
-    const std::string why = misfit(attributes, needs, layout);
+    const std::string why = misfit(attributes, config, layout);
     if (why.empty()) return layout;
     reasons += fmt::format("{}-D {} {}", reasons.empty() ? "" : "; ",
                            kLayoutNames.at(static_cast<std::size_t>(layout)), why);

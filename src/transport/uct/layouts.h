@@ -3,7 +3,7 @@
 
 #include <uct/api/uct.h>
 
-#include "backend/connection.h"
+#include "device/connection.h"
 
 namespace perftest::uct {
 
@@ -11,7 +11,8 @@ inline constexpr std::uint32_t kShortHeaderBytes = sizeof(std::uint64_t);
 
 // That of -D, else the first of short, bcopy and zcopy that fits. Throws Unavailable with the limit
 // that is in the way.
-DataLayout choose_layout(const uct_iface_attr_t& attributes, const backend::Needs& needs);
+DataLayout choose_layout(const uct_iface_attr_t& attributes,
+                         const device::ConnectionConfig& config);
 
 // How an interface best puts eight bytes. Throws Unavailable if it has no put.
 DataLayout signal_layout(const uct_iface_attr_t& attributes);

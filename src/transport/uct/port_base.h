@@ -6,7 +6,7 @@
 #include <cstring>
 #include <span>
 
-#include "backend/connection.h"
+#include "device/connection.h"
 #include "kernel/port.h"
 
 namespace perftest::uct {
@@ -27,7 +27,7 @@ struct PortBase {
   std::byte* local;
   uct_mem_h registration;
   DataLayout layout;
-  const backend::Needs* needs;
+  const device::ConnectionConfig* config;
   uct_iov_t* list;  // room for a message's elements, which UCT reads during the call only
 
   Status test(const auto& /*group*/, Request& request) const {
@@ -70,9 +70,9 @@ struct PortBase {
   // Fills the list with a message's elements, and returns their number.
   std::size_t fill_list(std::byte* start, std::uint64_t bytes,
                         const std::vector<std::uint64_t>& starts) const {
-    const std::size_t count = is_in(needs->command, kPiecewise) ? 1 : needs->lengths.size();
+    const std::size_t count = is_in(config->command, kPiecewise) ? 1 : config->lengths.size();
     for (std::size_t i = 0; i < count; ++i) {
-      list[i] = {start + starts[i], count > 1 ? needs->lengths[i] : bytes, registration, 0, 1};
+      list[i] = {start + starts[i], count > 1 ? config->lengths[i] : bytes, registration, 0, 1};
     }
     return count;
   }

@@ -1,10 +1,10 @@
 // Transport uct: UCX's transport layer.
 #pragma once
 
-#include "backend/registry.h"
+#include "device/registry.h"
 
 namespace perftest::uct {
 
-void add_to(backend::Registry& registry);
+void add_to(device::Registry& registry);
 
 }  // namespace perftest::uct

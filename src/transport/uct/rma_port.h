@@ -24,7 +24,7 @@ struct RmaPort : PortBase {
     std::byte* source = local + transfer.local;
     if (layout != DataLayout::zcopy)
       return put_copy(layout, {source, transfer.bytes}, transfer.remote);
-    return put_list(fill_list(source, transfer.bytes, needs->starts), transfer.remote, request);
+    return put_list(fill_list(source, transfer.bytes, config->starts), transfer.remote, request);
   }
 
   Status get(const auto& /*group*/, Transfer transfer, Request& request, bool /*closes*/) const {
@@ -36,7 +36,7 @@ struct RmaPort : PortBase {
     }
     return track(request, [&](uct_completion_t* completion) {
       if (layout == DataLayout::zcopy) {
-        const std::size_t count = fill_list(destination, transfer.bytes, needs->landings);
+        const std::size_t count = fill_list(destination, transfer.bytes, config->landings);
         return uct_ep_get_zcopy(endpoint, list, count, from, key, completion);
       }
       const auto unpack = [](void* to, const void* data, std::size_t bytes) {

@@ -1,0 +1,117 @@
+// One result, whether it is planned, just measured, sent between ranks or read from a file.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/result.h"
+
+namespace perftest {
+
+// In microseconds.
+struct LatencyFigures {
+  std::string kind;
+  std::uint64_t samples = 0;
+  double mean = 0, min = 0, p50 = 0, p90 = 0, p99 = 0, p999 = 0, max = 0;
+  std::optional<double> percentile_rank{};  // of -R
+  double percentile = 0;
+};
+
+// The 95% confidence interval of the headline figure, in that figure's unit.
+struct Interval {
+  std::string metric;
+  double low = 0;
+  double high = 0;
+};
+
+// One rank's own headline figure.
+struct RankFigure {
+  int rank = 0;
+  std::string host;
+  double value = 0;
+};
+
+// The spread of the ranks' headline figures.
+struct RankSummary {
+  double min = 0, mean = 0, max = 0;
+  std::optional<int> slowest_rank{};
+  std::string slowest_host{};
+};
+
+// Each member is a key of a result in docs/schema.json, under the same name and in the same unit.
+// A key that does not apply is empty, false or has no value.
+struct Record {
+  // What ran.
+  std::string name;
+  std::string test;
+  std::string transport;
+  std::string backend;
+  std::string memory;
+  std::string level;
+  std::string type;
+  std::optional<std::uint64_t> size;
+  std::vector<std::uint64_t> elements;
+  std::optional<std::uint64_t> senders;
+  std::optional<std::uint64_t> threads;
+  std::optional<std::uint64_t> blocks;
+  std::optional<std::uint64_t> outstanding;
+  std::optional<std::uint64_t> fc_window;
+  std::optional<std::uint64_t> channels;
+  std::string channel_policy;
+  std::optional<std::uint64_t> channel_seed;
+  std::optional<std::uint64_t> working_set;
+  std::map<std::string, std::string> options;
+  bool disable_p2p = false;
+  bool self_sized = false;
+  bool split = false;
+  bool fence = false;
+  bool quiet_each = false;
+  bool wait_until = false;
+  bool global = false;
+  bool bidir = false;
+  bool multi_pair = false;
+  bool all_pairs = false;
+
+  // Where and when it ran.
+  std::string path;
+  std::vector<int> ranks;
+  std::vector<std::string> hosts;           // for each of `ranks`
+  std::vector<std::vector<unsigned>> cpus;  // for each of `ranks`
+  std::vector<GpuInfo> gpus;                // a result's JSON has their indices, `system` the rest
+  std::string started;
+
+  // How it went.
+  RowStatus status = RowStatus::planned;
+  std::string reason;
+  std::string verified;
+  std::string limit_missed;
+  std::vector<std::string> notes;
+
+  // The figures of a row that is ok. A planned row has the first three, if they were asked for.
+  std::optional<std::uint64_t> warmup_iterations;
+  std::optional<std::uint64_t> iterations;
+  std::optional<double> duration_s;
+  std::optional<std::uint64_t> rounds;
+  std::optional<std::uint64_t> messages;
+  std::optional<std::uint64_t> bytes;
+  std::optional<double> seconds;
+  std::optional<double> bandwidth_bytes_per_s;
+  std::optional<double> messages_per_s;
+  std::optional<double> flop_per_s;
+  std::optional<LatencyFigures> latency_us;
+  std::optional<Interval> interval;
+  std::optional<RankSummary> across_ranks;
+  std::vector<RankFigure> per_rank;
+  std::vector<double> per_round;
+  std::vector<Greeting> values;
+
+  bool has_note(Note note) const;
+  // Keeps the notes in the order of the enumeration, each once.
+  void add_note(Note note);
+  void remove_note(Note note);
+};
+
+}  // namespace perftest

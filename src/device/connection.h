@@ -1,0 +1,136 @@
+// The host half of a transport: one registered region on each rank, and a path between them for
+// each sender. The other half is a kernel::Port.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "bootstrap/mpi_job.h"
+#include "core/tuning.h"
+#include "device/gpu/runtime.h"
+#include "kernel/channels.h"
+
+namespace perftest::device {
+
+// Thrown from inside a library that has given up. Its connection can be neither used nor closed.
+class TransportAborted : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// What a connection leaves for the next row's. Both ranks drop it after a row that was not ok, and
+// before they work with another peer.
+struct ConnectionCache {
+  std::string key;
+  std::shared_ptr<void> value;
+};
+
+struct ConnectionConfig {
+  Command command = Command::put;
+  Pattern pattern = Pattern::stream;
+  Role role = Role::initiator;
+  std::uint32_t outstanding = 1;
+  Tuning tuning;
+  bool global = false;  // --global
+  bool split = false;   // so some senders may have one byte less than `operation_bytes`
+  // The elements of a message: their lengths, and their starts in its source and its destination.
+  std::vector<std::uint64_t> lengths;
+  std::vector<std::uint64_t> starts;
+  std::vector<std::uint64_t> landings;
+
+  // Each region starts with the signal words, and goes on with each sender's buffers.
+  std::uint64_t local_bytes = 0;
+  std::uint64_t remote_bytes = 0;
+  std::uint64_t signal_bytes = 0;
+  std::uint64_t remote_sender_bytes = 0;
+
+  std::uint32_t senders = 1;
+  bool one_thread = false;  // drives all their ports, with anyone's operations on any
+  std::uint32_t sender_requests = 0;
+  std::uint64_t batch_operations = 0;  // the most that one batch can have
+  kernel::Channels channels;
+  bool puts = false;    // this rank's senders put data
+  bool counts = false;  // some rank's senders call increment()
+  std::uint64_t operation_bytes = 0;
+  std::uint64_t footprint_bytes = 0;  // sources and destinations that one rank's senders touch
+  std::uint64_t last_cache_bytes = 0;
+
+  std::shared_ptr<gpu::Device> device;       // null if this rank uses no GPU
+  gpu::Memory memory = gpu::Memory::mapped;  // of the region; without a device, any host memory
+  bool issues_on_gpu = false;
+  std::string peer_bus_id;  // empty if the peer uses no GPU
+
+  bool shares_memory = false;    // the ranks can map each other's memory
+  bool disable_p2p = false;      // but should not
+  bool peer_is_thread = false;   // they are in one process
+  bool user_picks_path = false;  // some rank has UCX_TLS, which is never overridden
+  int rank = 0;
+  int peer_rank = 0;
+  bootstrap::MpiJob* job = nullptr;  // null unless a launcher started the ranks
+  ConnectionCache* cache = nullptr;  // null if this row must start afresh
+  std::string placement;             // the same for rows whose threads run on the same CPUs
+  std::chrono::nanoseconds timeout{};
+  // To be called between the steps of a slow set-up. It throws if there is no point in going on.
+  std::function<void()> keep_alive;
+
+  bool region_on_gpu() const { return memory != gpu::Memory::mapped; }
+
+  // Whether nothing calls for a network. Handling a peer's failure does.
+  bool stays_in_shared_memory() const {
+    return shares_memory && !disable_p2p && !user_picks_path && !tuning.handles_errors && !device &&
+           peer_bus_id.empty();
+  }
+};
+
+// What the peer needs in order to connect, as opaque byte strings.
+using Address = std::vector<std::string>;
+
+struct Path {
+  std::string description;
+  bool through_cache = false;  // the issuer moves the data with ordinary loads and stores
+};
+
+// A constructor takes ConnectionConfig and allocates the region. Both ranks construct theirs at the
+// same time, and destroy them so. A call that waits for a peer that has gone is abandoned with its
+// thread.
+class Connection {
+ public:
+  // What its port can carry. A derived class may have its own.
+  static constexpr Commands kCommands = kCopies;
+
+  Connection() = default;
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  virtual ~Connection() = default;
+
+  virtual std::byte* memory() const = 0;
+  // Where the signal words really are, if the senders could not read them in the region.
+  virtual std::byte* signals() const { return memory(); }
+
+  virtual Address address() const = 0;
+  // Called once, after each rank has filled its own region. `peer` is input: check it.
+  virtual void connect(const Address& peer) = 0;
+  // Called, perhaps twice, before either rank frees its region.
+  virtual void disconnect() noexcept {}
+
+  // One step of the host's own work, which does not wait. True if anything moved. It is called
+  // while the peer connects, and throughout each stretch if the route has a helper thread.
+  virtual bool serve() { return false; }
+
+  // A sender holds this while it uses its port.
+  virtual bootstrap::MpiJob::Claim enter() { return {}; }
+
+  virtual Path path() const = 0;
+
+  // Why this sender's port returned Status::transport_error, and why any returned unsupported.
+  virtual std::string error(std::uint32_t /*sender*/) const { return "the transport failed"; }
+  virtual std::string refusal() const { return "the transport cannot carry this test"; }
+};
+
+}  // namespace perftest::device

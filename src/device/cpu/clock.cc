@@ -1,0 +1,73 @@
+#include "device/cpu/clock.h"
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
+#include <fstream>
+#include <string>
+#include <thread>
+
+namespace perftest::cpu {
+namespace {
+
+bool counter_is_trustworthy() {
+#if defined(__x86_64__)
+  // The counter must ignore frequency changes. And the kernel, which compares it between cores,
+  // withdraws it as a clock source if they disagree.
+  unsigned unused = 0;
+  unsigned power_features = 0;
+  constexpr unsigned kInvariant = 1U << 8U;
+  if (__get_cpuid(0x80000007, &unused, &unused, &unused, &power_features) == 0 ||
+      (power_features & kInvariant) == 0) {
+    return false;
+  }
+  std::ifstream sources("/sys/devices/system/clocksource/clocksource0/available_clocksource");
+  for (std::string source; sources >> source;) {
+    if (source == "tsc") return true;
+  }
+  return false;
+#elif defined(__aarch64__)
+  return true;
+#else
+  return false;
+#endif
+}
+
+struct Reading {
+  std::uint64_t ticks = 0;
+  std::chrono::steady_clock::time_point time;
+};
+
+// Both clocks at one moment: the tightest of several tries, in case one is interrupted.
+Reading read_both(const Clock& clock) {
+  Reading best;
+  std::uint64_t best_gap = ~std::uint64_t{0};
+  for (int attempt = 0; attempt < 16; ++attempt) {
+    const std::uint64_t before = clock.now();
+    const auto time = std::chrono::steady_clock::now();
+    const std::uint64_t gap = clock.now() - before;
+    if (gap < best_gap) {
+      best = {before + gap / 2, time};
+      best_gap = gap;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+const Clock& Clock::get() {
+  static const Clock clock;
+  return clock;
+}
+
+Clock::Clock() : has_counter_(counter_is_trustworthy()) {
+  if (!has_counter_) return;
+  const Reading first = read_both(*this);
+  std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  const Reading second = read_both(*this);
+  tick_ = Seconds(second.time - first.time) / static_cast<double>(second.ticks - first.ticks);
+}
+
+}  // namespace perftest::cpu

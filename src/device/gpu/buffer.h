@@ -1,0 +1,29 @@
+// Owned, zeroed memory of any kind.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "device/gpu/runtime.h"
+
+namespace perftest::gpu {
+
+class Buffer {
+ public:
+  Buffer() = default;
+
+  // With no device it is ordinary host memory, whatever the kind. It starts on a cache line.
+  Buffer(const std::shared_ptr<Device>& device, Memory memory, std::uint64_t bytes);
+
+  template <class Element = std::byte>
+  Element* data() const {
+    return reinterpret_cast<Element*>(start_.get());
+  }
+
+ private:
+  std::unique_ptr<std::byte, std::function<void(std::byte*)>> start_;
+};
+
+}  // namespace perftest::gpu

@@ -1,0 +1,63 @@
+// Instantiates the kernels for a GPU over one transport's port. Include it in one translation unit
+// for each platform and transport.
+#pragma once
+
+#include "device/gpu/group.h"
+#include "device/gpu/runtime.h"
+#include "kernel/dispatch.h"
+#include "kernel/run_stretch.h"
+
+namespace perftest::gpu {
+
+// A kernel that any block can run has 64 registers for each thread, and keeps the rest in memory.
+// So bandwidth has kernels of its own, for blocks that leave them enough. A port may specialise
+// this.
+template <class Port>
+inline constexpr std::uint32_t kMostStreamThreads = 512;
+
+// What each thread of the grid runs. A port is made from its plain `Arguments`.
+template <class Platform, class Port, Level kLevel, Command kCommand, bool kOnlyStreams>
+struct SenderMain {
+  using Arguments = typename Port::Arguments;
+  static constexpr std::uint32_t kMostThreads =
+      kOnlyStreams ? kMostStreamThreads<Port> : kMostBlockThreads;
+
+  PERF_FN static void run(const Launch& launch, const Arguments& arguments) {
+    const Group<Platform, kLevel> group{};
+    const std::uint32_t sender = group.sender();
+    if (sender >= launch.job.senders) return;  // a split message had no byte for it
+    auto* requests = static_cast<typename Port::Request*>(launch.requests);
+    kernel::run_stretch<kCommand, kOnlyStreams>(
+        group, Port{arguments}, launch.job, sender,
+        requests + std::size_t{sender} * launch.sender_requests);
+  }
+};
+
+template <class Platform, class Port, Level kLevel, Command kCommand>
+const void* kernel_for(bool only_streams) {
+  if constexpr (kIsIn<kCommand, kCopies>) {
+    using Streams = SenderMain<Platform, Port, kLevel, kCommand, true>;
+    using Any = SenderMain<Platform, Port, kLevel, kCommand, false>;
+    if (only_streams) return Platform::template kernel<Streams>();
+    return Platform::template kernel<Any>();
+  } else {
+    return nullptr;
+  }
+}
+
+template <class Platform, class Port>
+const void* find_kernel(Level level, Command command, bool only_streams) {
+  PERF_SWITCH_LEVEL(
+      level, kLevel,
+      PERF_SWITCH_CMD(command, kCommand,
+                      return kernel_for<Platform, Port, kLevel, kCommand>(only_streams)));
+  return nullptr;
+}
+
+template <class Platform, class Port>
+KernelSet kernel_set() {
+  return {Port::Arguments::kPort, sizeof(typename Port::Request), kMostStreamThreads<Port>,
+          find_kernel<Platform, Port>};
+}
+
+}  // namespace perftest::gpu

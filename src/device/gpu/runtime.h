@@ -1,0 +1,115 @@
+// The thin binding to a vendor's runtime, which a loadable module implements. The module includes
+// this header and links to nothing of the executable's.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/axes.h"
+#include "kernel/job.h"
+
+namespace perftest::gpu {
+
+enum class Memory : std::uint8_t {
+  device,
+  managed,
+  mapped,  // host memory that the GPU reaches at the same address
+};
+
+struct Properties {
+  int index = 0;
+  std::string name;
+  std::string bus_id;
+  std::uint32_t warp_lanes = 0;
+  std::uint64_t cache_bytes = 0;
+  double ticks_per_s = 0;  // of kernel::Group::now(), roughly
+  double wall_ticks_per_s = 0;
+  double wall_step_s = 0;  // the most that the wall clock may jump by
+  // What UCX calls its two kinds of memory, and its path inside a host; empty if it has no name.
+  std::string device_memory;
+  std::string managed_memory;
+  std::string ipc_transport;
+};
+
+// A kernel's first argument. The second is its port's.
+struct Launch {
+  kernel::Job job;
+  void* requests = nullptr;
+  std::uint32_t sender_requests = 0;
+};
+
+inline constexpr std::uint32_t kMostBlockThreads = 1024;
+
+// The kernels over one port.
+struct KernelSet {
+  std::string_view port;
+  std::size_t request_bytes;
+  std::uint32_t most_stream_threads;  // in a block of the kernels that hold only the stream
+  const void* (*kernel)(Level level, Command command, bool only_streams);
+};
+
+// One GPU, and one stream on it. Any thread may call any member; they throw std::runtime_error.
+// Nothing here waits for another Device's work, but allocate() and release() may.
+class Device {
+ public:
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  virtual const Properties& properties() const = 0;
+
+  // For libraries that use the calling thread's GPU.
+  virtual void make_current() const = 0;
+
+  virtual std::uint64_t free_bytes() const = 0;
+  virtual std::byte* allocate(Memory memory, std::uint64_t bytes) = 0;  // zeroed
+  virtual void release(Memory memory, std::byte* start) noexcept = 0;
+  // Between any two kinds of memory. Returns when it is done.
+  virtual void copy(void* to, const void* from, std::uint64_t bytes) = 0;
+
+  // False only if that GPU is known to be out of reach of loads and stores.
+  virtual bool may_reach(const std::string& bus_id) const = 0;
+  virtual void enable_access(const std::string& bus_id) = 0;
+  // Device memory, for another process. A handle is input: import_memory() checks its length.
+  virtual std::string export_memory(std::byte* start) = 0;
+  virtual std::byte* import_memory(const std::string& handle) = 0;
+  virtual void close_import(std::byte* start) noexcept = 0;
+
+  // How many blocks can run at once. This loads the kernel too: left to its first launch, that
+  // could wait for ever behind a kernel that is spinning for it.
+  virtual std::uint64_t resident_blocks(const void* kernel, std::uint32_t threads) = 0;
+  virtual void launch(const void* kernel, std::uint32_t blocks, std::uint32_t threads,
+                      const Launch& launch, const void* port_arguments) = 0;
+  // Throws if the kernel has died.
+  virtual bool finished() = 0;
+};
+
+class Runtime {
+ public:
+  Runtime() = default;
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  virtual ~Runtime() = default;
+
+  virtual std::string version() const = 0;
+
+  // At least 1, or it throws with the reason.
+  virtual int device_count() const = 0;
+  virtual std::shared_ptr<Device> open(int index) = 0;
+
+  // Null if the module has none for that port.
+  virtual const KernelSet* kernels(std::string_view port) const = 0;
+  // Its second argument is a workload::GpuArguments.
+  virtual const void* survey_kernel(bool saxpy, bool is_double, std::uint32_t width) const = 0;
+};
+
+// A module exports a function of this type under kModuleEntry. It returns null unless it was built
+// from the same release, with the same idea of a Launch.
+using ModuleEntry = Runtime* (*)(const char* release, std::size_t launch_bytes);
+inline constexpr const char* kModuleEntry = "perftest_gpu_runtime";
+
+}  // namespace perftest::gpu

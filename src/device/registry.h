@@ -1,0 +1,61 @@
+// The backends and transports of a build, and which of them work together.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/inventory.h"
+#include "device/gpu/module.h"
+#include "device/senders.h"
+#include "device/threaded_work.h"
+
+namespace perftest::device {
+
+// What a route can know when it is asked whether it can run a row.
+struct RouteQuery {
+  const Spec& spec;
+  bool shares_memory;         // the ranks can map each other's memory
+  const gpu::Device* device;  // this rank's, if it uses one
+  const gpu::Runtime* runtime;
+  std::string peer_bus_id;                 // of the peer's GPU, if it uses one
+  const bootstrap::MpiJob* job = nullptr;  // null unless a launcher started the ranks
+  bool peer_is_thread = false;
+};
+
+// Some commands of one transport, under the cpu backend or under the GPU backends.
+struct Route {
+  std::string transport;
+  bool on_gpu = false;
+  Commands commands = kCopies;
+  std::function<std::unique_ptr<Senders>(const Assignment&)> make_senders{};
+  // Why it cannot run the row; empty if it can.
+  std::function<std::string(const RouteQuery&)> why_unsupported{};
+  // `auto` takes the lowest that both ranks can run, and never one that has none.
+  std::optional<int> preference{};
+  std::uint32_t default_fc_window = 1;
+  bool is_p2p = false;                // it cannot honour --disable-p2p, which keeps `auto` from it
+  bool senders_poll = false;          // data may move only while the target's senders call progress
+  bool has_helper = false;            // a host thread must call Connection::serve()
+  bool has_channels = false;          // its port is a kernel::HasChannels
+  bool carries_beats = false;         // the ranks' own messages wait behind its data
+  MakeThreadedWork make_allgather{};  // if the transport has that too
+};
+
+struct Registry {
+  Inventory inventory;
+  std::vector<Route> routes;
+  std::map<std::string, gpu::RuntimeSource, std::less<>> gpus;  // by backend
+  std::map<std::string, std::string> libraries;                 // name and version
+
+  // A backend that perftest-NAME.so holds, if configure had that option.
+  void add_gpu_module(const std::string& name, const std::string& summary,
+                      const std::string& configure_option);
+};
+
+// The inventory, with each GPU backend tried.
+Inventory probe(const Registry& registry);
+
+}  // namespace perftest::device

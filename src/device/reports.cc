@@ -1,0 +1,95 @@
+#include "device/reports.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "core/errors.h"
+
+namespace perftest::device {
+
+void throw_if_failed(std::uint32_t sender, const kernel::Report& report,
+                     const Connection& connection) {
+  const auto status = static_cast<kernel::Status>(report.status);
+  if (status == kernel::Status::mismatch) {
+    throw wrong_payload(sender, report.bad_iteration, report.bad_offset);
+  }
+  if (status == kernel::Status::wrong_value) {
+    throw std::runtime_error(fmt::format("operation {} of sender {} fetched the wrong value, {}",
+                                         report.bad_iteration + 1, sender, report.bad_offset));
+  }
+  if (status == kernel::Status::unsupported) throw Unavailable(connection.refusal());
+  if (status == kernel::Status::transport_error) {
+    throw std::runtime_error(fmt::format("sender {}: {}", sender, connection.error(sender)));
+  }
+}
+
+std::runtime_error wrong_payload(std::uint32_t sender, std::uint64_t iteration,
+                                 std::uint64_t offset) {
+  return std::runtime_error(fmt::format("wrong data from sender {} at offset {} of message {}",
+                                        sender, offset, iteration + 1));
+}
+
+StretchOutcome combine(std::span<const kernel::Report> reports, const Clocks& clocks) {
+  const Seconds wall_tick = clocks.wall_tick;
+  StretchOutcome outcome;
+  std::uint64_t start = std::numeric_limits<std::uint64_t>::max();
+  std::uint64_t stop = 0;
+  for (const kernel::Report& report : reports) {
+    start = std::min(start, report.start_wall);
+    stop = std::max(stop, report.stop_wall);
+    outcome.sender_time += wall_tick * static_cast<double>(report.stop_wall - report.start_wall);
+    outcome.completed.push_back(report.completed);
+  }
+  // A coarse clock may be up to a step short, or not have moved at all.
+  outcome.time = std::max(wall_tick * static_cast<double>(stop - start), wall_tick);
+  if (outcome.time < 100 * clocks.wall_step) outcome.time += clocks.wall_step;
+  return outcome;
+}
+
+std::vector<Segment> cut_at(const kernel::TimeMarks& marks, Seconds time) {
+  kernel::TimeMarks::Mark previous = marks.marks[0];
+  const std::uint64_t end_ticks = marks.marks[kernel::TimeMarks::kMost].ticks;
+  if (end_ticks <= previous.ticks) return {};
+  const Seconds tick = time / static_cast<double>(end_ticks - previous.ticks);
+  std::vector<Segment> segments;
+  for (const kernel::TimeMarks::Mark& mark : marks.marks) {
+    if (mark.iterations <= previous.iterations || mark.ticks < previous.ticks) continue;
+    segments.push_back({mark.iterations - previous.iterations,
+                        tick * static_cast<double>(mark.ticks - previous.ticks)});
+    previous = mark;
+  }
+  return segments;
+}
+
+void join_ends(std::vector<Segment>& segments) {
+  if (segments.size() < 2) return;
+  const Segment all = sum_of(segments);
+  const Seconds pace = all.time / static_cast<double>(all.iterations);
+  const auto filled =
+      std::find_if(segments.begin(), segments.end() - 2, [&](const Segment& segment) {
+        return segment.time > pace * static_cast<double>(segment.iterations) / 2;
+      });
+  segments.back() = sum_of(std::array{sum_of({segments.begin(), filled + 1}), segments.back()});
+  segments.erase(segments.begin(), filled + 1);
+}
+
+Samples combine(std::span<const kernel::Histogram> histograms, Seconds sender_time) {
+  auto sum = std::make_unique<kernel::Histogram>();
+  for (const kernel::Histogram& each : histograms) {
+    sum->samples += each.samples;
+    sum->iterations += each.iterations;
+    sum->ticks += each.ticks;
+    sum->min = std::min(sum->min, each.min);
+    sum->max = std::max(sum->max, each.max);
+    for (unsigned bucket = 0; bucket < kernel::Histogram::kBuckets; ++bucket) {
+      sum->buckets[bucket] += each.buckets[bucket];
+    }
+  }
+  const Seconds tick = sender_time / static_cast<double>(std::max<std::uint64_t>(sum->ticks, 1));
+  return {std::move(sum), tick};
+}
+
+}  // namespace perftest::device

@@ -1,0 +1,47 @@
+// What the kernels of any backend have reported, as errors, times and samples.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+#include "core/statistics.h"
+#include "device/senders.h"
+
+namespace perftest::device {
+
+struct StretchOutcome {
+  Seconds time{};                        // from the first sender's start to the last one's stop
+  std::vector<std::uint64_t> completed;  // iterations, for each sender
+  Seconds sender_time{};                 // the senders' own times, added up
+  std::vector<Segment> segments{};       // the first sender's part of it, cut at its marks
+  std::chrono::steady_clock::time_point end{};  // when the host saw that the last had stopped
+};
+
+struct Samples {
+  std::unique_ptr<kernel::Histogram> histogram;
+  Seconds tick{};
+};
+
+// A kernel that was told to stop has not failed: whoever stopped it has the reason.
+void throw_if_failed(std::uint32_t sender, const kernel::Report& report,
+                     const Connection& connection);
+
+std::runtime_error wrong_payload(std::uint32_t sender, std::uint64_t iteration,
+                                 std::uint64_t offset);
+
+StretchOutcome combine(std::span<const kernel::Report> reports, const Clocks& clocks);
+
+// The batches of a stretch that took `time`.
+std::vector<Segment> cut_at(const kernel::TimeMarks& marks, Seconds time);
+
+// A stream's first operations only fill its window and buffers, and its last waits for them to
+// empty. This makes one batch of both ends, in which that cancels out.
+void join_ends(std::vector<Segment>& segments);
+
+// The samples add up to `sender_time`, which is what gives their ticks a length.
+Samples combine(std::span<const kernel::Histogram> histograms, Seconds sender_time);
+
+}  // namespace perftest::device

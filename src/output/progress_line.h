@@ -1,0 +1,21 @@
+// The one line that shows a running row on a terminal.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "core/progress.h"
+#include "core/spec.h"
+
+namespace perftest::output {
+
+// How far the whole run has got. With --repeat, each round of a row counts.
+struct RunProgress {
+  std::size_t done = 0;
+  std::size_t rows = 0;
+  Seconds elapsed{};  // over those that are done
+};
+
+std::string progress_line(const Spec& spec, const RunProgress& standing, const Progress& progress);
+
+}  // namespace perftest::output

@@ -1,0 +1,25 @@
+// ucx_perftest's layouts, column for column. Their MB is 2^20 bytes.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "output/printer.h"
+
+namespace perftest::output {
+
+struct UcxStyle {
+  bool final_only = false;     // -f
+  bool as_csv = false;         // -v
+  bool groups_digits = false;  // -N
+  bool extra_info = false;     // -X
+  bool says_latency = false;   // in the title, where it would say overhead
+  bool shows_banner = false;   // as its server does, and so -l, if the command line has a -t
+  bool shows_size = false;     // as one more label
+  std::vector<std::string> batch_files{};
+};
+
+std::unique_ptr<Printer> make_ucx_printer(UcxStyle style);
+
+}  // namespace perftest::output

@@ -1,0 +1,111 @@
+// What MPI's two connections share: the handles of their batches, and counts beyond an int.
+#pragma once
+
+#include <mpi.h>
+
+#include <climits>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "device/connection.h"
+#include "kernel/port.h"
+
+namespace perftest::mpi {
+
+// Throws "MPI cannot `action`" with the cause, unless the code is MPI_SUCCESS.
+void require(int code, const std::string& action);
+
+// A number of bytes as MPI's calls take it.
+struct Extent {
+  int count;
+  MPI_Datatype type;
+};
+
+// MPI's completions cover one operation each, so a batch keeps the handles of its own.
+struct Request {
+  MPI_Request* handles = nullptr;
+  std::uint32_t posted = 0;
+  std::uint32_t finished = 0;
+  bool keeps_handle = false;       // of its one receive, when that is first found complete
+  std::uint64_t signal_value = 0;  // the source of a signal, which must outlive the call
+  // One-sided operations that have no handle: the flush that will cover them, and of which kind.
+  std::uint64_t awaited_flush = 0;
+  bool must_arrive = false;
+};
+
+// The base of both ports.
+struct PortBase {
+  using Status = kernel::Status;
+  using Request = mpi::Request;
+
+  bootstrap::MpiJob* job;
+  MPI_Comm communicator;
+  int peer;
+  int* error;
+  MPI_Request* handles;  // `batch_operations` for each request
+  std::uint64_t batch_operations;
+  std::uint32_t requests;
+  const std::map<std::uint64_t, MPI_Datatype>* long_types;
+
+  Status attach(const auto& /*group*/, std::uint32_t /*sender*/, Request* first,
+                bool /*fetches*/) const {
+    for (std::uint32_t i = 0; i < requests; ++i) first[i].handles = handles + i * batch_operations;
+    return Status::ok;
+  }
+
+  void attend() const { job->attend(); }
+
+  Extent extent_of(std::uint64_t bytes) const {
+    if (bytes <= INT_MAX) [[likely]] {
+      return {static_cast<int>(bytes), MPI_BYTE};
+    }
+    return {1, long_types->at(bytes)};
+  }
+
+  static MPI_Request* next_handle(Request& request) { return request.handles + request.posted++; }
+
+  Status translate(int code) const {
+    if (code == MPI_SUCCESS) [[likely]] {
+      return Status::ok;
+    }
+    *error = code;
+    return Status::transport_error;
+  }
+
+  Status test_handles(Request& request) const {
+    for (; request.finished < request.posted; ++request.finished) {
+      int done = 0;
+      PERF_TRY(translate(MPI_Test(request.handles + request.finished, &done, MPI_STATUS_IGNORE)));
+      if (done == 0) return Status::pending;
+    }
+    request.posted = request.finished = 0;
+    return Status::ok;
+  }
+};
+
+class ConnectionBase : public device::Connection {
+ public:
+  explicit ConnectionBase(const device::ConnectionConfig& config);
+  ~ConnectionBase() override;
+
+  bootstrap::MpiJob::Claim enter() override { return config_.job->enter(); }
+  std::string error(std::uint32_t sender) const override;
+
+ protected:
+  PortBase base_of(std::uint32_t sender, MPI_Comm communicator, int peer);
+  const device::ConnectionConfig& config() const { return config_; }
+  std::vector<MPI_Request>& handles() { return handles_; }
+  std::string describe(const std::string& calls) const;
+
+ private:
+  void add_long_type(std::uint64_t bytes);
+
+  device::ConnectionConfig config_;
+  std::vector<int> errors_;
+  std::vector<MPI_Request> handles_;
+  std::map<std::uint64_t, MPI_Datatype> long_types_;
+};
+
+}  // namespace perftest::mpi

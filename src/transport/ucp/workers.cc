@@ -1,0 +1,42 @@
+#include "transport/ucp/workers.h"
+
+#include <fmt/format.h>
+
+namespace perftest::ucp {
+
+std::shared_ptr<Workers> Workers::obtain(const device::ConnectionConfig& config,
+                                         const Features& extra) {
+  const Features features = all_features(config, extra);
+  std::string key = fmt::format("ucp {} {} {} {} {}", features.mask, config.senders,
+                                static_cast<int>(config.tuning.thread_mode),
+                                config.tuning.handles_errors, config.placement);
+  for (const auto& [name, value] : features.settings) key += fmt::format(" {}={}", name, value);
+  device::ConnectionCache* const cache = config.cache;
+  if (cache != nullptr) {
+    if (cache->key == key) return std::static_pointer_cast<Workers>(cache->value);
+    *cache = {};
+  }
+
+  auto workers = std::make_shared<Workers>();
+  workers->context = make_context(features, config.senders > 1);
+  workers->endpoints.resize(config.senders);
+  for (Endpoint& endpoint : workers->endpoints) {
+    config.keep_alive();
+    if (workers->workers.empty() || !config.one_thread) {
+      workers->workers.push_back(make_worker(workers->context.get(), config.tuning.thread_mode));
+    }
+    endpoint.worker = workers->workers.back().get();
+  }
+  if (cache != nullptr) *cache = {std::move(key), workers};
+  return workers;
+}
+
+void Workers::connect(std::uint32_t sender, const std::string& address, bool handles_errors) {
+  Endpoint& endpoint = endpoints[sender];
+  if (endpoint.handle != nullptr && endpoint.peer_address == address) return;
+  endpoint.handle =
+      make_endpoint(endpoint.worker, address, handles_errors ? &endpoint.error : nullptr);
+  endpoint.peer_address = address;
+}
+
+}  // namespace perftest::ucp

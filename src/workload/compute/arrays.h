@@ -1,0 +1,32 @@
+// Filling the arrays of saxpy and fma_chains, and checking them against a replay on scalars.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "device/threaded_work.h"
+#include "workload/compute/arithmetic.h"
+
+namespace perftest::workload {
+
+// A value for each seed. A double holds any float exactly.
+using Values = std::array<double, kSeeds>;
+
+Values values_of(float (*of_seed)(std::uint32_t));
+
+// What the result array must hold after `iterations`. `fused` is whether a step rounds only once.
+Values replay(const Spec& spec, std::uint64_t iterations, bool fused, const device::GoOn& go_on);
+
+// `first` is the position of the part's first scalar in its array.
+void fill(const Spec& spec, std::span<std::byte> part, std::uint64_t first, const Values& values);
+// Throws, naming the position. With `padded`, every fourth scalar is left out.
+void compare(const Spec& spec, std::span<const std::byte> part, std::uint64_t first,
+             const Values& values, bool padded);
+
+// What one iteration on one rank counts as.
+std::uint64_t iteration_flops(const Spec& spec);
+std::uint64_t arrays_of(const Spec& spec);
+
+}  // namespace perftest::workload

@@ -1,0 +1,70 @@
+#include "workload/payload.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "kernel/cursor.h"
+
+namespace perftest::workload {
+namespace {
+
+constexpr std::uint64_t kWordBytes = sizeof(std::uint64_t);
+constexpr std::uint64_t kEveryByte = 0x0101010101010101;
+
+std::uint64_t scramble(std::uint64_t value) {
+  constexpr std::uint64_t kOdd = 0x9e3779b97f4a7c15;  // 2^64 over the golden ratio
+  value *= kOdd;
+  value = (value ^ (value >> 32U)) * kOdd;
+  return value ^ (value >> 32U);
+}
+
+}  // namespace
+
+Payload::Payload(Role holder, std::uint32_t sender)
+    : seed_(scramble(2 * std::uint64_t{sender} + (holder == Role::initiator ? 1 : 2))) {}
+
+Payload Payload::of_rank(int rank) {
+  Payload payload(Role::target, static_cast<std::uint32_t>(rank));
+  payload.first_word_ = static_cast<std::uint64_t>(rank);
+  return payload;
+}
+
+std::uint64_t Payload::word_at(std::uint64_t position) const {
+  return (scramble(seed_ + position) & ~(kEveryByte * kernel::kTagMask)) |
+         kEveryByte * kernel::tag_at(position);
+}
+
+void Payload::write(std::span<std::byte> memory, std::uint64_t position) const {
+  std::size_t done = 0;
+  for (; done + kWordBytes <= memory.size(); done += kWordBytes) {
+    const std::uint64_t word = word_at(position + done);
+    std::memcpy(&memory[done], &word, kWordBytes);
+  }
+  if (done < memory.size()) {
+    const std::uint64_t word = word_at(position + done);
+    std::memcpy(&memory[done], &word, memory.size() - done);
+  }
+  if (first_word_ && position == 0) {
+    std::memcpy(memory.data(), &*first_word_, std::min<std::size_t>(kWordBytes, memory.size()));
+  }
+}
+
+std::optional<std::uint64_t> Payload::first_difference(std::span<const std::byte> memory,
+                                                       std::uint64_t position) const {
+  constexpr std::size_t kStepBytes = 4096;
+  const std::uint64_t skew = position % kWordBytes;
+  std::array<std::byte, kStepBytes + kWordBytes> written{};
+  const std::byte* expected = written.data() + skew;
+  for (std::size_t done = 0; done < memory.size(); done += kStepBytes) {
+    const auto piece = memory.subspan(done, std::min(kStepBytes, memory.size() - done));
+    write({written.data(), skew + piece.size()}, position - skew + done);
+    if (std::memcmp(piece.data(), expected, piece.size()) != 0) {
+      const auto differing = std::mismatch(piece.begin(), piece.end(), expected).first;
+      return done + static_cast<std::uint64_t>(differing - piece.begin());
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace perftest::workload

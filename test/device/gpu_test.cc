@@ -1,0 +1,301 @@
+// The GPU backend's real sources and kernels, with every lane a host thread.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "device/gpu/copy.h"
+#include "support/lane_platform.h"
+#include "support/rows.h"
+#include "support/simulation.h"
+#include "workload/payload.h"
+
+namespace perftest::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+struct Shape {
+  std::string name;
+  std::string options;
+  std::uint32_t senders;
+};
+
+struct GpuWay {
+  std::string name;
+  std::string options;
+  bool mapped = false;
+};
+
+class EveryKernel : public testing::TestWithParam<std::tuple<Shape, GpuWay>> {
+ protected:
+  void expect_every_test_verified(const std::string& options) {
+    const auto& [shape, way] = GetParam();
+    simulation_.ucx.mapped = way.mapped;
+    for (const TestInfo& test : catalogue()) {
+      if (!test.uses(kCopies)) continue;
+      const std::string line =
+          fmt::format("-t {} {} {} -n 5 -w 0 {}", test.name, shape.options, way.options, options);
+      const Result result = simulation_.run(line);
+      if (test.command == Command::get && way.name == "rc_gda") {
+        EXPECT_EQ(result.status, RowStatus::skipped) << line;
+        continue;
+      }
+      ASSERT_EQ(result.status, RowStatus::ok) << line << ": " << result.reason;
+      EXPECT_EQ(result.spec.senders, shape.senders);
+      EXPECT_EQ(figures_of(result).messages,
+                (test.pattern == Pattern::ping_pong ? 10U : 5U) * shape.senders);
+      EXPECT_EQ(simulation_.ucx.undelivered, 0U) << line;
+    }
+    EXPECT_THAT(simulation_.ucx.breaches, IsEmpty());
+    for (const LaneRuntime* runtime : {&simulation_.cuda, &simulation_.hip}) {
+      EXPECT_EQ(runtime->unfenced_stores, 0U);
+      EXPECT_EQ(runtime->allocations, 0);
+    }
+  }
+
+  Simulation simulation_;
+};
+
+INSTANTIATE_TEST_SUITE_P(
+    Lanes, EveryKernel,
+    testing::Combine(testing::Values(Shape{"threads", "-a cuda -T 3:2", 6},
+                                     Shape{"warp_of_32", "-a cuda -L warp", 1},
+                                     Shape{"warp_of_64", "-a hip -L warp", 1},
+                                     Shape{"small_blocks", "-a cuda -L block -T 5:3", 3},
+                                     Shape{"ragged_block", "-a cuda -L block -T 35", 1}),
+                     testing::Values(GpuWay{"lsa", "--transport lsa"},
+                                     GpuWay{"proxy",
+                                            "--transport model_proxy --channels 2 -Y random"},
+                                     GpuWay{"rc_gda", "--transport ibgda --channels 3 -Y random"},
+                                     GpuWay{"cuda_ipc", "--transport ucp", true})),
+    [](const auto& each) {
+      return std::get<0>(each.param).name + "_" + std::get<1>(each.param).name;
+    });
+
+TEST_P(EveryKernel, DeliversTheFinalMessage) {
+  expect_every_test_verified("-s 1003,8,2500 -O 3 -F 2");
+}
+
+TEST_P(EveryKernel, DeliversEveryMessageBeforeItsSignal) {
+  expect_every_test_verified("-s 37,300 -O 3 -F 2 --verify all");
+}
+
+class Gpu : public testing::Test {
+ protected:
+  std::string reason(const std::string& line, RowStatus status, const Adjust& adjust = {}) {
+    const Result result = simulation_.run(line, adjust);
+    EXPECT_EQ(result.status, status) << line;
+    return result.reason;
+  }
+
+  static void in_one_process(run::Context& context) { context.peer_is_thread = true; }
+
+  Simulation simulation_;
+  const std::string lsa_ = "-a cuda --transport lsa -n 5 -w 0 ";
+};
+
+TEST_F(Gpu, TheCopyMovesExactlyItsBytesAtAnySizeAndAlignment) {
+  Gathering alone(1);
+  std::uint64_t word = 0;
+  std::atomic<std::uint64_t> fenced{0};
+  std::vector<std::byte> source(400);
+  workload::Payload(Role::initiator, 0).write(source, 0);
+  for (std::size_t bytes = 0; bytes < 300; bytes += bytes < 40 ? 1 : 29) {
+    for (std::size_t offsets = 0; offsets < 17UL * 17U; offsets += 3) {
+      std::vector<std::byte> expected(source.size());
+      std::vector<std::byte> actual = expected;
+      std::copy_n(&source[offsets / 17], bytes, &expected[offsets % 17]);
+      for (const std::uint32_t thread : {0U, 2U, 3U, 1U}) {  // the copy has no barriers
+        Lane lane{thread, 0, 4, 32, alone, alone, word, fenced};
+        Lane::current = &lane;
+        gpu::copy(gpu::Group<LanePlatform, Level::block>{}, &actual[offsets % 17],
+                  &source[offsets / 17], bytes);
+        lane.thread_index = 0;  // which commits without a pause
+        lane.commit();
+        Lane::current = nullptr;
+      }
+      ASSERT_EQ(actual, expected) << bytes << " " << offsets;
+    }
+  }
+}
+
+TEST_F(Gpu, RepeatedStoresAllLeaveTheCacheAtTheDefaultWindow) {
+  const Figures figures = figures_of(simulation_.run("-t put_bw -s 999 -L warp " + lsa_ + "-n 20"));
+  EXPECT_EQ(simulation_.cuda.fenced_bytes, figures.bytes);
+}
+
+TEST_F(Gpu, SeveralWarpsInABlockAndUcxsOwnBlockLevelWork) {
+  EXPECT_EQ(figures_of(simulation_.run("-t put_lat -L warp -T 64:2 " + lsa_)).messages, 40U);
+  simulation_.ucx.mapped = true;
+  figures_of(
+      simulation_.run("-t put_multi_lat -a cuda -L block -T 64 -s 2000,5 -n 3 -w 1 --verify all"));
+  EXPECT_THAT(simulation_.ucx.breaches, IsEmpty());
+}
+
+TEST_F(Gpu, ASplitMessageLeavesSurplusSendersOut) {
+  const Result result = simulation_.run("-t put_bw -s 5 -T 4:100 --split " + lsa_);
+  EXPECT_EQ(result.spec.senders, 5U);
+  EXPECT_EQ(figures_of(result).bytes, 25U);
+  EXPECT_EQ(simulation_.cuda.fenced_bytes, 25U);
+}
+
+TEST_F(Gpu, SendersThatShareHistogramsAreAllSampled) {
+  EXPECT_EQ(figures_of(simulation_.run("-t put_lat -T 150:2 " + lsa_)).latency.samples, 1500U);
+}
+
+TEST_F(Gpu, LatencyComesFromTheWallClockWhateverTheSampleClocksRate) {
+  simulation_.network.delay = 20ms;
+  const Figures figures =
+      figures_of(simulation_.run("-t get_lat -a cuda --transport model_proxy -n 5 -w 1"));
+  EXPECT_GE(figures.latency.min, 0.99 * 20ms);
+  EXPECT_NEAR(5 * figures.latency.mean / figures.time, 1, 1e-9);
+}
+
+TEST_F(Gpu, AWrongByteIsFoundByTheLanesAndByTheHost) {
+  simulation_.network.flip_offset = 9001;
+  for (const char* options :
+       {"-L warp --verify all", "-L block -T 5 --verify all", "--verify all", ""}) {
+    EXPECT_THAT(reason(fmt::format("-t put_bw -a cuda --transport model_proxy -s 10K -n 3 -w 0 {}",
+                                   options),
+                       RowStatus::failed),
+                HasSubstr("sender 0 at offset 9001"));
+  }
+}
+
+TEST_F(Gpu, EachRankGetsAGpuOfItsOwnByDefault) {
+  const auto gpus = [&](const std::string& options, const Adjust& adjust = {}) {
+    const Result result = simulation_.run("-t put_bw " + lsa_ + options, adjust);
+    return std::pair(result.gpus.at(0).index, result.gpus.at(1).index);
+  };
+  simulation_.cuda.gpus = 4;
+  EXPECT_EQ(gpus(""), std::pair(0, 1));
+  EXPECT_EQ(gpus("-a cuda:3,cuda:2"), std::pair(3, 2));
+  EXPECT_EQ(gpus("", [](run::Context& context) { context.local_rank = 7 * context.self.rank; }),
+            std::pair(0, 3));
+  EXPECT_THAT(reason("-t put_bw -a cuda:4", RowStatus::skipped), HasSubstr("no such GPU"));
+}
+
+TEST_F(Gpu, ProcessesTimeSliceOneGpuButThreadsAreResidentTogether) {
+  simulation_.cuda.gpus = 1;
+  EXPECT_TRUE(simulation_.run("-t put_lat " + lsa_).notes.contains(Note::oversubscribed));
+  EXPECT_EQ(simulation_.cuda.imports, 2);
+  EXPECT_FALSE(simulation_.cuda.freed_while_imported);
+
+  const Result together = simulation_.run("-t put_lat " + lsa_, in_one_process);
+  EXPECT_TRUE(together.notes.contains(Note::cache_resident));
+  EXPECT_FALSE(together.notes.contains(Note::oversubscribed));
+  EXPECT_EQ(simulation_.cuda.imports, 2);
+  EXPECT_THAT(reason("-t put_lat -T 1:5 " + lsa_, RowStatus::skipped, in_one_process),
+              HasSubstr("holds 4 such blocks"));
+}
+
+TEST_F(Gpu, WhatCannotRunIsRefusedBeforeAnyLaunch) {
+  simulation_.cuda.fate = simulation_.hip.fate = KernelFate::is_refused;
+  const auto refusal = [&](const std::string& options) {
+    return reason("-t put_bw " + lsa_ + options, RowStatus::skipped);
+  };
+  EXPECT_THAT(refusal("-T 1:9"), HasSubstr("cannot be resident"));
+  EXPECT_THAT(refusal("-a hip -L warp -T 96"), HasSubstr("64-lane warps"));
+  EXPECT_THAT(refusal("-s 2G -L warp"), HasSubstr("of GPU memory"));
+  EXPECT_THAT(refusal("-s 65M"), HasSubstr("each lane would copy more than 64 MiB"));
+  EXPECT_THAT(refusal("-m cuda-managed"), HasSubstr("leave -m out"));
+  EXPECT_THAT(refusal("-a cpu -m cuda"), HasSubstr("leave -m out"));
+  EXPECT_THAT(refusal("-a cuda,hip -L warp -T 64 --transport model_proxy"),
+              HasSubstr("differ in width"));
+  simulation_.cuda.peer_access = false;
+  EXPECT_THAT(refusal(""), HasSubstr("no peer access"));
+}
+
+TEST_F(Gpu, AKernelThatFailsToLaunchOrDiesFailsTheRowAndThePeersIsStopped) {
+  simulation_.cuda.fate = KernelFate::is_refused;
+  EXPECT_THAT(reason("-t put_lat " + lsa_, RowStatus::failed), HasSubstr("cannot launch"));
+  simulation_.cuda.fate = KernelFate::dies;
+  EXPECT_THAT(reason("-t put_lat -L warp " + lsa_, RowStatus::failed), HasSubstr("kernel died"));
+  EXPECT_EQ(simulation_.cuda.allocations, 0);
+}
+
+TEST_F(Gpu, AKernelThatNeverStartsIsGivenUpOnAndKeepsItsMemory) {
+  device::Senders* abandoned = nullptr;
+  for (device::Route& route : simulation_.registry.routes) {
+    route.make_senders = [&, make = route.make_senders](const device::Assignment& assignment) {
+      auto senders = make(assignment);
+      if (assignment.role == Role::initiator) abandoned = senders.get();
+      return senders;
+    };
+  }
+  simulation_.cuda.fate = KernelFate::never_starts;
+  EXPECT_THAT(reason("-t put_bw --timeout 1s " + lsa_, RowStatus::failed),
+              HasSubstr("nothing has moved"));
+  ASSERT_GT(simulation_.cuda.allocations, 0);
+  delete abandoned;
+}
+
+TEST_F(Gpu, ACompletionWaitNeverGivesUpIntoAFigure) {
+  simulation_.network.delay = 300ms;
+  const std::string line = "-t put_bw -a cuda -L warp --transport model_proxy -s 1K -n 1 -w 0";
+  EXPECT_GE(figures_of(simulation_.run(line)).time, 300ms);
+  simulation_.network.stick_from = 0;
+  EXPECT_THAT(reason(line + " --timeout 1s", RowStatus::failed), HasSubstr("nothing has moved"));
+}
+
+TEST_F(Gpu, TheHostSeesProgressWhileAKernelRuns) {
+  simulation_.network.cost = 10ms;
+  std::atomic<bool> seen = false;
+  simulation_.run("-t get_lat -a cuda --transport model_proxy -n 100 -w 0",
+                  [&](run::Context& context) {
+                    context.progress = [&](const Progress& now) {
+                      if (now.iterations > 0 && now.iterations < 100) seen = true;
+                    };
+                  });
+  EXPECT_TRUE(seen);
+}
+
+TEST_F(Gpu, BothGridsStreamAtOnceUnderBidir) {
+  EXPECT_EQ(figures_of(simulation_.run(
+                           "-a cuda --transport lsa -t put_bw --bidir -L warp -s 100 -n 9 -w 1"))
+                .bytes,
+            1800U);
+}
+
+TEST_F(Gpu, TheSurveysKernelsAgreeWithTheReplayForEveryType) {
+  simulation_.cuda.resident_blocks = 2;
+  for (const char* test : {"saxpy", "fma_chains"}) {
+    for (const char* type : {"f32", "f32x2", "f32x3", "f32x4", "f64", "f64x2", "f64x3", "f64x4"}) {
+      const std::string line =
+          fmt::format("-a cuda -t {} --type {} -s 19232 -n 5 -w 0", test, type);
+      const Result result = run_rows(line, simulation_.registry, {}, 1).leader.at(0);
+      EXPECT_EQ(figures_of(result).iterations, 5U) << line;
+      EXPECT_EQ(result.path, "2 blocks of 256 threads");
+    }
+  }
+  EXPECT_EQ(simulation_.cuda.allocations, 0);
+}
+
+TEST_F(Gpu, TheProxyJoinsDifferentBackendsAndMemory) {
+  for (const char* options : {"-a cuda,hip", "-a cpu,cuda", "-a hip -m host,rocm-managed"}) {
+    const Result result = simulation_.run(
+        fmt::format("-t put_lat --transport model_proxy -s 99 -n 5 -w 1 {}", options));
+    EXPECT_EQ(result.status, RowStatus::ok) << options << result.reason;
+  }
+}
+
+TEST_F(Gpu, OverRealUcxAutoFallsToTheProxyAndHostThreadsUseGpuMemory) {
+  if (!find_named(simulation_.registry.inventory.transports, "proxy")->absent.empty())
+    GTEST_SKIP() << "built without UCX";
+  EXPECT_EQ(simulation_.run("-t put_bw -a cuda --transport auto -n 5 -w 0").spec.transport, "lsa");
+  for (const std::string& test : test_names(kCopies)) {
+    const std::string line = "-s 500,9 -n 9 -w 1 --transport auto --disable-p2p -t " + test;
+    const Result device = simulation_.run(line + " -a hip -L block -T 3:2");
+    EXPECT_EQ(device.status, RowStatus::ok) << device.reason;
+    EXPECT_EQ(device.spec.transport, "proxy");
+    const Result host = simulation_.run(line + " -m host,cuda");
+    EXPECT_EQ(host.status, RowStatus::ok) << host.reason;
+    EXPECT_EQ(host.spec.transport, "ucp");
+  }
+  EXPECT_THAT(reason("-t put_bw -m cuda --verify all", RowStatus::skipped),
+              HasSubstr("--verify last"));
+}
+
+}  // namespace
+}  // namespace perftest::test

@@ -1,0 +1,105 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/text.h"
+#include "output/printer.h"
+#include "output/progress_line.h"
+#include "support/rows.h"
+#include "support/scratch.h"
+
+namespace perftest::output {
+namespace {
+
+using namespace std::chrono_literals;
+using nlohmann::json;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+Result ok_result() {
+  Result result{test::spec_of("-t put_bw -s 1000000 -F 4"), RowStatus::ok};
+  result.spec.channels = 0;
+  result.path = "shared memory";
+  result.ranks = {0, 3};
+  result.cpus = {{0}, {1}};
+  result.notes = {Note::cache_resident, Note::unstable};
+  result.figures = {7, 1000, 1000, 1'000'000'000, 2s, {500, 2ms, 1ms, 1500us, 3ms, 4ms, 5ms, 6ms}};
+  return result;
+}
+
+Result failed_result(const std::string& name) {
+  Result result{test::spec_of("-t put_lat"), RowStatus::failed, "it broke, \"badly\""};
+  result.spec.name = name;
+  return result;
+}
+
+std::string print(const std::unique_ptr<Printer>& printer, const std::vector<Result>& rows) {
+  System system{"2026-01-02T03:04:05Z", "mpi", {}};
+  system.hosts.push_back(
+      {0, "node1", "Some CPU", {0, 1}, 2, kMiB, "", "", {{"ucx", "1.13.1"}}, {{"UCX_TLS", "sm"}}});
+  std::string text = printer->begin(system, rows);
+  for (const Result& row : rows) text += printer->row(row);
+  return text + printer->end(system, rows);
+}
+
+// Every key and value of the sample must stay; keys may be added.
+TEST(Json, StillWritesAllOfTheSchema1Sample) {
+  const json sample = json::parse(test::read_file(PERFTEST_SOURCE_DIR "/test/data/schema-1.json"));
+  const json written =
+      json::parse(print(make_json_printer(), {ok_result(), failed_result("a/b")})).flatten();
+  const json flat = sample.flatten();
+  for (const auto& [key, value] : flat.items()) {
+    ASSERT_TRUE(written.contains(key)) << key;
+    if (key != "/tool/version") {
+      EXPECT_EQ(written[key], value) << key;
+    }
+  }
+}
+
+TEST(Json, AFailedRowHasNoFiguresAndAnyLabelSurvives) {
+  const json rows = json::parse(print(make_json_printer(), {failed_result("<b>\\\"gr\u00f6\u00dfe"),
+                                                            failed_result("\xff")}))["results"];
+  EXPECT_EQ(rows[0]["name"], "<b>\\\"gr\u00f6\u00dfe");
+  EXPECT_EQ(rows[1]["name"], "\ufffd");
+  for (const char* key : {"seconds", "bytes", "bandwidth_bytes_per_s", "latency_us", "verified"}) {
+    EXPECT_FALSE(rows[0].contains(key)) << key;
+  }
+}
+
+TEST(Csv, RowsLineUpWithTheHeaderAndLabelsStayText) {
+  const std::string text = print(make_csv_printer(), {ok_result(), failed_result("=1+1")});
+  const auto lines = split(text, '\n');
+  const auto header = split(lines.at(0), ',');
+  const auto fields = split(lines.at(1), ',');
+  ASSERT_EQ(fields.size(), header.size());
+  std::map<std::string_view, std::string_view> row;
+  for (std::size_t i = 0; i < header.size(); ++i) row[header[i]] = fields[i];
+  EXPECT_EQ(row["bandwidth_bytes_per_s"], "500000000.0");
+  EXPECT_EQ(row["latency_us_p50"], "1500.0");
+  EXPECT_EQ(row["notes"], "cache_resident unstable");
+
+  EXPECT_THAT(std::string(lines.at(2)), testing::StartsWith("'=1+1,put_lat,"));
+  EXPECT_THAT(std::string(lines.at(2)), HasSubstr(R"(,failed,"it broke, ""badly""",)"));
+  EXPECT_EQ(split(lines.at(2), ',').size(), header.size() + 1);
+}
+
+TEST(Table, UnitsAreTrueAndNotesAreExplained) {
+  const std::string text = print(make_table_printer(), {ok_result(), failed_result("a\x1b[2J")});
+  EXPECT_THAT(text, ContainsRegex("1000000 B +32/4 +1000 +2.000 ms +1.500 ms +4.000 ms +500.0 MB/s "
+                                  "+500.0 /s +- +last +cache_resident unstable\n"));
+  EXPECT_THAT(text, HasSubstr("\ncache_resident: "));
+  EXPECT_THAT(text, HasSubstr("failed: it broke"));
+  EXPECT_THAT(text, Not(HasSubstr("\x1b")));
+}
+
+TEST(ProgressLine, ShowsTheShareDoneAndTheFigureSoFar) {
+  EXPECT_EQ(
+      progress_line(test::spec_of("-t put_lat -n 2e6"), {1, 5, 20s}, {Phase::timed, 500'000, 1s}),
+      "[row 2 of 5, 1:20 left] put_lat 8 B: 25%, 500000 iterations, about 1.000 us");
+  EXPECT_EQ(progress_line(test::spec_of("-t get_bw -s 1M"), {0, 1}, {Phase::warm_up, 3, 1s}),
+            "[row 1 of 1] get_bw 1 MiB: warm-up");
+}
+
+}  // namespace
+}  // namespace perftest::output
