@@ -28,6 +28,7 @@ PERFTEST_REQUIRE([HWY], [libhwy >= 1], [libhwy-dev])
 PERFTEST_UCX
 PERFTEST_MPI
 PERFTEST_SHMEM
+PERFTEST_PMIX
 PERFTEST_ICONV
 PERFTEST_CUDA
 PERFTEST_NVTX
@@ -38,4 +39,4 @@ PERFTEST_TEST_LIBRARIES
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
-AC_MSG_NOTICE([UCX: $have_ucx (device API: $have_ucx_device), MPI: $have_mpi, OpenSHMEM: $have_shmem, CUDA: $have_cuda, ROCm: $have_rocm, tests: $have_tests])
+AC_MSG_NOTICE([UCX: $have_ucx (device API: $have_ucx_device), MPI: $have_mpi, OpenSHMEM: $have_shmem, PMIx: $have_pmix, CUDA: $have_cuda, ROCm: $have_rocm, tests: $have_tests])

@@ -119,6 +119,7 @@ struct Outcome {
 
 struct HostInfo {
   int rank = 0;
+  std::optional<int> local_rank;  // among the ranks that were started together on its host
   std::string name;
   std::string cpu_model;
   std::vector<unsigned> cpus;  // those that the rank may use, best first

@@ -7,22 +7,15 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "bootstrap/mpi_job.h"
+#include "control/job.h"
 #include "core/tuning.h"
 #include "device/gpu/runtime.h"
 #include "kernel/channels.h"
 
 namespace perftest::device {
-
-// Thrown from inside a library that has given up. Its connection can be neither used nor closed.
-class TransportAborted : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 // What a connection leaves for the next row's. Both ranks drop it after a row that was not ok, and
 // before they work with another peer.
@@ -72,12 +65,13 @@ struct ConnectionConfig {
   bool user_picks_path = false;  // some rank has UCX_TLS, which is never overridden
   int rank = 0;
   int peer_rank = 0;
-  bootstrap::MpiJob* job = nullptr;  // null unless a launcher started the ranks
+  control::MpiJob* job = nullptr;  // null unless this process has MPI
   ConnectionCache* cache = nullptr;  // null if this row must start afresh
   std::string placement;             // the same for rows whose threads run on the same CPUs
   std::chrono::nanoseconds timeout{};
   // To be called between the steps of a slow set-up. It throws if there is no point in going on.
-  std::function<void()> keep_alive;
+  std::function<void()> note_progress;
+  std::function<void()> throw_if_stopped;  // the same for a wait in which nothing has moved
 
   bool region_on_gpu() const { return memory != gpu::Memory::mapped; }
 
@@ -96,9 +90,9 @@ struct Path {
   bool through_cache = false;  // the issuer moves the data with ordinary loads and stores
 };
 
-// A constructor takes ConnectionConfig and allocates the region. Both ranks construct theirs at the
-// same time, and destroy them so. A call that waits for a peer that has gone is abandoned with its
-// thread.
+// A constructor takes a ConnectionConfig and allocates the region. Both ranks construct theirs at the
+// same time, and destroy them so, on the thread of the first sender. If a call does not return, the
+// supervisor kills the process.
 class Connection {
  public:
   // What its port can carry. A derived class may have its own.
@@ -122,9 +116,6 @@ class Connection {
   // One step of the host's own work, which does not wait. True if anything moved. It is called
   // while the peer connects, and throughout each stretch if the route has a helper thread.
   virtual bool serve() { return false; }
-
-  // A sender holds this while it uses its port.
-  virtual bootstrap::MpiJob::Claim enter() { return {}; }
 
   virtual Path path() const = 0;
 

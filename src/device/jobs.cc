@@ -5,10 +5,6 @@
 namespace perftest::device {
 namespace {
 
-// A sample costs about 15 ns. In a stream that must not show; where each operation's own latency
-// is the point, it is worth a few percent to time everything that crosses a network singly.
-constexpr std::chrono::nanoseconds kShortestStreamSample{4000};
-constexpr std::chrono::nanoseconds kShortestLatencySample{500};
 // On a GPU a sample is several atomics in global memory, which the next fence waits for.
 constexpr std::chrono::nanoseconds kShortestGpuStreamSample{100'000};
 

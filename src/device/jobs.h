@@ -8,6 +8,11 @@
 
 namespace perftest::device {
 
+// A sample costs about 15 ns. In a stream that must not show; where each operation's own latency
+// is the point, it is worth a few percent to time everything that crosses a network singly.
+inline constexpr std::chrono::nanoseconds kShortestStreamSample{4000};
+inline constexpr std::chrono::nanoseconds kShortestLatencySample{500};
+
 // A receiver of active messages keeps more posted than -O, or most would find none waiting.
 std::uint32_t window_of(const Spec& spec, Role role);
 

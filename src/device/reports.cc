@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <array>
 #include <limits>
 
@@ -90,6 +91,27 @@ Samples combine(std::span<const kernel::Histogram> histograms, Seconds sender_ti
   }
   const Seconds tick = sender_time / static_cast<double>(std::max<std::uint64_t>(sum->ticks, 1));
   return {std::move(sum), tick};
+}
+
+Distribution distribution_of(const Samples& samples, LatencyKind kind) {
+  using kernel::Histogram;
+  const Histogram& histogram = *samples.histogram;
+  const double tick_s = samples.tick.count() / (kind == LatencyKind::half_round_trip ? 2 : 1);
+  const auto seconds_of = [&](std::uint64_t value) {
+    return tick_s * std::ldexp(static_cast<double>(value), -int{Histogram::kFractionBits});
+  };
+  Distribution distribution{{},
+                            histogram.samples,
+                            tick_s * static_cast<double>(histogram.ticks),
+                            seconds_of(histogram.min),
+                            seconds_of(histogram.max)};
+  for (unsigned bucket = 0; bucket < Histogram::kBuckets; ++bucket) {
+    if (histogram.buckets[bucket] == 0) continue;
+    distribution.values.emplace_back(
+        seconds_of(std::clamp(Histogram::value_of(bucket), histogram.min, histogram.max)),
+        histogram.buckets[bucket]);
+  }
+  return distribution;
 }
 
 }  // namespace perftest::device

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "core/distribution.h"
 #include "core/statistics.h"
 #include "device/senders.h"
 
@@ -43,5 +44,8 @@ void join_ends(std::vector<Segment>& segments);
 
 // The samples add up to `sender_time`, which is what gives their ticks a length.
 Samples combine(std::span<const kernel::Histogram> histograms, Seconds sender_time);
+
+// The samples in seconds; for a ping-pong, halved.
+Distribution distribution_of(const Samples& samples, LatencyKind kind);
 
 }  // namespace perftest::device

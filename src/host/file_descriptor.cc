@@ -1,7 +1,5 @@
 #include "host/file_descriptor.h"
 
-#include <sys/resource.h>
-
 #include <cerrno>
 
 #include "core/errors.h"
@@ -17,13 +15,6 @@ void FileDescriptor::write(std::string_view text, const std::string& what) const
       throw_errno("cannot write " + what);
     }
   }
-}
-
-void raise_open_file_limit() {
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 }  // namespace perftest::host

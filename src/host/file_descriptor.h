@@ -33,7 +33,4 @@ class FileDescriptor {
   int descriptor_ = -1;
 };
 
-// Lifts the soft limit on open files to the hard one. Each UCX worker holds about ten.
-void raise_open_file_limit();
-
 }  // namespace perftest::host

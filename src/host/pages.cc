@@ -22,7 +22,7 @@ Pages::~Pages() {
   if (!mapping_.empty()) ::munmap(mapping_.data(), mapping_.size());
 }
 
-void prefault(std::span<std::byte> memory, const std::function<void()>& keep_alive) {
+void prefault(std::span<std::byte> memory, const std::function<void()>& note_progress) {
   const auto page_bytes = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
   // A read would leave the page to be made writable and dirty later. The volatile keeps the
   // compiler from turning this write of nothing into one.
@@ -31,7 +31,7 @@ void prefault(std::span<std::byte> memory, const std::function<void()>& keep_ali
   };
   for (std::size_t offset = 0; offset < memory.size(); offset += page_bytes) {
     touch(memory[offset]);
-    if (offset % (16 * kMiB) == 0) keep_alive();
+    if (offset % (16 * kMiB) == 0) note_progress();
   }
   if (!memory.empty()) touch(memory.back());
 }

@@ -26,7 +26,7 @@ class Pages {
 };
 
 // Maps every page of a peer's memory into this process without changing a byte, so that no page
-// fault falls into a timed loop. Calls `keep_alive` as it goes.
-void prefault(std::span<std::byte> memory, const std::function<void()>& keep_alive);
+// fault falls into a timed loop. Calls `note_progress` as it goes.
+void prefault(std::span<std::byte> memory, const std::function<void()>& note_progress);
 
 }  // namespace perftest::host

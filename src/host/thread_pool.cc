@@ -9,26 +9,26 @@
 namespace perftest::host {
 
 ThreadPool::ThreadPool(std::uint32_t size) {
-  members_.reserve(size);
+  threads_.reserve(size);
   try {
-    for (std::uint32_t member = 0; member < size; ++member) {
-      members_.emplace_back(&ThreadPool::serve, this, member);
+    for (std::uint32_t thread = 0; thread < size; ++thread) {
+      threads_.emplace_back(&ThreadPool::serve, this, thread);
     }
   } catch (const std::system_error& error) {
-    disband();
+    join_all();
     throw std::runtime_error(fmt::format("cannot start {} threads: {}", size, error.what()));
   }
 }
 
-ThreadPool::~ThreadPool() { disband(); }
+ThreadPool::~ThreadPool() { join_all(); }
 
-void ThreadPool::disband() {
+void ThreadPool::join_all() {
   {
     const std::lock_guard lock(mutex_);
-    disbanded_ = true;
+    is_ending_ = true;
   }
-  orders_.notify_all();
-  for (std::thread& member : members_) member.join();
+  started_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
 }
 
 void ThreadPool::start(Task work, Task afterwards) {
@@ -36,48 +36,35 @@ void ThreadPool::start(Task work, Task afterwards) {
     const std::lock_guard lock(mutex_);
     work_ = std::move(work);
     afterwards_ = std::move(afterwards);
-    working_ = busy_ = members_.size();
-    ++round_;
+    working_ = busy_ = threads_.size();
+    ++starts_;
   }
-  orders_.notify_all();
+  started_.notify_all();
 }
 
-bool ThreadPool::wait(std::chrono::nanoseconds patience) {
+void ThreadPool::await_work() {
   std::unique_lock lock(mutex_);
-  if (patience.count() > 0)
-    reports_.wait_for(lock, patience, [&] { return working_ == 0 || error_; });
-  if (error_) std::rethrow_exception(error_);
-  return working_ == 0;
+  finished_.wait(lock, [&] { return working_ == 0; });
 }
 
-bool ThreadPool::await_idle(std::chrono::nanoseconds patience) {
+void ThreadPool::await_idle() {
   std::unique_lock lock(mutex_);
-  return reports_.wait_for(lock, patience, [&] { return busy_ == 0; });
+  finished_.wait(lock, [&] { return busy_ == 0; });
 }
 
-void ThreadPool::attempt(const Task& task, std::uint32_t member) {
-  try {
-    if (task) task(member);
-  } catch (...) {
-    const std::lock_guard lock(mutex_);
-    if (!error_) error_ = std::current_exception();
-    reports_.notify_all();
-  }
-}
-
-void ThreadPool::serve(std::uint32_t member) {
+void ThreadPool::serve(std::uint32_t thread) {
   std::unique_lock lock(mutex_);
   for (std::uint64_t served = 0;; ++served) {
-    orders_.wait(lock, [&] { return round_ > served || disbanded_; });
-    if (disbanded_) return;
+    started_.wait(lock, [&] { return starts_ > served || is_ending_; });
+    if (starts_ == served) return;
     lock.unlock();
-    attempt(work_, member);
+    work_(thread);
     lock.lock();
-    if (--working_ == 0) reports_.notify_all();
+    if (--working_ == 0) finished_.notify_all();
     lock.unlock();
-    attempt(afterwards_, member);
+    if (afterwards_) afterwards_(thread);
     lock.lock();
-    if (--busy_ == 0) reports_.notify_all();
+    if (--busy_ == 0) finished_.notify_all();
   }
 }
 

@@ -1,82 +1,98 @@
 #include "run/figures.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
 namespace perftest::run {
+namespace {
 
-void require_count(const device::StretchOutcome& outcome, std::uint64_t count) {
-  for (const std::uint64_t completed : outcome.completed) {
-    if (completed != count) {
-      throw std::runtime_error(
-          fmt::format("a sender completed {} of {} iterations", completed, count));
-    }
-  }
+constexpr double kMicrosecondsPerSecond = 1e6;
+
+double mean_latency_us(const Distribution& latencies) {
+  if (latencies.values.empty()) return 0;
+  return kMicrosecondsPerSecond * (latencies.sum_s / static_cast<double>(latencies.iterations()));
 }
 
-void add_checked(std::uint64_t& sum, std::uint64_t count, std::uint64_t each) {
-  std::uint64_t product = 0;
-  if (__builtin_mul_overflow(count, each, &product) || __builtin_add_overflow(sum, product, &sum)) {
-    throw std::runtime_error("the totals no longer fit into 64 bits; run for less long");
-  }
-}
-
-void add_totals(Figures& sum, const Figures& more) {
-  add_checked(sum.messages, more.messages);
-  add_checked(sum.bytes, more.bytes);
-  sum.distribution.pool(more.distribution);
-}
-
-void add_stretch(Figures& figures, const Spec& spec, const device::StretchOutcome& outcome) {
-  const std::uint64_t directions = spec.pattern == Pattern::ping_pong || spec.bidir ? 2 : 1;
-  const std::uint64_t by_all =
-      *std::min_element(outcome.completed.begin(), outcome.completed.end());
-  for (std::uint32_t sender = 0; sender < outcome.completed.size(); ++sender) {
-    if (!spec.split) add_checked(figures.messages, outcome.completed[sender], directions);
-    add_checked(figures.bytes, outcome.completed[sender], directions * share_bytes(spec, sender));
-  }
-  if (spec.split) add_checked(figures.messages, by_all, directions);
-  add_checked(figures.iterations, by_all);
-  figures.time += outcome.time;
-}
-
-Distribution distribution_of(const device::Samples& samples, LatencyKind kind) {
-  using kernel::Histogram;
-  const Histogram& histogram = *samples.histogram;
-  const double tick_s = samples.tick.count() / (kind == LatencyKind::half_round_trip ? 2 : 1);
-  const auto seconds_of = [&](std::uint64_t value) {
-    return tick_s * std::ldexp(static_cast<double>(value), -int{Histogram::kFractionBits});
+LatencyFigures latency_figures(const Spec& spec, const Distribution& latencies) {
+  LatencyFigures figures{std::string(name_of(spec.latency_kind()))};
+  figures.percentile_rank = spec.percentile;
+  if (latencies.values.empty()) return figures;
+  const auto percentile = [&](double fraction) {
+    return kMicrosecondsPerSecond * latencies.percentile(fraction).count();
   };
-  Distribution distribution{{},
-                            histogram.samples,
-                            tick_s * static_cast<double>(histogram.ticks),
-                            seconds_of(histogram.min),
-                            seconds_of(histogram.max)};
-  for (unsigned bucket = 0; bucket < Histogram::kBuckets; ++bucket) {
-    if (histogram.buckets[bucket] == 0) continue;
-    distribution.values.emplace_back(
-        seconds_of(std::clamp(Histogram::value_of(bucket), histogram.min, histogram.max)),
-        histogram.buckets[bucket]);
-  }
-  return distribution;
+  figures.samples = latencies.samples;
+  figures.mean = mean_latency_us(latencies);
+  figures.min = kMicrosecondsPerSecond * latencies.min_s;
+  figures.p50 = percentile(0.5);
+  figures.p90 = percentile(0.9);
+  figures.p99 = percentile(0.99);
+  figures.p999 = percentile(0.999);
+  // Samples are rounded down, the mean is not.
+  figures.max = std::max(kMicrosecondsPerSecond * latencies.max_s, figures.mean);
+  if (spec.percentile) figures.percentile = percentile(*spec.percentile / 100);
+  return figures;
 }
 
-Latency summarise(const Distribution& distribution, const Spec& spec) {
-  if (distribution.values.empty()) return {};
-  Latency latency;
-  latency.samples = distribution.samples;
-  latency.min = Seconds(distribution.min_s);
-  latency.p50 = distribution.percentile(0.5);
-  latency.p90 = distribution.percentile(0.9);
-  latency.p99 = distribution.percentile(0.99);
-  latency.p999 = distribution.percentile(0.999);
-  latency.chosen = distribution.percentile(spec.percentile.value_or(50) / 100);
-  latency.mean = Seconds(distribution.sum_s / static_cast<double>(distribution.iterations()));
-  // Samples are rounded down, the mean is not.
-  latency.max = std::max(Seconds(distribution.max_s), latency.mean);
-  return latency;
+double sum_of_ranks(const std::vector<RankFigure>& ranks) {
+  double sum = 0;
+  for (const RankFigure& each : ranks) sum += each.value;
+  return sum;
+}
+
+RankSummary summary_of_ranks(const std::vector<RankFigure>& ranks, Metric metric) {
+  const auto least = std::ranges::min_element(ranks, {}, &RankFigure::value);
+  const auto most = std::ranges::max_element(ranks, {}, &RankFigure::value);
+  const RankFigure& slowest = metric == Metric::latency ? *most : *least;
+  return {least->value, sum_of_ranks(ranks) / static_cast<double>(ranks.size()), most->value,
+          slowest.rank, slowest.host};
+}
+
+double per_second(std::uint64_t count, const Totals& totals) {
+  return static_cast<double>(count) / totals.time.count();
+}
+
+}  // namespace
+
+double headline_of(const Spec& spec, const Totals& totals) {
+  // Ranks that compute do not wait for each other, so each has its own time and their rates add.
+  if (!spec.test->has_transport && !totals.per_rank.empty()) return sum_of_ranks(totals.per_rank);
+  switch (metric_of(spec)) {
+    case Metric::bandwidth: return per_second(totals.bytes, totals);
+    case Metric::message_rate: return per_second(totals.messages, totals);
+    case Metric::flop_rate: return totals.flops / totals.time.count();
+    case Metric::latency: return mean_latency_us(totals.latencies);
+  }
+  return 0;
+}
+
+void set_figures(Record& record, const Spec& spec, const Totals& totals) {
+  const Metric metric = metric_of(spec);
+  const double headline = headline_of(spec, totals);
+  record.status = RowStatus::ok;
+  record.duration_s.reset();
+  record.warmup_iterations = totals.warmup_iterations;
+  record.iterations = totals.iterations;
+  record.seconds = totals.time.count();
+  if (metric == Metric::flop_rate) {
+    record.flop_per_s = headline;
+  } else {
+    record.bytes = totals.bytes;
+    record.bandwidth_bytes_per_s =
+        metric == Metric::bandwidth ? headline : per_second(totals.bytes, totals);
+  }
+  if (spec.test->has_transport) {
+    record.messages = totals.messages;
+    record.messages_per_s = per_second(totals.messages, totals);
+    record.latency_us = latency_figures(spec, totals.latencies);
+  }
+  if (totals.margin) {
+    const double factor = std::exp(*totals.margin);
+    record.interval = Interval{std::string(key_of(metric)), headline / factor, headline * factor};
+  }
+  record.per_rank = totals.per_rank;
+  if (spec.test->participants == Participants::all && !totals.per_rank.empty()) {
+    record.across_ranks = summary_of_ranks(totals.per_rank, metric);
+  }
 }
 
 }  // namespace perftest::run

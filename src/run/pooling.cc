@@ -2,156 +2,195 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
+#include "host/placement.h"
 #include "run/figures.h"
-#include "workload/compute/arrays.h"
 
 namespace perftest::run {
 namespace {
 
-// Where they ran and what was noted, with each rank once and in order.
-Result pool_places(std::span<const Result> parts) {
-  Result pooled = parts.front();
-  std::map<int, std::set<unsigned>> cpus;
-  std::map<int, GpuInfo> gpus;
-  pooled.greetings.clear();
-  for (const Result& part : parts) {
-    for (std::size_t i = 0; i < part.ranks.size(); ++i) {
-      std::set<unsigned>& used = cpus[part.ranks[i]];
-      if (i < part.cpus.size()) used.insert(part.cpus[i].begin(), part.cpus[i].end());
-    }
-    for (const GpuInfo& gpu : part.gpus) gpus.emplace(gpu.rank, gpu);
-    pooled.notes.insert(part.notes.begin(), part.notes.end());
-    pooled.greetings.insert(pooled.greetings.end(), part.greetings.begin(), part.greetings.end());
-    if (pooled.path.find(part.path) == std::string::npos) pooled.path += "; " + part.path;
+void add_notes(Record& sum, const Record& more) {
+  for (const Note note : kNotes) {
+    if (more.has_note(note)) sum.add_note(note);
   }
-  pooled.ranks.clear();
-  pooled.cpus.clear();
-  pooled.gpus.clear();
-  for (const auto& [rank, used] : cpus) {
-    pooled.ranks.push_back(rank);
-    pooled.cpus.emplace_back(used.begin(), used.end());
-  }
-  for (const auto& [rank, gpu] : gpus) pooled.gpus.push_back(gpu);
-  std::ranges::sort(pooled.greetings, {}, &Greeting::rank);
-  return pooled;
 }
 
-std::size_t slowest_of(const AcrossRanks& across, const Spec& spec) {
-  const std::vector<double>& figures = across.figures;
-  return static_cast<std::size_t>((metric_of(spec) == Metric::latency
-                                       ? std::ranges::max_element(figures)
-                                       : std::ranges::min_element(figures)) -
-                                  figures.begin());
+// Adds what `more` says of its path, notes and values.
+void add_findings(Record& sum, const Record& more) {
+  if (sum.path.find(more.path) == std::string::npos) sum.path += "; " + more.path;
+  add_notes(sum, more);
+  sum.values.insert(sum.values.end(), more.values.begin(), more.values.end());
+}
+
+// Ranks that compute do not wait for each other. If a run is so short that they hardly overlapped,
+// they were not measured against each other.
+bool hardly_overlapped(const Record& record, std::span<const control::Finished> reports) {
+  const Seconds longest = std::ranges::max(reports, {}, &control::Finished::own_time).own_time;
+  return reports.size() > 1 && record.gpus.empty() &&
+         reports.front().measurement.totals.value().time > 1.2 * longest;
 }
 
 }  // namespace
 
-Result pool_ranks(std::span<const Result> shares, const std::vector<HostInfo>& hosts,
-                  Seconds time) {
-  Result pooled = pool_places(shares);
-  const Spec& spec = pooled.spec;
-  Figures& figures = pooled.figures.value();
-  figures.time = time;
-  figures.distribution = {};
-  // saxpy reads two arrays and writes one.
-  const std::uint64_t bytes = spec.test->work == Work::saxpy       ? 3 * spec.size_bytes
-                              : spec.test->work == Work::allgather ? spec.size_bytes
-                                                                   : 0;
-  const auto work = static_cast<double>(bytes > 0 ? bytes : workload::iteration_flops(spec));
-  AcrossRanks across;
-  for (const Result& share : shares) {
-    const Figures& own = share.figures.value();
-    add_checked(figures.bytes, own.iterations, bytes);
-    if (!spec.test->computes()) add_checked(figures.messages, own.iterations);
-    figures.distribution.pool(own.distribution);
-    across.figures.push_back(spec.test->computes()
-                                 ? work * static_cast<double>(own.iterations) / own.time.count()
-                                 : own.latency.mean.count());
-    across.hosts.push_back(hosts.at(across.hosts.size()).name);
+void set_ranks(Record& record, std::span<const HostInfo> members) {
+  record.ranks.clear();
+  record.hosts.clear();
+  for (const HostInfo& member : members) {
+    if (!record.ranks.empty() && record.ranks.back() == member.rank) continue;
+    record.ranks.push_back(member.rank);
+    record.hosts.push_back(member.name);
   }
-  across.slowest = slowest_of(across, spec);
-  figures.latency = summarise(figures.distribution, spec);
-  figures.across_ranks = std::move(across);
-  return pooled;
 }
 
-Result pool_pairs(std::span<const Result> pairs) {
-  Result pooled = pool_places(pairs);
-  for (const RowStatus status : {RowStatus::failed, RowStatus::skipped}) {
-    const auto bad = std::ranges::find(pairs, status, &Result::status);
-    if (bad == pairs.end()) continue;
-    Result verdict{bad->spec, status, bad->reason};
-    verdict.ranks = pooled.ranks;
-    if (pooled.notes.contains(Note::interrupted)) verdict.notes = {Note::interrupted};
-    return verdict;
-  }
-
-  Figures& figures = pooled.figures.value();
-  const bool at_once = pooled.spec.pairing == Pairing::multi_pair;
-  for (const Result& pair : pairs.subspan(1)) {
-    add_totals(figures, pair.figures.value());
-    if (!at_once) figures.time += pair.figures.value().time;
-  }
-  if (pairs.size() > 1) figures.latency = summarise(figures.distribution, pooled.spec);
-  if (!at_once && pairs.size() > 1) figures.margin.reset();
-  if (!at_once || !pairs.front().notes.contains(Note::unstable)) pooled.notes.erase(Note::unstable);
-  return pooled;
+void keep_only_settings(Record& record) {
+  record.path.clear();
+  record.cpus.clear();
+  record.gpus.clear();
+  record.notes.clear();
+  record.values.clear();
 }
 
-void Rounds::add(Result round) {
-  const bool first = added_++ == 0;
-  if (round.status == RowStatus::ok && !first && round.spec.size_bytes != sum_.spec.size_bytes) {
-    round = {round.spec, RowStatus::failed, "it sized itself differently in two rounds; give -s"};
+Measurement pool_members(const Spec& spec, std::span<const control::Finished> reports,
+                         std::span<const HostInfo> members) {
+  const Measurement& leaders = reports.front().measurement;
+  Record record = leaders.record;
+  Totals totals = leaders.totals.value();
+  keep_only_settings(record);
+  record.path = leaders.record.path;
+  set_ranks(record, members);
+  record.cpus.resize(record.ranks.size());
+  const bool lists_ranks =
+      spec.test->participants == Participants::all || spec.pairing == Pairing::multi_pair;
+
+  for (std::size_t member = 0; member < reports.size(); ++member) {
+    const auto& [own, own_totals] = reports[member].measurement;
+    add_findings(record, own);
+    std::vector<unsigned>& cpus = record.cpus[std::min(member, record.cpus.size() - 1)];
+    for (const std::vector<unsigned>& used : own.cpus) cpus.insert(cpus.end(), used.begin(), used.end());
+    cpus = host::distinct(std::move(cpus));
+    record.gpus.insert(record.gpus.end(), own.gpus.begin(), own.gpus.end());
+    if (!own_totals) continue;
+    if (member > 0) add_traffic(totals, *own_totals);
+    if (!lists_ranks) continue;
+
+    // Ranks that take turns on a CPU each have it to themselves for a while, and those rates do not
+    // add up.
+    Totals alone = *own_totals;
+    const bool took_turns = !spec.test->has_transport && own.has_note(Note::oversubscribed);
+    alone.time = took_turns ? totals.time : reports[member].own_time;
+    totals.per_rank.push_back(
+        {members[member].rank, members[member].name, headline_of(spec, alone)});
   }
-  if (round.status != RowStatus::ok) {
-    // Earlier rounds outlast an interrupt, but not a failure.
-    if (!first && round.notes.contains(Note::interrupted)) {
-      sum_.notes.insert(Note::interrupted);
-    } else {
-      sum_ = std::move(round);
+  if (!spec.test->has_transport && !record.has_note(Note::oversubscribed) &&
+      hardly_overlapped(record, reports)) {
+    record.add_note(Note::unstable);
+  }
+  record.status = RowStatus::ok;
+  return {std::move(record), std::move(totals)};
+}
+
+Measurement pool_sequence(std::span<const Measurement> pairs) {
+  struct Place {
+    std::string host;
+    std::set<unsigned> cpus;
+  };
+  std::map<int, Place> places;
+  std::map<int, GpuInfo> gpus;
+  for (const auto& [record, totals] : pairs) {
+    for (std::size_t i = 0; i < record.ranks.size(); ++i) {
+      Place& place = places[record.ranks[i]];
+      place.host = record.hosts.at(i);
+      if (totals) place.cpus.insert(record.cpus.at(i).begin(), record.cpus.at(i).end());
     }
-    return;
+    for (const GpuInfo& gpu : record.gpus) gpus.emplace(gpu.rank, gpu);
   }
 
-  const Figures& more = round.figures.value();
-  segments_.push_back({more.iterations, more.time});
-  if (first) {
+  // A failure outranks a skip, and a skip a success.
+  Measurement pooled = std::ranges::max(pairs, {}, [](const Measurement& pair) {
+    return pair.record.status;
+  });
+  Record& record = pooled.record;
+  record.ranks.clear();
+  record.hosts.clear();
+  record.cpus.clear();
+  for (const auto& [rank, place] : places) {
+    record.ranks.push_back(rank);
+    record.hosts.push_back(place.host);
+    if (pooled.totals) record.cpus.emplace_back(place.cpus.begin(), place.cpus.end());
+  }
+  if (!pooled.totals) return pooled;
+
+  for (const Measurement& pair : pairs.subspan(1)) {
+    add_findings(record, pair.record);
+    add_traffic(*pooled.totals, pair.totals.value());
+    pooled.totals->time += pair.totals.value().time;
+  }
+  record.gpus.clear();
+  for (const auto& [rank, gpu] : gpus) record.gpus.push_back(gpu);
+  std::ranges::sort(record.values, {}, &Greeting::rank);
+  pooled.totals->margin.reset();
+  record.remove_note(Note::unstable);
+  return pooled;
+}
+
+void Rounds::add(Measurement round, bool was_started) {
+  const bool is_first = headlines_.empty();
+  if (round.totals && !is_first && round.record.size != sum_.record.size) {
+    round.totals.reset();
+    keep_only_settings(round.record);
+    mark_not_ok(round.record, RowStatus::failed,
+                "it sized itself differently in two rounds; give -s");
+  }
+  if (!round.totals) {
+    if (!is_first && (!was_started || round.record.has_note(Note::interrupted))) return cut_short();
     sum_ = std::move(round);
+    has_ended_ = true;
     return;
   }
-  Figures& figures = sum_.figures.value();
-  if (figures.across_ranks && more.across_ranks) {
-    // Rates are means over time, and latencies over iterations.
-    const double weight = sum_.spec.test->computes()
-                              ? more.time / (figures.time + more.time)
-                              : static_cast<double>(more.iterations) /
-                                    static_cast<double>(figures.iterations + more.iterations);
-    AcrossRanks& across = *figures.across_ranks;
-    for (std::size_t rank = 0; rank < across.figures.size(); ++rank) {
-      across.figures[rank] += weight * (more.across_ranks->figures.at(rank) - across.figures[rank]);
-    }
-    across.slowest = slowest_of(across, sum_.spec);
+
+  lengths_.push_back({round.totals->iterations, round.totals->time});
+  headlines_.push_back(headline_of(spec_, *round.totals));
+  if (is_first) {
+    sum_ = std::move(round);
+  } else {
+    pool(round);
   }
-  add_totals(figures, more);
-  add_checked(figures.iterations, more.iterations);
-  add_checked(figures.warmup_iterations, more.warmup_iterations);
-  figures.time += more.time;
-  sum_.notes.insert(round.notes.begin(), round.notes.end());
 }
 
-Result Rounds::finish() {
-  if (sum_.figures && segments_.size() > 1) {
-    Figures& figures = *sum_.figures;
-    sum_.rounds = static_cast<std::uint32_t>(segments_.size());
-    figures.latency = summarise(figures.distribution, sum_.spec);
-    figures.margin = margin_of(segments_);
-    sum_.notes.erase(Note::unstable);
-    if (figures.margin > kUnstableMargin) sum_.notes.insert(Note::unstable);
+void Rounds::pool(const Measurement& round) {
+  Totals& sum = sum_.totals.value();
+  const Totals& more = round.totals.value();
+  // Rates are means over time, and latencies over iterations.
+  const double weight = metric_of(spec_) == Metric::latency
+                            ? static_cast<double>(more.iterations) /
+                                  static_cast<double>(sum.iterations + more.iterations)
+                            : more.time / (sum.time + more.time);
+  for (std::size_t i = 0; i < sum.per_rank.size(); ++i) {
+    sum.per_rank[i].value += weight * (more.per_rank.at(i).value - sum.per_rank[i].value);
   }
-  if (sum_.figures) sum_.figures->distribution = {};
-  return std::move(sum_);
+  add_traffic(sum, more);
+  add_checked(sum.iterations, more.iterations);
+  add_checked(sum.warmup_iterations, more.warmup_iterations);
+  sum.time += more.time;
+  sum.margin = margin_of(lengths_);
+
+  add_notes(sum_.record, round.record);
+  sum_.record.remove_note(Note::unstable);
+  if (sum.margin > kUnstableMargin) sum_.record.add_note(Note::unstable);
+}
+
+void Rounds::cut_short() {
+  if (!std::exchange(has_ended_, true)) sum_.record.add_note(Note::interrupted);
+}
+
+Record Rounds::record() const {
+  Record record = sum_.record;
+  if (sum_.totals) set_figures(record, spec_, *sum_.totals);
+  if (sum_.totals && headlines_.size() > 1) record.rounds = headlines_.size();
+  if (repeats_) record.per_round = headlines_;
+  return record;
 }
 
 }  // namespace perftest::run

@@ -1,37 +1,56 @@
-// One result from several: of ranks, of pairs, or of the rounds of --repeat.
+// One result from several: of a group's members, of pairs that ran in turn, or of the rounds of
+// --repeat.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "core/result.h"
+#include "control/protocol.h"
 #include "core/statistics.h"
 
 namespace perftest::run {
 
-// The shares of a collective row, by rank, each with its own time and no totals. `time` is what
-// they took together.
-Result pool_ranks(std::span<const Result> shares, const std::vector<HostInfo>& hosts, Seconds time);
+// `ranks` and `hosts`, for a group with these members. A rank that is paired with itself is listed
+// once.
+void set_ranks(Record& record, std::span<const HostInfo> members);
 
-// If any is not ok, that one's verdict. Under --multi-pair the first has the time of all together;
-// otherwise the times add up.
-Result pool_pairs(std::span<const Result> pairs);
+// Takes out what a member has added about its own run.
+void keep_only_settings(Record& record);
 
-// One result of each round, whose figures have their distributions.
+// The reports of a group whose row is ok. Both lists are by member.
+Measurement pool_members(const Spec& spec, std::span<const control::Finished> reports,
+                         std::span<const HostInfo> members);
+
+// Their times add up. If any is not ok, the result is that one's.
+Measurement pool_sequence(std::span<const Measurement> pairs);
+
+// One result in each round of --repeat.
 class Rounds {
  public:
-  void add(Result round);
+  // `spec` outlives this. With `repeats`, the record lists the figure of each round.
+  Rounds(const Spec& spec, bool repeats) : spec_(spec), repeats_(repeats) {}
 
-  // False once a round has not been ok.
-  bool wants_more() const { return segments_.size() == added_; }
+  // A round that was not started, or was interrupted, ends the result with what it has so far. A
+  // round that fails ends it as failed, and only the list of rounds keeps the earlier figures.
+  void add(Measurement round, bool was_started = true);
+  // For a run that ends before its last round.
+  void cut_short();
 
-  // The interval is now that of the mean of the rounds.
-  Result finish();
+  bool wants_more() const { return !has_ended_; }
+
+  // After an add(). With several rounds, the interval is that of their mean.
+  Record record() const;
 
  private:
-  Result sum_;
-  std::vector<Segment> segments_;
-  std::size_t added_ = 0;
+  void pool(const Measurement& round);
+
+  const Spec& spec_;
+  bool repeats_;
+  Measurement sum_;
+  std::vector<Segment> lengths_;
+  std::vector<double> headlines_;
+  bool has_ended_ = false;
 };
 
 }  // namespace perftest::run

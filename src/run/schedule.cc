@@ -1,38 +1,102 @@
 #include "run/schedule.h"
 
 #include <cstddef>
+#include <utility>
 
 namespace perftest::run {
 
-Round halves(int ranks) {
-  Round round;
-  for (int rank = 0; rank < ranks / 2; ++rank) round.push_back({rank, rank + ranks / 2});
-  return round;
+namespace {
+
+control::Part make_part(int member, Role role, HostInfo host, const host::CpuSet& cpus, int partner) {
+  host.cpus = cpus.cpus;
+  return {member, role, std::move(host), cpus, partner, {}};
 }
 
-std::vector<Round> ring(int ranks) {
-  std::vector<Round> rounds(ranks % 2 == 0 ? 2 : 3);
+Assignment make_assignment(std::vector<control::Part> parts, bool in_step) {
+  control::GroupInfo group{
+      .size = static_cast<int>(parts.size()), .in_step = in_step, .shares_memory = true};
+  for (control::Part& part : parts) {
+    part.partner_host = parts[static_cast<std::size_t>(part.partner)].host;
+    group.shares_memory &= part.host.memory_domain_id == parts.front().host.memory_domain_id;
+    group.user_picks_path |= part.host.picks_path();
+    if (!in_step) group.ranks.push_back(part.host.rank);
+  }
+  return {std::move(group), std::move(parts)};
+}
+
+}  // namespace
+
+std::vector<PairSet> ring(int ranks) {
+  std::vector<PairSet> sets(ranks % 2 == 0 ? 2 : 3);
   for (int rank = 0; rank < ranks; ++rank) {
     const bool closes_odd_ring = ranks % 2 == 1 && rank == ranks - 1;
-    rounds[closes_odd_ring ? 2 : static_cast<std::size_t>(rank % 2)].push_back(
+    sets[closes_odd_ring ? 2 : static_cast<std::size_t>(rank % 2)].push_back(
         {rank, (rank + 1) % ranks});
   }
-  return rounds;
+  return sets;
 }
 
 int meeting_count(int ranks) { return ranks % 2 == 0 ? ranks - 1 : ranks; }
 
-// Among an odd number of ranks, those meet whose sum is the round's number, modulo their count. The
-// one that this leaves over meets the last rank, if that makes the number even.
-Round meetings(int ranks, int round) {
+// Among an odd number of ranks, those meet whose sum is the set's number, modulo their count. The
+// one that this leaves over meets the last rank, if that makes their count even.
+PairSet meetings(int ranks, int number) {
   const int odd = meeting_count(ranks);
-  Round pairs;
+  PairSet pairs;
   for (int rank = 0; rank < odd; ++rank) {
-    const int other = (round - rank + odd) % odd;
+    const int other = (number - rank + odd) % odd;
     if (rank < other) pairs.push_back({rank, other});
     if (rank == other && odd < ranks) pairs.push_back({rank, odd});
   }
   return pairs;
+}
+
+Assignment assign_all(const std::vector<HostInfo>& hosts) {
+  std::vector<const HostInfo*> working;
+  working.reserve(hosts.size());
+  for (const HostInfo& host : hosts) working.push_back(&host);
+  std::vector<control::Part> parts;
+  for (const host::CpuSet& cpus : host::divide_cpus(working)) {
+    const std::size_t rank = parts.size();
+    parts.push_back(make_part(static_cast<int>(rank), rank == 0 ? Role::initiator : Role::target,
+                              hosts[rank], cpus, 0));
+  }
+  return make_assignment(std::move(parts), /*in_step=*/true);
+}
+
+std::vector<Assignment> assign_pairs(const std::vector<HostInfo>& hosts, const PairSet& pairs) {
+  std::vector<const HostInfo*> working;
+  for (const Pair& pair : pairs) {
+    working.push_back(&hosts.at(static_cast<std::size_t>(pair.initiator)));
+    working.push_back(&hosts.at(static_cast<std::size_t>(pair.target)));
+  }
+  // A pair on its own places its threads better than halves of the CPUs would.
+  const std::vector<host::CpuSet> cpus =
+      pairs.size() == 1 ? std::vector{host::all_cpus_of(*working[0]), host::all_cpus_of(*working[1])}
+                        : host::divide_cpus(working);
+  std::vector<Assignment> assignments;
+  for (std::size_t i = 0; i < working.size(); i += 2) {
+    assignments.push_back(
+        make_assignment({make_part(0, Role::initiator, *working[i], cpus[i], 1),
+                         make_part(1, Role::target, *working[i + 1], cpus[i + 1], 0)},
+                        /*in_step=*/false));
+  }
+  return assignments;
+}
+
+Assignment assign_halves(const std::vector<HostInfo>& hosts) {
+  const auto half = static_cast<int>(hosts.size() / 2);
+  PairSet pairs;
+  for (int rank = 0; rank < half; ++rank) pairs.push_back({rank, rank + half});
+  std::vector<control::Part> parts(hosts.size());
+  for (Assignment& pair : assign_pairs(hosts, pairs)) {
+    for (control::Part& part : pair.parts) {
+      part.member = part.host.rank;
+      part.partner = part.partner_host.rank;
+      parts[static_cast<std::size_t>(part.member)] = std::move(part);
+    }
+  }
+  return make_assignment(std::move(parts), /*in_step=*/true);
 }
 
 }  // namespace perftest::run

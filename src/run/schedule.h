@@ -1,7 +1,9 @@
-// Which ranks work together, and when.
+// Which ranks work together, when, and on which CPUs.
 #pragma once
 
 #include <vector>
+
+#include "control/protocol.h"
 
 namespace perftest::run {
 
@@ -10,17 +12,30 @@ struct Pair {
   int target;
 };
 
-// Pairs that have no rank in common.
-using Round = std::vector<Pair>;
+// Pairs that have no rank in common, and so can run at the same time.
+using PairSet = std::vector<Pair>;
 
-// Rank i with rank i + N/2.
-Round halves(int ranks);
+// Each rank towards the next, in two or three sets.
+std::vector<PairSet> ring(int ranks);
 
-// Each rank towards the next, in two or three rounds.
-std::vector<Round> ring(int ranks);
-
-// Every pair meets once in rounds 0 to meeting_count() - 1, the lower rank first.
+// Every pair meets once in the sets numbered 0 to meeting_count() - 1, the lower rank first.
 int meeting_count(int ranks);
-Round meetings(int ranks, int round);
+PairSet meetings(int ranks, int number);
+
+// One group, with its members' parts.
+struct Assignment {
+  control::GroupInfo group;
+  std::vector<control::Part> parts;
+};
+
+// In each of these, `hosts` is by rank.
+
+Assignment assign_all(const std::vector<HostInfo>& hosts);
+
+// A group for each pair. A rank that is paired with itself runs two threads.
+std::vector<Assignment> assign_pairs(const std::vector<HostInfo>& hosts, const PairSet& pairs);
+
+// One group, in which rank i is paired with rank i + N/2.
+Assignment assign_halves(const std::vector<HostInfo>& hosts);
 
 }  // namespace perftest::run

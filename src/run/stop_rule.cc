@@ -20,7 +20,7 @@ constexpr double kSettled = 0.01;
 
 }  // namespace
 
-StopRule::StopRule(const Spec& spec, bool has_company) : spec_(spec), has_company_(has_company) {}
+StopRule::StopRule(const Spec& spec, bool in_step) : spec_(spec), in_step_(in_step) {}
 
 void StopRule::start_timed_run() {
   timed_ = true;
@@ -85,10 +85,10 @@ StretchPlan StopRule::next_of_timed_run() const {
 // A counted run is one stretch if it can be, because each stretch ends in a drain.
 std::uint64_t StopRule::next_of_count(std::uint64_t total) const {
   // A computation has none, and its stretches are the only batches that it has.
-  const bool in_batches = timed_ && spec_.test->is_collective();
+  const bool in_segments = timed_ && spec_.test->participants == Participants::all;
   const std::uint64_t most =
       latest_count_ > 0
-          ? iterations_in(in_batches ? default_stretch() : kLongStretch)
+          ? iterations_in(in_segments ? default_stretch() : kLongStretch)
           : std::clamp<std::uint64_t>(
                 256 * kMiB / std::max<std::uint64_t>(iteration_bytes(spec_), 1), 1, 10'000);
   return std::min(total - iterations_, most);
@@ -106,7 +106,7 @@ std::uint64_t StopRule::growing_to(Seconds time) const {
 
 // The shortest stretch so far bounds what starting and draining cost. That should be a hundredth.
 Seconds StopRule::default_stretch() const {
-  if (has_company_) return kDefaultBudget / (kStretchesToSettle + 1);
+  if (in_step_) return kDefaultBudget / (kStretchesToSettle + 1);
   if (latest_count_ == 0) return kShortStretch;
   return std::clamp(100 * shortest_time_, kShortStretch, kDefaultBudget / kStretchesToSettle);
 }

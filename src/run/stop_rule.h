@@ -6,21 +6,17 @@
 
 #include "core/spec.h"
 #include "core/statistics.h"
+#include "core/totals.h"
 #include "core/units.h"
 
 namespace perftest::run {
-
-struct StretchPlan {
-  std::uint64_t count = 0;
-  bool last = false;  // of the timed run
-};
 
 // Call next(), run that stretch, record() it, and repeat until next() gives nothing. No stretch is
 // planned to take much over half a second, so an interrupt is acted on soon.
 class StopRule {
  public:
-  // Starts with warm-up. In the company of other ranks stretches are longer, to hide their skew.
-  explicit StopRule(const Spec& spec, bool has_company = false);
+  // Starts with warm-up. Where several ranks run `in_step`, stretches are longer, to hide their skew.
+  explicit StopRule(const Spec& spec, bool in_step = false);
 
   std::optional<StretchPlan> next() const;
   void record(const StretchPlan& plan, Seconds time);
@@ -48,7 +44,7 @@ class StopRule {
   bool has_default_estimate() const;
 
   Spec spec_;
-  bool has_company_;
+  bool in_step_;
   bool timed_ = false;
   bool interrupted_ = false;
   bool finished_ = false;

@@ -12,7 +12,7 @@
 
 namespace perftest::run {
 
-// Only the rank's main thread calls it, and never while the clock runs.
+// Only the thread that runs the row calls it, and never while the clock runs.
 class Timeline {
  public:
   Timeline(int rank, const std::string& row, bool traced);

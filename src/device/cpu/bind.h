@@ -32,14 +32,12 @@ class SendersOver final : public Senders {
 
   void run(std::uint32_t sender, kernel::Job job) override {
     complete(job);
-    const auto library = connection_.enter();
     PERF_SWITCH_LEVEL(
         level_, kLevel,
         PERF_SWITCH_CMD(command_, kCommand, launch<GroupOf<kLevel>, kCommand>(sender, job)));
   }
 
   bool progress(std::uint32_t sender) override {
-    const auto library = connection_.enter();
     Port port = connection_.port(sender);
     if constexpr (kernel::Attends<Port>) port.attend();
     return port.progress(group_);

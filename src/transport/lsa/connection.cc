@@ -15,7 +15,7 @@ Connection::Connection(const device::ConnectionConfig& config)
 void Connection::connect(const device::Address& peer) {
   if (peer.size() != 1) throw std::runtime_error("the peer sent a malformed lsa address");
   remote_.emplace(peer.front(), config_.remote_bytes);
-  host::prefault(remote_->bytes(), config_.keep_alive);
+  host::prefault(remote_->bytes(), config_.note_progress);
   port_ = {memory(), remote_->bytes().data(), copy_function(method_)};
 }
 

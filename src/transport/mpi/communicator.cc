@@ -8,7 +8,7 @@
 namespace perftest::mpi {
 
 Communicator::Communicator(const device::ConnectionConfig& config) : job_(*config.job) {
-  const auto library = job_.claim();
+  const auto library = job_.lock();
   if (config.peer_is_thread) {
     require(MPI_Comm_dup(MPI_COMM_SELF, &pair_), "make a communicator");
   } else {
@@ -29,7 +29,7 @@ Communicator::Communicator(const device::ConnectionConfig& config) : job_(*confi
 }
 
 Communicator::~Communicator() {
-  const auto library = job_.claim();
+  const auto library = job_.lock();
   MPI_Comm_free(&pair_);
 }
 

@@ -18,7 +18,7 @@ class Communicator {
   MPI_Comm get() const { return pair_; }
 
  private:
-  bootstrap::MpiJob& job_;
+  control::MpiJob& job_;
   MPI_Comm pair_ = MPI_COMM_NULL;
 };
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <stdexcept>
 
-#include "bootstrap/mpi.h"
+#include "control/mpi.h"
 #include "core/units.h"
 
 namespace perftest::mpi {
@@ -14,7 +14,7 @@ namespace perftest::mpi {
 void require(int code, const std::string& action) {
   if (code == MPI_SUCCESS) return;
   throw std::runtime_error(
-      fmt::format("MPI cannot {}: {}", action, bootstrap::describe_mpi_error(code)));
+      fmt::format("MPI cannot {}: {}", action, control::describe_mpi_error(code)));
 }
 
 ConnectionBase::ConnectionBase(const device::ConnectionConfig& config)
@@ -22,7 +22,7 @@ ConnectionBase::ConnectionBase(const device::ConnectionConfig& config)
       errors_(config.senders, MPI_SUCCESS),
       handles_(std::size_t{config.senders} * config.sender_requests * config.batch_operations,
                MPI_REQUEST_NULL) {
-  const auto library = config.job->claim();
+  const auto library = config.job->lock();
   // Under --split some senders have one byte less than others.
   for (const std::uint64_t bytes : config.lengths) add_long_type(bytes);
   add_long_type(config.operation_bytes);
@@ -30,7 +30,7 @@ ConnectionBase::ConnectionBase(const device::ConnectionConfig& config)
 }
 
 ConnectionBase::~ConnectionBase() {
-  const auto library = config_.job->claim();
+  const auto library = config_.job->lock();
   for (auto& [bytes, type] : long_types_) MPI_Type_free(&type);
 }
 
@@ -61,8 +61,7 @@ PortBase ConnectionBase::base_of(std::uint32_t sender, MPI_Comm communicator, in
 }
 
 std::string ConnectionBase::error(std::uint32_t sender) const {
-  const auto library = config_.job->enter();
-  return "MPI reports: " + bootstrap::describe_mpi_error(errors_[sender]);
+  return "MPI reports: " + control::describe_mpi_error(errors_[sender]);
 }
 
 std::string ConnectionBase::describe(const std::string& calls) const {

@@ -40,7 +40,7 @@ struct PortBase {
   using Status = kernel::Status;
   using Request = mpi::Request;
 
-  bootstrap::MpiJob* job;
+  control::MpiJob* job;
   MPI_Comm communicator;
   int peer;
   int* error;
@@ -90,7 +90,6 @@ class ConnectionBase : public device::Connection {
   explicit ConnectionBase(const device::ConnectionConfig& config);
   ~ConnectionBase() override;
 
-  bootstrap::MpiJob::Claim enter() override { return config_.job->enter(); }
   std::string error(std::uint32_t sender) const override;
 
  protected:

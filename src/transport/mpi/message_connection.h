@@ -1,6 +1,7 @@
 // The host half of mpi's two-sided tests.
 #pragma once
 
+#include "control/mpi.h"
 #include "host/pages.h"
 #include "transport/mpi/message_port.h"
 
@@ -20,7 +21,7 @@ class MessageConnection final : public ConnectionBase {
 
   // After a failure, MPI may still have operations on the region.
   ~MessageConnection() override {
-    const auto library = config().job->claim();
+    const auto library = config().job->lock();
     for (MPI_Request& handle : handles()) {
       int done = 0;
       if (handle != MPI_REQUEST_NULL) MPI_Test(&handle, &done, MPI_STATUS_IGNORE);
@@ -50,13 +51,11 @@ class MessageConnection final : public ConnectionBase {
   // times as long. A matching probe takes a message out of it, and waits for none of its data.
   void set_aside_unreceived() const {
     for (int tag = 0; tag < kSenderTags * static_cast<int>(config().senders); ++tag) {
-      // A first probe may only move a message in, for a second one to find.
-      for (int misses = 0; misses < 2;) {
-        int found = 0;
-        MPI_Message message = MPI_MESSAGE_NULL;
+      MPI_Message message = MPI_MESSAGE_NULL;
+      while (control::probe_twice([&](int& found) {
         MPI_Improbe(config().peer_rank, own_tags_ + tag, MPI_COMM_WORLD, &found, &message,
                     MPI_STATUS_IGNORE);
-        misses = found != 0 ? 0 : misses + 1;
+      })) {
       }
     }
   }

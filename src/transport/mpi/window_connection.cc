@@ -2,11 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <memory>
+#include <fcntl.h>
+#include <sys/file.h>
 
-#include "bootstrap/mpi.h"
+#include <memory>
+#include <thread>
+
+#include "control/mpi.h"
 #include "core/errors.h"
 #include "core/units.h"
+#include "host/file_descriptor.h"
 
 namespace perftest::mpi {
 
@@ -18,11 +23,27 @@ bool is_shared(const device::ConnectionConfig& config) {
   return config.command == Command::cswap && config.operation_bytes == 8 && config.shares_memory;
 }
 
+// Open MPI names the file behind a window after the communicator's number, which disjoint pairs have
+// in common. Pairs inside one host therefore take turns, by a lock on the files' folder, which is
+// held until the returned descriptor closes. Another program's lock is waited for only so long.
+host::FileDescriptor await_turn_on_host(const device::ConnectionConfig& config) {
+  if (!config.shares_memory || config.rank > config.peer_rank) return {};
+  host::FileDescriptor folder(::open("/dev/shm", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
+  while (::flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
+         std::chrono::steady_clock::now() < deadline) {
+    config.note_progress();
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return folder;
+}
+
 }  // namespace
 
 WindowConnection::WindowConnection(const device::ConnectionConfig& config)
     : ConnectionBase(config), pair_(config), flushes_(config.senders) {
-  const auto library = config.job->claim();
+  const auto library = config.job->lock();
+  const host::FileDescriptor turn = await_turn_on_host(config);
   std::size_t space = config.local_bytes + kPageBytes;
   void* base = nullptr;
   const int code = (is_shared(config) ? MPI_Win_allocate_shared : MPI_Win_allocate)(
@@ -30,7 +51,7 @@ WindowConnection::WindowConnection(const device::ConnectionConfig& config)
   if (code != MPI_SUCCESS) {
     throw Unavailable(
         fmt::format("MPI cannot make a window of {} between these ranks: {}; {}",
-                    format_rough_size(space), bootstrap::describe_mpi_error(code),
+                    format_rough_size(space), control::describe_mpi_error(code),
                     config.shares_memory
                         ? "/dev/shm may lack the room, or Open MPI held to TCP need --mca osc pt2pt"
                         : "with Open MPI over TCP, try --mca osc pt2pt"));
@@ -43,7 +64,7 @@ WindowConnection::WindowConnection(const device::ConnectionConfig& config)
 }
 
 WindowConnection::~WindowConnection() {
-  const auto library = config().job->claim();
+  const auto library = config().job->lock();
   MPI_Win_unlock_all(window_);
   for (MPI_Request& handle : handles()) {
     if (handle != MPI_REQUEST_NULL) MPI_Wait(&handle, MPI_STATUS_IGNORE);

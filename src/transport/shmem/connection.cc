@@ -20,7 +20,7 @@ alignas(kPageBytes) std::array<std::byte, 132 * kMiB> symmetric_data;
 
 Connection::Connection(const device::ConnectionConfig& config)
     : config_(config), quiets_(config.senders) {
-  const std::span<std::byte> memory = config.global ? symmetric_data : config.job->symmetric_heap;
+  const std::span<std::byte> memory = config.global ? symmetric_data : symmetric_heap();
   // Two threads of one rank lie one after the other.
   const std::uint64_t bytes = config.peer_is_thread
                                   ? config.local_bytes + config.remote_bytes
@@ -44,14 +44,10 @@ Connection::Connection(const device::ConnectionConfig& config)
 }
 
 void Connection::connect(const device::Address& /*peer*/) {
-  void* mapping = nullptr;
-  {
-    const auto library = enter();
-    mapping = shmem_ptr(remote_, config_.peer_rank);
-  }
+  void* mapping = shmem_ptr(remote_, config_.peer_rank);
   mapped_ = mapping != nullptr;
   if (mapped_)
-    host::prefault({static_cast<std::byte*>(mapping), config_.remote_bytes}, config_.keep_alive);
+    host::prefault({static_cast<std::byte*>(mapping), config_.remote_bytes}, config_.note_progress);
 }
 
 device::Path Connection::path() const {

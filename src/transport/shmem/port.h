@@ -8,7 +8,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "bootstrap/mpi_job.h"
+#include "control/job.h"
 #include "kernel/cursor.h"
 #include "kernel/port.h"
 
@@ -24,7 +24,7 @@ struct Port {
     std::uint64_t awaited_quiet = 0;
   };
 
-  bootstrap::MpiJob* job;
+  control::MpiJob* job;
   std::byte* local;
   std::byte* remote;  // the symmetric address of the peer's region
   int peer;

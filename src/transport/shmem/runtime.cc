@@ -2,21 +2,44 @@
 
 #include <shmem.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <stdexcept>
 #include <string>
 
+#include "core/errors.h"
 #include "core/units.h"
+#include "device/layout.h"
 #include "host/describe.h"
+#include "host/memory.h"
 
 namespace perftest::shmem {
+
+namespace {
+
+// OpenSHMEM's state is the process's, and so is this block of its heap.
+std::span<std::byte> heap_block;
+
+// Next to nothing for a row that will be refused as too large anyway.
+std::uint64_t bytes_for(const Spec& spec, bool to_itself) {
+  try {
+    const device::Layout layout(spec);
+    const std::uint64_t first = layout.region_bytes(Role::initiator);
+    const std::uint64_t second = layout.region_bytes(Role::target);
+    const std::uint64_t bytes = to_itself ? first + second : std::max(first, second);
+    static const std::optional<std::uint64_t> available = host::available_memory_bytes();
+    if (!spec.global && bytes <= available.value_or(bytes)) return bytes;
+  } catch (const Unavailable&) {
+    // As above.
+  }
+  return 1;
+}
 
 // Open MPI 4 unloads its memory hooks while UCX's are chained to them, and crashes as it ends.
 void prepare_environment() { ::setenv("OMPI_MCA_memory", "^patcher", /*replace=*/0); }
 
-std::uint64_t heap_bytes_for(std::uint64_t bytes) { return (bytes / kMiB + 16) * kMiB; }
-
-void start(bootstrap::MpiJob& job, std::uint64_t bytes) {
+// Allocating from the symmetric heap takes all ranks, so the job gets one block for every row.
+void start(const control::MpiJob& job, std::uint64_t bytes) {
   // The standard's name for the size, and the one that Open MPI 4 reads.
   const auto standard = host::environment_variable("SHMEM_SYMMETRIC_SIZE");
   if (!host::environment_variable("SMA_SYMMETRIC_SIZE")) {
@@ -28,15 +51,22 @@ void start(bootstrap::MpiJob& job, std::uint64_t bytes) {
   const int wanted = job.is_threaded() ? SHMEM_THREAD_MULTIPLE : SHMEM_THREAD_SINGLE;
   int provided = 0;
   if (shmem_init_thread(wanted, &provided) != 0) throw std::runtime_error("cannot start OpenSHMEM");
-  job.finalise = shmem_finalize;
   if (provided < wanted) throw std::runtime_error("this OpenSHMEM lacks thread support");
 
   for (; bytes >= kPageBytes; bytes -= bytes / 8) {
     if (void* block = shmem_align(kPageBytes, bytes)) {
-      job.symmetric_heap = {static_cast<std::byte*>(block), bytes};
+      heap_block = {static_cast<std::byte*>(block), bytes};
       return;
     }
   }
 }
+
+}  // namespace
+
+control::MpiLibrary library_hooks() { return {bytes_for, prepare_environment, start, shmem_finalize}; }
+
+std::span<std::byte> symmetric_heap() { return heap_block; }
+
+std::uint64_t heap_bytes_for(std::uint64_t bytes) { return (bytes / kMiB + 16) * kMiB; }
 
 }  // namespace perftest::shmem

@@ -1,18 +1,19 @@
 // Starting OpenSHMEM inside an MPI job.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <span>
 
-#include "bootstrap/mpi_job.h"
+#include "control/job.h"
 
 namespace perftest::shmem {
 
-// Call it before MPI starts.
-void prepare_environment();
+control::MpiLibrary library_hooks();
 
-// All ranks call it alike. Allocating from the symmetric heap takes them all, so this gives the job
-// one block for every row: `bytes`, or less if the user has set the heap's size too low.
-void start(bootstrap::MpiJob& job, std::uint64_t bytes);
+// The block that the start has set aside: what the plan needs, or less if the user has set the
+// heap's size too low.
+std::span<std::byte> symmetric_heap();
 
 // What the heap must have for such a block.
 std::uint64_t heap_bytes_for(std::uint64_t bytes);

@@ -59,7 +59,7 @@ void Connection::connect(const device::Address& peer) {
     throw std::runtime_error("the peer sent a malformed ucp address");
   }
   for (std::uint32_t sender = 0; sender < keys_.size(); ++sender) {
-    config_.keep_alive();
+    config_.note_progress();
     workers_->connect(sender, peer[kFirstWorker + sender], config_.tuning.handles_errors);
     if (is_in(config_.command, kTwoSided)) continue;
     keys_[sender].data = unpack_key(endpoint_of(sender).handle, peer[kDataKey]);
@@ -88,16 +88,17 @@ bool Connection::prefault_if_mapped(std::uint32_t sender) {
   if (ucp_rkey_ptr(keys_[sender].data.get(), remote_data_, &mapping) != UCS_OK) return false;
   const std::span region(static_cast<std::byte*>(mapping), config_.remote_bytes);
   const std::uint64_t bytes = config_.remote_sender_bytes;
-  host::prefault(region.subspan(0, config_.signal_bytes), config_.keep_alive);
+  host::prefault(region.subspan(0, config_.signal_bytes), config_.note_progress);
   host::prefault(
       config_.one_thread ? region : region.subspan(config_.signal_bytes + sender * bytes, bytes),
-      config_.keep_alive);
+      config_.note_progress);
   return true;
 }
 
 device::Path Connection::path() const {
-  if (mapped_) return {"shared memory", !config_.device};
-  return {lanes(), false};
+  const char* mode = thread_mode_of(config_) == config_.tuning.thread_mode ? "" : ", serialized";
+  if (mapped_) return {fmt::format("shared memory{}", mode), !config_.device};
+  return {lanes() + mode, false};
 }
 
 std::string Connection::error(std::uint32_t sender) const {

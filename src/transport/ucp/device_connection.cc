@@ -109,7 +109,7 @@ void DeviceConnection::connect(const device::Address& peer) {
     const auto progress = [&] {
       while (serve()) {
       }
-      config().keep_alive();
+      config().note_progress();
     };
     config().device->make_current();
     const ucs_status_t status = retry_until_connected([&] { return call(&parameters, &handle); },

@@ -4,14 +4,11 @@
 #include <ucp/api/ucp.h>
 #include <ucs/debug/log_def.h>
 
-#include <array>
 #include <cstdarg>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <stdexcept>
-
-#include "device/connection.h"
 
 namespace perftest::ucp {
 namespace {
@@ -63,17 +60,3 @@ void silence_leak_warnings() {
 }
 
 }  // namespace perftest::ucp
-
-// UCX aborts the process if it cannot acknowledge a put, which is what happens when a peer over TCP
-// dies at the wrong moment. This takes the place of the function in libucs that does so. The row
-// fails instead, and the results so far are kept.
-extern "C" [[gnu::weak, gnu::format(printf, 4, 5), noreturn]] void ucs_fatal_error_format(
-    const char* file, unsigned line, const char* /*function*/, const char* format, ...) {
-  std::array<char, 512> message{};
-  std::va_list arguments;
-  va_start(arguments, format);
-  std::vsnprintf(message.data(), message.size(), format, arguments);
-  va_end(arguments);
-  throw perftest::device::TransportAborted(
-      fmt::format("UCX gave up at {}:{}: {}", file, line, message.data()));
-}

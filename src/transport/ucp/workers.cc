@@ -4,11 +4,17 @@
 
 namespace perftest::ucp {
 
+ThreadMode thread_mode_of(const device::ConnectionConfig& config) {
+  const bool has_other_threads = config.senders > 1 || config.one_thread;
+  const ThreadMode asked = config.tuning.thread_mode;
+  return asked == ThreadMode::single && has_other_threads ? ThreadMode::serialized : asked;
+}
+
 std::shared_ptr<Workers> Workers::obtain(const device::ConnectionConfig& config,
                                          const Features& extra) {
   const Features features = all_features(config, extra);
   std::string key = fmt::format("ucp {} {} {} {} {}", features.mask, config.senders,
-                                static_cast<int>(config.tuning.thread_mode),
+                                static_cast<int>(thread_mode_of(config)),
                                 config.tuning.handles_errors, config.placement);
   for (const auto& [name, value] : features.settings) key += fmt::format(" {}={}", name, value);
   device::ConnectionCache* const cache = config.cache;
@@ -21,9 +27,9 @@ std::shared_ptr<Workers> Workers::obtain(const device::ConnectionConfig& config,
   workers->context = make_context(features, config.senders > 1);
   workers->endpoints.resize(config.senders);
   for (Endpoint& endpoint : workers->endpoints) {
-    config.keep_alive();
+    config.note_progress();
     if (workers->workers.empty() || !config.one_thread) {
-      workers->workers.push_back(make_worker(workers->context.get(), config.tuning.thread_mode));
+      workers->workers.push_back(make_worker(workers->context.get(), thread_mode_of(config)));
     }
     endpoint.worker = workers->workers.back().get();
   }

@@ -11,6 +11,10 @@
 
 namespace perftest::ucp {
 
+// UCX lets only the thread that made the context use a worker of mode `single`. Where other threads
+// send, the nearest mode is `serialized`.
+ThreadMode thread_mode_of(const device::ConnectionConfig& config);
+
 struct Workers {
   struct Endpoint {
     ucp_worker_h worker = nullptr;

@@ -26,7 +26,7 @@ Connection::Connection(const device::ConnectionConfig& config) : config_(config)
     throw Unavailable(ucp::kPassiveOverTcp);
   }
   while (channels_.size() < config.senders) {
-    config.keep_alive();
+    config.note_progress();
     channels_.emplace_back(resource_, config_);
   }
   if (config.command == Command::am) {
@@ -106,7 +106,7 @@ void Connection::connect(const device::Address& peer) {
   // The one interface that "self" reaches is its own, and through that any memory of the process.
   const device::Address& reached = resource_.transport == "self" ? own : peer;
   for (std::size_t i = 0; i < channels_.size(); ++i) {
-    config_.keep_alive();
+    config_.note_progress();
     channels_[i].interface.connect(&reached[kFirstInterface + i * Interface::kAddressParts]);
   }
   if (peer[kKey].empty()) return;
@@ -121,7 +121,7 @@ void Connection::connect(const device::Address& peer) {
   mapped_ = resource_.device == "memory" && (attributes.cap.flags & UCT_MD_FLAG_ALLOC) != 0 &&
             uct_rkey_ptr(resource_.component, &key, remote_, &mapping) == UCS_OK;
   if (mapped_)
-    host::prefault({static_cast<std::byte*>(mapping), config_.remote_bytes}, config_.keep_alive);
+    host::prefault({static_cast<std::byte*>(mapping), config_.remote_bytes}, config_.note_progress);
 }
 
 device::Path Connection::path() const {

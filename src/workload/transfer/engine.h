@@ -1,102 +1,79 @@
-// One rank's half of one measurement: the host threads that prepare, run and check its senders.
+// One rank's half of a transfer: the host threads that prepare, run and check its senders.
 #pragma once
 
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "device/reports.h"
 #include "device/senders.h"
-#include "host/thread_pool.h"
-#include "host/topology.h"
+#include "workload/pinned_threads.h"
 #include "workload/transfer/buffers.h"
 
 namespace perftest::workload {
 
-struct Threads {
+struct ThreadPlan {
   std::vector<unsigned> cpus;        // one for each of the backend's host threads
-  std::optional<unsigned> helper{};  // for a thread that calls device::Connection::serve()
-  bool poll_for_peer =
-      false;                  // the former call device::Senders::progress() until a stretch is over
-  bool yield = false;         // some CPUs are shared with other spinning threads
+  std::optional<unsigned> helper{};  // for a thread that calls Connection::serve()
+  bool poll_for_peer = false;        // the host threads call progress() until a stretch is over
+  bool yield = false;                // some CPUs are shared with other spinning threads
   bool helper_rests = false;  // over shared memory, it has nothing to do while the clock runs
 };
 
-// The start_ members return at once, so that the caller can watch the peer and the time while the
-// senders work. Each is followed by wait() until that returns true, then by rest().
+// The caller is the first host thread. Each call but stop() throws once the row is stopped.
 class Engine {
  public:
   Engine(device::Assignment assignment, std::unique_ptr<device::Senders> senders,
-         const host::Topology& topology, Threads threads);
+         const host::Topology& topology, ThreadPlan plan, Monitor& monitor);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
-
-  // Disconnects and deletes an engine, unless it is stuck: its threads still use it then.
-  struct Closer {
-    void operator()(Engine* engine) const noexcept;
-  };
+  ~Engine();
 
   device::Connection& connection() { return senders_->connection(); }
 
   // Writes the sources.
-  void start_fill();
+  void fill();
   // Resets the destinations, the signal words and the samples.
-  void start_reset();
-  void start_stretch(const kernel::Stretch& stretch);
+  void reset();
   // Checks the final payload of a run of `iterations`, if this rank is where it lands.
-  void start_check(std::uint64_t iterations);
+  void check(std::uint64_t iterations);
 
-  // True once every sender has done its part. Throws the first error that any of them met. After a
-  // stretch the transport goes on serving the peer until rest().
-  bool wait(std::chrono::nanoseconds patience);
-  // Ends whatever the senders are doing, finished or not.
-  void rest() noexcept;
-  // From now on a thread that does not end at once counts as stuck.
-  void hurry() { patience_ = std::chrono::milliseconds(400); }
-  // Rests, and lets go of the peer's memory.
-  void disconnect() noexcept;
-
-  // A thread is inside a library call that does not return. Nothing more can be measured.
-  bool stuck() const { return stuck_; }
-
-  // May be read while the senders work.
-  std::uint64_t activity() const;    // changes whenever anything moves
-  std::uint64_t iterations() const;  // the slowest sender's, in this stretch
-
-  // The initiator's, after rest(). Take each stretch's outcome once.
+  // Returns once this rank's senders have done their part. The peer's operations, and its closing
+  // flush, may still need this side's progress, which the other threads give until end_stretch().
+  void run_stretch(const kernel::Stretch& stretch);
+  // Has the caller give that progress too. Returns at once if the transport needs none.
+  void serve_peer_until(const std::function<bool()>& done);
+  void end_stretch() noexcept;
+  // Once after each stretch, on a rank that initiates.
   device::StretchOutcome take_outcome();
+
+  // Ends whatever the senders are doing, and lets go of the peer's memory.
+  void stop() noexcept;
+
   device::Samples samples() const;  // of all senders since the last reset
   std::int64_t first_word() const;  // of the first sender's destination
 
  private:
-  ~Engine();
-
-  void start(host::ThreadPool::Task work, host::ThreadPool::Task afterwards = {});
-  host::ThreadPool::Task for_own_buffers(std::function<void(const Buffers&)> chore);
-  host::ThreadPool::Task guarded(host::ThreadPool::Task task);
-  void enter_thread(unsigned cpu) const;
-  void poll_until_rest(const std::function<bool()>& poll);
-  bool stopping() const;
+  void for_own_buffers(const std::function<void(const Buffers&)>& action);
+  void start_helper();
+  template <class Poll, class Done>
+  void poll_until(const Poll& poll, const Done& done);
+  bool is_stopping() const;
 
   device::Assignment assignment_;
-  const host::Topology& topology_;
-  Threads threads_;
+  ThreadPlan plan_;
+  Monitor& monitor_;
   std::unique_ptr<device::Senders> senders_;
   std::span<kernel::Report> reports_;
-  std::uint64_t* stop_;
-  Seconds sender_time_{};                     // of all senders together, since the last reset
-  std::chrono::milliseconds patience_{4000};  // longer than a GPU kernel gets to stop
+  std::uint64_t* stop_word_;
+  Seconds sender_time_{};  // of all senders together, since the last reset
   std::atomic<std::chrono::steady_clock::time_point> stretch_end_{};
-  bool stuck_ = false;
-  std::atomic<bool> wrecked_{false};
-  alignas(kernel::kLineBytes) std::atomic<std::uint64_t> host_activity_{0};
-  alignas(kernel::kLineBytes) host::ThreadPool pool_;
+  PinnedThreads threads_;
   host::ThreadPool helper_;
 };
-
-using OwnedEngine = std::unique_ptr<Engine, Engine::Closer>;
 
 }  // namespace perftest::workload

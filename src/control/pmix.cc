@@ -1,0 +1,96 @@
+#include "control/pmix.h"
+
+#include <fmt/format.h>
+#include <pmix.h>
+
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+
+#include "control/protocol.h"
+#include "host/describe.h"
+
+namespace perftest::control {
+namespace {
+
+void require_of_pmix(pmix_status_t status, const std::string& action) {
+  if (status == PMIX_SUCCESS) return;
+  throw std::runtime_error(fmt::format("PMIx cannot {}: {}", action, PMIx_Error_string(status)));
+}
+
+struct ReleaseValue {
+  void operator()(pmix_value_t* value) const {
+    if (value->type == PMIX_STRING) std::free(value->data.string);
+    std::free(value);
+  }
+};
+
+class PmixJob final : public Job {
+ public:
+  explicit PmixJob(const pmix_proc_t& self) : self_(self) {}
+  ~PmixJob() override { PMIx_Finalize(nullptr, 0); }
+
+  int size() const {
+    return static_cast<int>(get(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE, PMIX_UINT32)->data.uint32);
+  }
+
+  JobReply exchange(const Exchange& request) override {
+    const std::string key = fmt::format("perftest.{}", ++exchanges_);
+    std::string text = request.value;
+    pmix_value_t value{};
+    value.type = PMIX_STRING;
+    value.data.string = text.data();
+    require_of_pmix(PMIx_Put(PMIX_GLOBAL, key.c_str(), &value), "publish a value");
+    require_of_pmix(PMIx_Commit(), "publish a value");
+
+    // Fetching on demand instead could return what a rank had published before this exchange.
+    pmix_info_t collect{};
+    std::string_view(PMIX_COLLECT_DATA).copy(collect.key, PMIX_MAX_KEYLEN);
+    collect.value.type = PMIX_BOOL;
+    collect.value.data.flag = true;
+    require_of_pmix(PMIx_Fence(nullptr, 0, &collect, 1), "wait for the other ranks");
+
+    JobReply reply{.ranks = size()};
+    for (const int rank : request.wanted) {
+      reply.values.emplace_back(
+          get(static_cast<pmix_rank_t>(rank), key.c_str(), PMIX_STRING)->data.string);
+    }
+    return reply;
+  }
+
+  void abort() override { PMIx_Abort(static_cast<int>(ExitCode::failure), "", nullptr, 0); }
+
+ private:
+  std::unique_ptr<pmix_value_t, ReleaseValue> get(pmix_rank_t rank, const char* key,
+                                                  pmix_data_type_t type) const {
+    pmix_proc_t owner = self_;
+    owner.rank = rank;
+    pmix_value_t* found = nullptr;
+    const std::string action = fmt::format("fetch {}", key);
+    require_of_pmix(PMIx_Get(&owner, key, nullptr, 0, &found), action);
+    std::unique_ptr<pmix_value_t, ReleaseValue> value(found);
+    require_of_pmix(value->type == type ? PMIX_SUCCESS : PMIX_ERR_TYPE_MISMATCH, action);
+    return value;
+  }
+
+  pmix_proc_t self_;
+  int exchanges_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> connect_to_pmix(const Launcher& launcher) {
+  pmix_proc_t self{};
+  if (!host::environment_variable("PMIX_NAMESPACE") ||
+      PMIx_Init(&self, nullptr, 0) != PMIX_SUCCESS) {
+    return nullptr;
+  }
+  auto job = std::make_unique<PmixJob>(self);
+  if (std::cmp_not_equal(self.rank, launcher.rank) ||
+      launcher.size.value_or(job->size()) != job->size()) {
+    return nullptr;
+  }
+  return job;
+}
+
+}  // namespace perftest::control

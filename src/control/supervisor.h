@@ -1,0 +1,101 @@
+// The process of a rank that the user or the launcher started. It calls no communication library,
+// so it outlives whatever one does: it gives tasks to workers, and ends a worker that hangs.
+#pragma once
+
+#include <deque>
+#include <list>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "control/channel.h"
+#include "control/worker_process.h"
+
+namespace perftest::control {
+
+// Most rows run in one worker, which keeps its connections between them and is replaced after a
+// failure. MPI can start only once in a job, so rows that call it have a worker of their own, which
+// is never replaced.
+class Supervisor final : private Channel::Listener {
+ public:
+  struct EndedTask {
+    RowOptions options;
+    RowStatus status;
+    std::string reason;
+  };
+
+  // `server_options` are those of a server's own command line.
+  Supervisor(EventLoop& loop, Channel& channel, Duration timeout, StartWorker start_worker,
+             RowOptions server_options = {});
+  Supervisor(const Supervisor&) = delete;
+  Supervisor& operator=(const Supervisor&) = delete;
+  ~Supervisor();
+
+  // For a server, which says how each row went.
+  std::deque<EndedTask> take_ended_tasks() { return std::exchange(ended_tasks_, {}); }
+  const std::optional<Dismiss>& dismissal() const { return dismissal_; }
+  // Of the latest task.
+  Phase phase() const { return phase_; }
+
+  // Sends a StartMpi, an Exchange or an AbortJob to the worker that talks to the launcher, which is
+  // killed unless it answers within `limit`.
+  void ask_launcher(const Message& request, Duration limit);
+  // The answer, once it is there.
+  const std::optional<JobReply>& launcher_reply() const { return launcher_reply_; }
+  // Ends that worker unless it has started MPI, and waits for it.
+  void release_launcher();
+  bool has_started_mpi() const { return has_started_mpi_; }
+  // From now on MPI carries the frames of the peers that the channel has no socket to.
+  void carry_channel_over_mpi();
+
+  // Ends the workers, and waits for them. Returns what went wrong as MPI ended, if anything did.
+  std::string end_workers(bool finalises_mpi);
+  // Kills the worker of the running task, if there is one.
+  void abandon_task();
+
+ private:
+  struct Worker;
+  struct RunningTask {
+    Task task;
+    Worker* worker;
+    std::size_t unfinished_parts;
+    std::optional<Close> close{};
+  };
+
+  void on_message(int from, const Message& message) override;
+  void start_task(Task task);
+  void cancel_task(const Cancel& cancel);
+  void close_task(const Close& close);
+  void end_task(const std::string& worker_end);
+  bool is_running(std::uint64_t id) const { return running_ && running_->task.id == id; }
+
+  Worker& start_worker();
+  Worker& worker_for(const Task& task);
+  void on_worker_frame(Worker& worker, Frame frame);
+  void answer_for_launcher(const JobReply& reply);
+  void retire(Worker*& worker, Duration limit);
+  void end_worker(Worker& worker, const std::string& cause);
+
+  EventLoop& loop_;
+  Channel& channel_;
+  Duration timeout_;
+  StartWorker start_worker_;
+  RowOptions server_options_;
+
+  std::list<Worker> workers_;  // those below, and those that have yet to exit
+  Worker* row_worker_ = nullptr;
+  Worker* launcher_worker_ = nullptr;
+  std::uint32_t round_ = 0;  // that the row worker was started for
+  bool has_started_mpi_ = false;
+  std::string mpi_end_;  // how the worker that had MPI ended
+
+  std::optional<RunningTask> running_;
+  Phase phase_ = Phase::set_up;
+  std::deque<EndedTask> ended_tasks_;
+  bool awaits_launcher_ = false;
+  bool coordinator_awaits_launcher_ = false;
+  std::optional<JobReply> launcher_reply_;
+  std::optional<Dismiss> dismissal_;
+};
+
+}  // namespace perftest::control

@@ -1,0 +1,45 @@
+// What was counted and timed in a row, in a form that adds up over ranks, pairs and rounds.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/distribution.h"
+#include "core/record.h"
+#include "core/units.h"
+
+namespace perftest {
+
+// A stretch is a run of iterations between two starts of the clock.
+struct StretchPlan {
+  std::uint64_t count = 0;
+  bool last = false;  // of the timed run
+};
+
+// docs/method.md defines each of these.
+struct Totals {
+  std::uint64_t warmup_iterations = 0;
+  std::uint64_t iterations = 0;
+  std::uint64_t messages = 0;
+  std::uint64_t bytes = 0;
+  double flops = 0;
+  Seconds time{};
+  Distribution latencies{};
+  std::optional<double> margin{};      // see margin_of()
+  std::vector<RankFigure> per_rank{};  // where several ranks are timed at once
+};
+
+// A Record that has no figures yet, and the totals that they will be worked out from.
+struct Measurement {
+  Record record;
+  std::optional<Totals> totals{};  // none if the row is not ok, or this rank holds no clock
+};
+
+// Adds `count` times `each`. Throws if the sum does not fit into 64 bits.
+void add_checked(std::uint64_t& sum, std::uint64_t count, std::uint64_t each = 1);
+
+// Adds the messages, bytes, flops and latencies of `more`. Throws like add_checked().
+void add_traffic(Totals& sum, const Totals& more);
+
+}  // namespace perftest

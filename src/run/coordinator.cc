@@ -1,0 +1,325 @@
+#include "run/coordinator.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ctime>
+#include <iterator>
+#include <utility>
+
+#include "run/figures.h"
+#include "run/pooling.h"
+
+namespace perftest::run {
+namespace {
+
+using State = control::Channel::State;
+
+Measurement without_figures(const Spec& spec, RowStatus status, std::string reason) {
+  Measurement measurement{record_of(spec)};
+  mark_not_ok(measurement.record, status, std::move(reason));
+  return measurement;
+}
+
+std::optional<std::uint64_t> task_of(const control::Message& message) {
+  return std::visit(
+      [](const auto& each) -> std::optional<std::uint64_t> {
+        if constexpr (requires { each.task; }) return each.task;
+        return std::nullopt;
+      },
+      message);
+}
+
+}  // namespace
+
+Coordinator::Coordinator(control::EventLoop& loop, control::Channel& channel, Config config)
+    : loop_(loop), channel_(channel), config_(std::move(config)), launcher_kills_(loop, [] {}) {
+  channel.add_listener(*this);
+}
+
+Coordinator::~Coordinator() { channel_.remove_listener(*this); }
+
+void Coordinator::on_message(int from, const control::Message& message) {
+  if (std::holds_alternative<control::Goodbye>(message) && is_dismissing_) {
+    return channel_.let_leave(from);
+  }
+  if (const auto* reply = std::get_if<control::JobReply>(&message)) {
+    if (starting_mpi_.erase(from) > 0 && mpi_error_.empty()) mpi_error_ = reply->error;
+    return;
+  }
+  const auto task = task_of_rank_.find(from);
+  if (task == task_of_rank_.end() || task_of(message) != task->second->id()) return;
+  if (from == 0) {
+    if (const auto* status = std::get_if<control::Status>(&message)) status_ = *status;
+    if (const auto* interim = std::get_if<control::Interim>(&message)) interim_ = interim->so_far;
+  }
+  task->second->on_message(from, message);
+}
+
+void Coordinator::on_loss(int peer) {
+  if (const auto task = task_of_rank_.find(peer); task != task_of_rank_.end()) {
+    task->second->on_loss(peer);
+  }
+}
+
+void Coordinator::run(const Spec& spec, const RowOptions& options, std::uint32_t round,
+                      const Sink& sink) {
+  const std::string refusal = spec.refusal.empty() ? why_rank_count_is_wrong(spec) : spec.refusal;
+  if (!refusal.empty()) return sink.add(0, without_figures(spec, RowStatus::skipped, refusal), true);
+
+  Row row{spec, options, round, sink, config_.uses_mpi && config_.uses_mpi(spec)};
+  if (row.uses_mpi) start_mpi();
+  const auto run_group = [&](Assignment assignment) {
+    run_groups(row, {std::move(assignment)}, sink.add);
+  };
+  const std::vector<HostInfo>& hosts = config_.hosts;
+  const Participants participants = spec.test->participants;
+  if (participants == Participants::all) return run_group(assign_all(hosts));
+  if (ranks() == 1 || spec.pairing == Pairing::itself) {
+    return run_group(assign_pairs(hosts, {{0, 0}}).front());
+  }
+  if (participants == Participants::ring) return run_ring(row);
+  if (spec.pairing == Pairing::all_pairs) return run_all_pairs(row);
+  if (spec.pairing == Pairing::multi_pair) return run_group(assign_halves(hosts));
+  run_group(assign_pairs(hosts, {{0, ranks() - 1}}).front());
+}
+
+// Empty if the number suits the row.
+std::string Coordinator::why_rank_count_is_wrong(const Spec& spec) const {
+  if (spec.pairing == Pairing::itself) return {};
+  if (ranks() < (spec.pairing == Pairing::first_last ? spec.test->ranks_needed : 2)) {
+    const TransportInfo* transport = config_.inventory.find_transport(spec.transport);
+    const std::string launcher = transport != nullptr ? transport->launcher : "";
+    return fmt::format("{} needs 2 ranks and has 1; use `{} -np 2 perftest ...`{}", spec.test->name,
+                       launcher.empty() ? "mpirun" : launcher,
+                       launcher.empty() ? ", or --pair" : "");
+  }
+  if (spec.pairing == Pairing::multi_pair && ranks() % 2 != 0) {
+    return fmt::format("--multi-pair needs an even number of ranks and has {}", ranks());
+  }
+  return {};
+}
+
+// MPI starts only for the first row that needs it, so that its troubles cost no other row.
+void Coordinator::start_mpi() {
+  if (std::exchange(has_asked_for_mpi_, true)) return;
+  if (!has_lost_rank()) {
+    const control::StartMpi start{config_.mpi_needs()};
+    for (int rank = 0; rank < channel_.size(); ++rank) {
+      starting_mpi_.insert(rank);
+      channel_.send(rank, start);
+    }
+    loop_.run_until([this] {
+      return starting_mpi_.empty() || !mpi_error_.empty() || has_lost_rank() ||
+             config_.interrupted();
+    });
+    if (starting_mpi_.empty() || !mpi_error_.empty()) return;
+  }
+  mpi_error_ = has_lost_rank() ? "it needs all ranks, and one is lost" : "it was interrupted";
+}
+
+bool Coordinator::can_finalise_mpi() const {
+  return !has_lost_rank() && !has_abandoned_task_ && mpi_error_.empty() &&
+         ranks_without_mpi_.empty();
+}
+
+void Coordinator::run_ring(const Row& row) {
+  std::vector<Measurement> pairs;
+  bool were_all_started = true;
+  for (const PairSet& set : ring(ranks())) {
+    const std::size_t first = pairs.size();
+    pairs.resize(first + set.size());
+    run_groups(row, assign_pairs(config_.hosts, set),
+               [&](std::size_t group, Measurement measurement, bool was_started) {
+                 pairs[first + group] = std::move(measurement);
+                 were_all_started = were_all_started && was_started;
+               });
+  }
+  row.sink.add(0, pool_sequence(pairs), were_all_started);
+}
+
+void Coordinator::run_all_pairs(const Row& row) {
+  const auto index_of = [this](const Pair& pair) {
+    return static_cast<std::size_t>(pair.initiator) * (config_.hosts.size() - 1) +
+           static_cast<std::size_t>(pair.target - (pair.target > pair.initiator ? 1 : 0));
+  };
+  for (int number = 0; number < meeting_count(ranks()); ++number) {
+    for (const bool reversed : {false, true}) {
+      PairSet set;
+      for (const Pair& met : meetings(ranks(), number)) {
+        const Pair pair = reversed ? Pair{met.target, met.initiator} : met;
+        if (row.sink.wants(index_of(pair))) set.push_back(pair);
+      }
+      run_groups(row, assign_pairs(config_.hosts, set),
+                 [&](std::size_t group, Measurement measurement, bool was_started) {
+                   row.sink.add(index_of(set[group]), std::move(measurement), was_started);
+                 });
+    }
+  }
+}
+
+// The groups have no rank in common, and run at the same time.
+void Coordinator::run_groups(const Row& row, std::vector<Assignment> assignments,
+                             const OnResult& on_result) {
+  // Handing a result over may run the event loop, so those that need no run go first. Then no
+  // member's message can overtake another member's task.
+  std::vector<std::size_t> runnable;
+  for (std::size_t group = 0; group < assignments.size(); ++group) {
+    if (!settle_without_running(row, assignments[group], group, on_result)) {
+      runnable.push_back(group);
+    }
+  }
+
+  const std::string started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+  std::deque<std::size_t> over;
+  std::map<std::size_t, std::unique_ptr<GroupTask>> tasks;
+  for (const std::size_t group : runnable) {
+    tasks[group] = start_task(row, std::move(assignments[group]),
+                              [&over, group] { over.push_back(group); });
+  }
+  while (!tasks.empty()) {
+    heed_interrupt(tasks);
+    if (over.empty()) loop_.run_once();
+    show_progress(row);
+    for (; !over.empty(); over.pop_front()) {
+      const auto task = std::move(tasks.extract(over.front()).mapped());
+      for (const int rank : task->supervisors()) task_of_rank_.erase(rank);
+      on_result(over.front(), collect(row, *task, started), true);
+    }
+  }
+}
+
+std::unique_ptr<GroupTask> Coordinator::start_task(const Row& row, Assignment assignment,
+                                                   std::function<void()> on_over) {
+  auto task = std::make_unique<GroupTask>(
+      loop_, channel_,
+      control::Task{.id = ++last_task_,
+                    .options = row.options,
+                    .group = std::move(assignment.group),
+                    .parts = std::move(assignment.parts),
+                    .round = row.round,
+                    .timeout = row.spec.timeout,
+                    .uses_mpi = row.uses_mpi,
+                    .traced = config_.traced,
+                    .shows_progress = config_.shows_progress},
+      row.spec.uses_gpu() ? control::kGpuSetUpGrace : control::kSetUpGrace, std::move(on_over));
+  for (const int rank : task->supervisors()) {
+    task_of_rank_[rank] = task.get();
+    if (is_lost(rank)) task->on_loss(rank);
+  }
+  return task;
+}
+
+bool Coordinator::is_lost(int rank) const {
+  return rank != 0 && rank < channel_.size() && channel_.state_of(rank) == State::lost;
+}
+
+// False if the group can run.
+bool Coordinator::settle_without_running(const Row& row, const Assignment& assignment,
+                                         std::size_t group, const OnResult& on_result) {
+  std::vector<HostInfo> hosts;
+  for (const control::Part& part : assignment.parts) hosts.push_back(part.host);
+  const auto settle = [&](RowStatus status, std::string reason) {
+    Measurement measurement = without_figures(row.spec, status, std::move(reason));
+    set_ranks(measurement.record, hosts);
+    if (status == RowStatus::skipped && config_.interrupted()) {
+      measurement.record.add_note(Note::interrupted);
+    }
+    on_result(group, std::move(measurement), status == RowStatus::failed);
+    return true;
+  };
+
+  for (const HostInfo& host : hosts) {
+    if (!is_lost(host.rank)) continue;
+    // A loss fails one row, or every pair that the rank is in. After that it is no news.
+    const bool is_news = reported_losses_.insert(host.rank).second;
+    return is_news || row.spec.pairing == Pairing::all_pairs
+               ? settle(RowStatus::failed, channel_.describe_loss(host.rank, Phase::set_up))
+               : settle(RowStatus::skipped, "not run: the connection to the peer has ended");
+  }
+  if (config_.interrupted()) return settle(RowStatus::skipped, "interrupted in set-up");
+  if (!row.uses_mpi) return false;
+  if (!mpi_error_.empty()) return settle(RowStatus::failed, "MPI did not start: " + mpi_error_);
+  for (const HostInfo& host : hosts) {
+    if (!ranks_without_mpi_.contains(host.rank)) continue;
+    return settle(RowStatus::skipped,
+                  fmt::format("not run: MPI has ended on {}, and cannot start twice in a job",
+                              control::describe_rank(host)));
+  }
+  return false;
+}
+
+void Coordinator::heed_interrupt(const std::map<std::size_t, std::unique_ptr<GroupTask>>& tasks) {
+  if (!config_.interrupted()) return;
+  if (!std::exchange(is_interrupted_, true)) {
+    if (config_.is_launched) launcher_kills_.start(control::kLaunchedInterruptLimit);
+    for (const auto& [group, task] : tasks) task->interrupt();
+  } else if (config_.is_launched && !launcher_kills_.is_running()) {
+    has_abandoned_task_ = true;
+    for (const auto& [group, task] : tasks) task->abandon();
+  }
+}
+
+void Coordinator::show_progress(const Row& row) {
+  const std::optional<control::Status> status = std::exchange(status_, std::nullopt);
+  if (status && config_.shows_progress) {
+    row.sink.show_progress({status->phase, status->iterations, status->elapsed});
+  }
+  std::optional<Measurement> interim = std::exchange(interim_, std::nullopt);
+  if (!interim) return;
+  const Totals& totals = interim->totals.value();
+  set_figures(interim->record, row.spec, totals);
+  row.sink.show_progress({Phase::timed, totals.iterations, totals.time, &interim->record});
+}
+
+Measurement Coordinator::collect(const Row& row, GroupTask& task, const std::string& started) {
+  std::vector<control::Finished> reports;
+  for (std::optional<control::Finished>& report : task.reports()) {
+    if (!report) continue;
+    std::ranges::move(report->spans, std::back_inserter(spans_));
+    reports.push_back(std::move(*report));
+  }
+  if (const std::optional<int> rank = task.reported_loss()) reported_losses_.insert(*rank);
+  if (row.uses_mpi) {
+    ranks_without_mpi_.insert(task.ranks_whose_worker_ended().begin(),
+                              task.ranks_whose_worker_ended().end());
+  }
+
+  const GroupTask::Ending ending = task.ending();
+  Measurement measurement{record_of(row.spec)};
+  if (ending.status == RowStatus::ok) {
+    measurement = pool_members(row.spec, reports, task.hosts());
+  } else {
+    // The leader may have got as far as choosing the transport.
+    if (!reports.empty() && !reports.front().measurement.record.test.empty()) {
+      measurement.record = reports.front().measurement.record;
+    }
+    keep_only_settings(measurement.record);
+    mark_not_ok(measurement.record, ending.status, ending.reason);
+    if (ending.is_interrupted) measurement.record.add_note(Note::interrupted);
+    set_ranks(measurement.record, task.hosts());
+  }
+  measurement.record.name = row.spec.name;
+  measurement.record.started = started;
+  return measurement;
+}
+
+std::vector<std::string> Coordinator::take_unreported_losses() {
+  std::vector<std::string> losses;
+  for (int rank = 1; rank < channel_.size(); ++rank) {
+    if (is_lost(rank) && reported_losses_.insert(rank).second) {
+      losses.push_back(channel_.describe_loss(rank, Phase::set_up));
+    }
+  }
+  return losses;
+}
+
+void Coordinator::dismiss(ExitCode code) {
+  is_dismissing_ = true;
+  const control::Dismiss dismissal{code, can_finalise_mpi()};
+  for (int rank = 1; rank < channel_.size(); ++rank) channel_.send(rank, dismissal);
+  loop_.run_until([this] { return channel_.count(State::present) == 0; });
+}
+
+}  // namespace perftest::run

@@ -1,0 +1,180 @@
+#include "run/row_runner.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "core/errors.h"
+#include "workload/routes.h"
+
+namespace perftest::run {
+namespace {
+
+using std::chrono::steady_clock;
+
+// A signal has ended the row before it had any figures.
+class Interrupted : public std::exception {};
+
+std::string title_of(const Spec& spec) {
+  return fmt::format("{} {}", spec.name,
+                     spec.self_sized ? spec.type.name() : format_size(spec.size_bytes));
+}
+
+}  // namespace
+
+RowRunner::RowRunner(const control::Task& task, const workload::Setup& setup, Report report)
+    : task_(task),
+      setup_(setup),
+      group_(setup.group),
+      report_(std::move(report)),
+      timeline_(setup.part.host.rank, title_of(setup.spec), task.traced),
+      clock_(setup.group),
+      record_(record_of(setup.spec)),
+      progress_{task.id} {}
+
+void RowRunner::run() {
+  bool is_ok = false;
+  try {
+    go_through_phases();
+    conclude();
+    is_ok = true;
+  } catch (const workload::Cancelled&) {
+    // The coordinator knows why.
+  } catch (const Interrupted&) {
+    report_failure(RowStatus::skipped, fmt::format("interrupted in {}", name_of(timeline_.phase())));
+  } catch (const Unavailable& absent) {
+    report_failure(RowStatus::skipped, absent.what());
+  } catch (const std::exception& error) {
+    report_failure(RowStatus::failed, error.what());
+  }
+  if (workload_) workload_->stop();
+
+  control::Finished finished{task_.id, group_.member(), {record_}, own_time_, timeline_.finish()};
+  if (is_ok && own_time_.count() > 0) finished.measurement.totals = std::move(totals_);
+  report_(finished);
+  setup_.monitor.allow_silence(control::kSetUpGrace);
+}
+
+void RowRunner::report_failure(RowStatus status, const std::string& reason) {
+  report_(control::Failure{task_.id, group_.member(), status, reason, timeline_.phase()});
+}
+
+void RowRunner::go_through_phases() {
+  const Spec& asked = setup_.spec;
+  setup_.monitor.allow_silence(asked.uses_gpu() ? control::kGpuSetUpGrace : control::kSetUpGrace);
+  workload_ = asked.test->make_workload(setup_);
+  const Resolution resolution = workload_->resolve();
+  record_ = record_of(asked, resolution);
+  const Spec& spec = resolved_.emplace(workload::resolved(asked, resolution));
+  rule_.emplace(spec, group_.info().in_step);
+  workload_->connect(spec);
+
+  run_phase(Phase::warm_up);
+  totals_.warmup_iterations = phase_iterations_;
+  run_phase(Phase::timed);
+
+  timeline_.enter(Phase::verification);
+  publish_progress(false);
+  report_(status());
+  if (spec.verify != Verify::off) workload_->verify(totals_.iterations);
+}
+
+void RowRunner::run_phase(Phase phase) {
+  workload_->reset();
+  if (group_.info().in_step) group_.barrier();
+  timeline_.enter(phase);
+  if (phase == Phase::timed) rule_.value().start_timed_run();
+  phase_iterations_ = 0;
+  publish_progress(false);
+  report_(status());
+
+  for (std::uint64_t number = 1;; ++number) {
+    const std::optional<StretchPlan> own = group_.leads() ? next_plan() : std::nullopt;
+    clock_.note_broadcast();
+    const std::optional<StretchPlan> plan = group_.broadcast(control::NextStretch{own}).plan;
+    if (!plan) return;
+    run_stretch(*plan, number);
+  }
+}
+
+std::optional<StretchPlan> RowRunner::next_plan() {
+  StopRule& rule = rule_.value();
+  if (!rule.next() || !is_interrupted_) return rule.next();
+  if (timeline_.phase() != Phase::timed || phase_iterations_ == 0) throw Interrupted();
+  record_.add_note(Note::interrupted);
+  rule.interrupt();
+  return rule.next();
+}
+
+void RowRunner::run_stretch(const StretchPlan& plan, std::uint64_t number) {
+  const bool in_step = group_.info().in_step;
+  timeline_.start_stretch(plan.count);
+  publish_progress(true);
+  if (in_step) clock_.start_together();
+  const workload::StretchResult result =
+      workload_->run({number, phase_iterations_, plan.count, plan.last});
+  timeline_.end_stretch();
+  const Seconds time =
+      in_step ? clock_.common_span(result.end, result.time) : result.time.value_or(Seconds());
+  phase_iterations_ += plan.count;
+  if (group_.leads()) rule_.value().record(plan, time);
+  publish_progress(false);
+  if (timeline_.phase() != Phase::timed) return;
+
+  add_checked(totals_.iterations, plan.count);
+  add_traffic(totals_, result.traffic);
+  totals_.time += time;
+  own_time_ += result.time.value_or(Seconds());
+  for (const Segment& segment : result.segments) segments_.add(segment);
+  if (result.segments.empty()) segments_.add({plan.count, time});
+  if (!plan.last && !in_step && group_.leads() && setup_.part.host.rank == 0) report_interim();
+}
+
+void RowRunner::report_interim() {
+  if (totals_.time < next_interim_) return;
+  next_interim_ = totals_.time + Seconds(0.95);
+  Totals so_far = totals_;
+  so_far.latencies = workload_->latencies();
+  report_(control::Interim{task_.id, {record_, std::move(so_far)}});
+}
+
+void RowRunner::conclude() {
+  const Spec& spec = resolved_.value();
+  workload_->describe(record_);
+  if (own_time_.count() == 0) return;
+  totals_.latencies = workload_->latencies();
+  if (spec.pattern != Pattern::stream &&
+      totals_.latencies.samples < totals_.latencies.iterations()) {
+    record_.add_note(Note::grouped);
+  }
+  if (!group_.leads()) return;
+
+  // Whole stretches give the better interval, where there are enough of them.
+  const std::optional<double> by_stretches = rule_.value().margin();
+  totals_.margin = by_stretches ? by_stretches : segments_.margin();
+  const bool chose_its_length = !spec.iterations && !spec.duration;
+  if (totals_.margin ? *totals_.margin > kUnstableMargin : chose_its_length) {
+    record_.add_note(Note::unstable);
+  }
+}
+
+void RowRunner::publish_progress(bool is_in_stretch) {
+  const std::lock_guard lock(progress_mutex_);
+  progress_.phase = timeline_.phase();
+  progress_.iterations = phase_iterations_;
+  progress_.elapsed = rule_.value().elapsed();
+  stretch_start_.reset();
+  if (is_in_stretch) stretch_start_ = steady_clock::now();
+}
+
+control::Status RowRunner::status() const {
+  const std::lock_guard lock(progress_mutex_);
+  control::Status status = progress_;
+  if (const std::uint64_t more = stretch_start_ ? setup_.monitor.iterations() : 0; more > 0) {
+    status.iterations += more;
+    status.elapsed += steady_clock::now() - stretch_start_.value();
+  }
+  return status;
+}
+
+}  // namespace perftest::run

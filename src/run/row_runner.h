@@ -1,0 +1,68 @@
+// One member's way through the phases of a row, whatever its workload.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "run/common_clock.h"
+#include "run/stop_rule.h"
+#include "run/timeline.h"
+#include "workload/workload.h"
+
+namespace perftest::run {
+
+// The group's leader plans the stretches, and the others follow.
+class RowRunner {
+ public:
+  // Takes a message to the coordinator.
+  using Report = std::function<void(const control::Message&)>;
+
+  // The arguments outlive this. Destroying it closes the row's connection.
+  RowRunner(const control::Task& task, const workload::Setup& setup, Report report);
+
+  // Returns however the row goes, having reported any Failure and then Finished.
+  void run();
+
+  // Any thread may call these two.
+  void interrupt() { is_interrupted_ = true; }
+  control::Status status() const;
+
+ private:
+  void go_through_phases();
+  void run_phase(Phase phase);
+  std::optional<StretchPlan> next_plan();
+  void run_stretch(const StretchPlan& plan, std::uint64_t number);
+  void report_interim();
+  void report_failure(RowStatus status, const std::string& reason);
+  void conclude();
+  void publish_progress(bool is_in_stretch);
+
+  const control::Task& task_;
+  workload::Setup setup_;
+  control::Group& group_;
+  Report report_;
+  Timeline timeline_;
+  CommonClock clock_;
+  std::atomic<bool> is_interrupted_ = false;
+
+  std::optional<Spec> resolved_;
+  std::optional<StopRule> rule_;
+  std::unique_ptr<workload::Workload> workload_;
+
+  std::uint64_t phase_iterations_ = 0;
+  Record record_;
+  Totals totals_;       // on the leader, with the time that all members took together
+  Seconds own_time_{};  // stays 0 on a member that holds no clock
+  Segments segments_;
+  Seconds next_interim_{1};
+
+  mutable std::mutex progress_mutex_;
+  control::Status progress_;  // as of the start of the running stretch
+  std::optional<std::chrono::steady_clock::time_point> stretch_start_;
+};
+
+}  // namespace perftest::run

@@ -1,0 +1,139 @@
+#include "transport/ucp/collectives.h"
+
+#include <cstring>
+#include <thread>
+
+#include "transport/ucp/context.h"
+#include "transport/ucp/request.h"
+#include "transport/ucp/worker.h"
+
+namespace perftest::ucp {
+namespace {
+
+// An endpoint to every other rank. A rank's messages have its number as their tag, and so are
+// matched in order.
+class FullMesh : public device::CollectiveCall {
+ public:
+  explicit FullMesh(const device::CollectiveConfig& config)
+      : own(static_cast<std::size_t>(config.connection.rank)),
+        ranks(static_cast<std::size_t>(config.ranks)),
+        throw_if_stopped_(config.connection.throw_if_stopped),
+        note_progress_(config.connection.note_progress),
+        endpoints_(ranks),
+        context_(make_context(all_features(config.connection, {}), false)),
+        worker_(make_worker(context_.get(), ThreadMode::serialized)) {}
+
+  device::Address address() const override { return {address_of(worker_.get())}; }
+
+  // The addresses go round the ring: each rank passes on what it got from the one before.
+  void connect(const device::Address& next) override {
+    if (ranks == 1) return;
+    endpoints_[after(1)] = make_endpoint(worker_.get(), next.at(0), nullptr);
+    std::string passed = address_of(worker_.get());
+    for (std::size_t step = 1; step + 1 < ranks; ++step) {
+      sent_length_ = passed.size();
+      post(after(1), &sent_length_, sizeof sent_length_, before(1), &received_length_,
+           sizeof received_length_);
+      await();
+      sent_address_ = std::move(passed);
+      received_address_.resize(received_length_);
+      post(after(1), sent_address_.data(), sent_length_, before(1), received_address_.data(),
+           received_length_);
+      await();
+      passed = received_address_;
+      endpoints_[before(step)] = make_endpoint(worker_.get(), passed, nullptr);
+      note_progress_();
+    }
+    barrier();
+  }
+
+  // Every endpoint carries a message, so none is left to be connected in a timed call.
+  void barrier() override {
+    for (std::size_t step = 1; step < ranks; ++step) {
+      post(after(step), nullptr, 0, before(step), nullptr, 0);
+    }
+    await();
+  }
+
+  std::string path() const override {
+    return ranks == 1 ? "a copy" : "to each rank over " + lanes_of(endpoints_[after(1)]);
+  }
+
+ protected:
+  std::size_t after(std::size_t steps) const { return (own + steps) % ranks; }
+  std::size_t before(std::size_t steps) const { return (own + ranks - steps) % ranks; }
+
+  void post(std::size_t to, const void* source, std::uint64_t sent_bytes, std::size_t from,
+            void* destination, std::uint64_t received_bytes) {
+    ucp_request_param_t parameters;
+    request_.describe(parameters, UCS_MEMORY_TYPE_HOST);
+    request_.track(ucp_tag_send_nbx(endpoints_[to], source, sent_bytes, own, &parameters), &error_);
+    parameters.cb.recv = Request::on_receipt;
+    request_.track(ucp_tag_recv_nbx(worker_.get(), destination, received_bytes, from, ~ucp_tag_t{0},
+                                    &parameters),
+                   &error_);
+  }
+
+  // For all that has been posted.
+  void await() {
+    constexpr std::uint64_t kLongWaitPolls = 1 << 10;
+    unsigned events = 0;
+    for (std::uint64_t polls = 1;
+         error_ == UCS_OK && request_.test(&error_) == kernel::Status::pending; ++polls) {
+      events |= ucp_worker_progress(worker_.get());
+      if (polls % kLongWaitPolls != 0) continue;
+      std::this_thread::yield();
+      std::exchange(events, 0) != 0 ? note_progress_() : throw_if_stopped_();
+    }
+    if (error_ != UCS_OK) require(error_, "exchange messages with the other ranks");
+  }
+
+  const std::size_t own;
+  const std::size_t ranks;
+  // Like all that an abandoned operation may refer to, this outlives the worker.
+  std::vector<std::uint64_t> counts = std::vector<std::uint64_t>(ranks);
+
+ private:
+  std::function<void()> throw_if_stopped_;
+  std::function<void()> note_progress_;
+  std::uint64_t sent_length_ = 0;
+  std::uint64_t received_length_ = 0;
+  std::string sent_address_;
+  std::string received_address_;
+  ucs_status_t error_ = UCS_OK;
+  Request request_;
+  std::vector<ucp_ep_h> endpoints_;
+  Context context_;
+  Worker worker_;
+};
+
+// Gathers every rank's count, and then that many bytes from each.
+class Allgather final : public FullMesh {
+ public:
+  explicit Allgather(const device::CollectiveConfig& config)
+      : FullMesh(config), bytes_(config.bytes) {}
+
+  void run(const std::byte* source, std::byte* result, std::uint64_t times) override {
+    for (; times > 0; --times) {
+      gather(&bytes_, reinterpret_cast<std::byte*>(counts.data()), sizeof bytes_);
+      gather(source, result, bytes_);
+    }
+  }
+
+ private:
+  void gather(const void* source, std::byte* all, std::uint64_t length) {
+    std::memcpy(all + own * length, source, length);
+    for (std::size_t step = 1; step < ranks; ++step) {
+      post(after(step), source, length, before(step), all + before(step) * length, length);
+    }
+    await();
+  }
+
+  std::uint64_t bytes_;
+};
+
+}  // namespace
+
+device::Collectives collectives() { return {{"allgather", device::make_call<Allgather>}}; }
+
+}  // namespace perftest::ucp

@@ -1,0 +1,23 @@
+// The GPU that one rank uses for one row, if any.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "workload/workload.h"
+
+namespace perftest::workload {
+
+struct GpuSelection {
+  gpu::Runtime* runtime = nullptr;
+  std::shared_ptr<gpu::Device> device;  // current on the thread that selected it
+  std::optional<GpuInfo> info;
+  std::uint32_t senders = 0;                  // what -T and -L make on this rank's backend
+  std::uint32_t warp_lanes = kNarrowestWarp;  // on that backend
+};
+
+// Throws Unavailable if the backend, the GPU or the memory is not to be had, or the backend cannot
+// make the senders that are asked for.
+GpuSelection select_gpu(const Setup& setup);
+
+}  // namespace perftest::workload

@@ -1,0 +1,91 @@
+#include "workload/routes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/errors.h"
+
+namespace perftest::workload {
+namespace {
+
+bool suits(const device::Route& route, const Spec& spec, Role role) {
+  return route.on_gpu == spec.side(role).issues_on_gpu() && is_in(spec.command(), route.commands) &&
+         (spec.test->participants != Participants::all || route.collectives.contains(spec.test->name));
+}
+
+// Empty if the transport can run the row.
+std::string why_unsupported(const device::Registry& registry, const std::string& transport,
+                            Role role, const device::RouteQuery& query) {
+  const Component* info = find_named(registry.inventory.transports, transport);
+  if (info == nullptr) return "this build does not know it";
+  if (!info->absent.empty()) return info->absent;
+  const Spec& spec = query.spec;
+  const device::Route* route = find_route(registry, transport, spec, role);
+  if (route == nullptr) {
+    return fmt::format("it has no {} on backend {}", spec.test->name, spec.side(role).backend);
+  }
+  if (spec.initiator.issues_on_gpu() != spec.target.issues_on_gpu() && !route->has_helper) {
+    return "it does not join a CPU to a GPU";
+  }
+  return route->why_unsupported ? route->why_unsupported(query) : "";
+}
+
+}  // namespace
+
+const device::Route* find_route(const device::Registry& registry, const std::string& transport,
+                                const Spec& spec, Role role) {
+  for (const device::Route& route : registry.routes) {
+    if (route.transport == transport && suits(route, spec, role)) return &route;
+  }
+  return nullptr;
+}
+
+std::vector<std::string> usable_transports(const device::Registry& registry, Role role,
+                                    const device::RouteQuery& query) {
+  const Spec& spec = query.spec;
+  if (spec.transport != kAutoTransport) {
+    const std::string why = why_unsupported(registry, spec.transport, role, query);
+    if (why.empty()) return {spec.transport};
+    throw Unavailable(fmt::format("transport {} is unavailable: {}; try --transport {}",
+                                  spec.transport, why,
+                                  spec.side(role).issues_on_gpu() ? "proxy or auto" : "auto"));
+  }
+
+  std::multimap<int, std::string> ranked;
+  for (const device::Route& route : registry.routes) {
+    if (route.preference && suits(route, spec, role) && !(route.is_p2p && spec.disable_p2p) &&
+        why_unsupported(registry, route.transport, role, query).empty()) {
+      ranked.emplace(*route.preference, route.transport);
+    }
+  }
+  if (ranked.empty()) throw Unavailable("no transport of this build can run this row; see --list");
+  std::vector<std::string> names;
+  for (const auto& [preference, name] : ranked) names.push_back(name);
+  return names;
+}
+
+Resolution resolution_over(const device::Route& route, const Spec& spec, std::uint32_t lanes) {
+  return {.transport = route.transport,
+          .size_bytes = spec.size_bytes,
+          .senders = count_senders(spec, lanes),
+          .threads = block_threads(spec, lanes),
+          .blocks = spec.blocks,
+          .fc_window = std::min(spec.fc_window.value_or(route.default_fc_window), spec.outstanding),
+          .has_channels = route.has_channels,
+          .disable_p2p = spec.disable_p2p && !route.is_p2p};
+}
+
+Spec resolved(Spec spec, const Resolution& resolution) {
+  spec.transport = resolution.transport;
+  if (spec.self_sized) spec.pieces = {resolution.size_bytes};
+  spec.size_bytes = resolution.size_bytes;
+  spec.senders = resolution.senders;
+  spec.fc_window = resolution.fc_window;
+  if (!resolution.has_channels) spec.channels = 1;
+  spec.disable_p2p = resolution.disable_p2p;
+  return spec;
+}
+
+}  // namespace perftest::workload

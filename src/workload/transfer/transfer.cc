@@ -1,0 +1,158 @@
+#include "workload/transfer/transfer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <thread>
+#include <utility>
+
+#include "core/errors.h"
+#include "workload/routes.h"
+#include "workload/transfer/pair_setup.h"
+
+namespace perftest::workload {
+namespace {
+
+class Transfer final : public Workload {
+ public:
+  explicit Transfer(const Setup& setup)
+      : setup_(setup), group_(setup.group), partner_(setup.part.partner) {}
+
+  Resolution resolve() override {
+    const Spec& asked = setup_.spec;
+    gpu_ = select_gpu(setup_);
+    const control::Offer peers = group_.exchange(partner_, control::Offer{gpu_.senders, gpu_.info});
+    if (peers.senders != gpu_.senders) {
+      throw Unavailable(
+          "the two ranks' warps differ in width, and so would their senders; use -L block");
+    }
+    peers_gpu_ = peers.gpu;
+    route_ = &agree_on_route();
+    return resolution_over(*route_, asked, gpu_.warp_lanes);
+  }
+
+  void connect(const Spec& spec) override {
+    spec_ = &spec;
+    const PairSetup& pair = pair_.emplace(setup_, spec, *route_, gpu_, peers_gpu_);
+    pair.require_memory();
+    // No rank enters a call that waits for the other before both know that they can go on.
+    meet_partner();
+    engine_ = pair.make_engine();
+    engine_->fill();
+
+    device::Connection& connection = engine_->connection();
+    engine_->reset();
+    connection.connect(group_.exchange(partner_, control::Address{connection.address()}).parts);
+    group_.send(partner_, control::Reached{});
+    while (!group_.has_message_from(partner_)) {
+      setup_.monitor.throw_if_stopped();
+      if (connection.serve()) {
+        setup_.monitor.note_progress();
+      } else {
+        std::this_thread::sleep_for(std::chrono::microseconds(50));
+      }
+    }
+    group_.receive<control::Reached>(partner_);
+    setup_.monitor.allow_silence(pair.silence_in_library());
+  }
+
+  void reset() override {
+    if (!std::exchange(is_used_, false)) return;
+    engine_->reset();
+    meet_partner();
+  }
+
+  StretchResult run(const kernel::Stretch& stretch) override {
+    is_used_ = true;
+    engine_->run_stretch(stretch);
+    // The initiator speaks first, so that no message wakes a thread while its clock runs.
+    if (initiates()) group_.send(partner_, control::Reached{});
+    engine_->serve_peer_until([this] { return group_.has_message_from(partner_); });
+    group_.receive<control::Reached>(partner_);
+    if (!initiates()) group_.send(partner_, control::Reached{});
+    engine_->end_stretch();
+    if (!spec_->initiates(setup_.part.role)) return {};
+
+    device::StretchOutcome outcome = engine_->take_outcome();
+    Totals traffic = count_traffic(*spec_, outcome, stretch.count);
+    if (!initiates()) return {};
+    return {outcome.time, outcome.end, std::move(outcome.segments), std::move(traffic)};
+  }
+
+  void verify(std::uint64_t iterations) override { engine_->check(iterations); }
+
+  Distribution latencies() const override {
+    return device::distribution_of(engine_->samples(), spec_->latency_kind());
+  }
+
+  void describe(Record& record) const override {
+    pair_.value().describe(record, engine_->connection().path());
+    if (initiates() && spec_->test->shows_values) {
+      record.values = {
+          {setup_.part.host.rank, setup_.part.partner_host.rank, engine_->first_word()}};
+    }
+  }
+
+  void stop() noexcept override {
+    if (engine_) engine_->stop();
+  }
+
+ private:
+  bool initiates() const { return setup_.part.role == Role::initiator; }
+
+  void meet_partner() { group_.exchange(partner_, control::Reached{}); }
+
+  // The initiator's best of those that both ranks can run.
+  const device::Route& agree_on_route() {
+    const control::Part& part = setup_.part;
+    const Spec& spec = setup_.spec;
+    std::vector<std::string> first = usable_transports(
+        setup_.registry, part.role,
+        {spec, part.host.memory_domain_id == part.partner_host.memory_domain_id, gpu_.device.get(),
+         gpu_.runtime, peers_gpu_ ? peers_gpu_->bus_id : "", setup_.job,
+         part.host.rank == part.partner_host.rank});
+    std::vector<std::string> second =
+        group_.exchange(partner_, control::Offer{.transports = first}).transports;
+    if (!initiates()) std::swap(first, second);
+    const auto chosen = std::ranges::find_first_of(first, second);
+    if (chosen == first.end()) {
+      throw Unavailable("the two ranks have no transport in common; see --list");
+    }
+    return *find_route(setup_.registry, *chosen, spec, part.role);
+  }
+
+  Setup setup_;
+  control::Group& group_;
+  int partner_;
+  GpuSelection gpu_;
+  std::optional<GpuInfo> peers_gpu_;
+  const device::Route* route_ = nullptr;
+  const Spec* spec_ = nullptr;
+  std::optional<PairSetup> pair_;
+  std::unique_ptr<Engine> engine_;
+  bool is_used_ = false;  // since the buffers were last reset
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_transfer(const Setup& setup) {
+  return std::make_unique<Transfer>(setup);
+}
+
+Totals count_traffic(const Spec& spec, const device::StretchOutcome& outcome, std::uint64_t count) {
+  const std::uint64_t directions = spec.pattern == Pattern::ping_pong || spec.bidir ? 2 : 1;
+  Totals traffic;
+  for (std::uint32_t sender = 0; sender < outcome.completed.size(); ++sender) {
+    const std::uint64_t completed = outcome.completed[sender];
+    if (completed != count) {
+      throw std::runtime_error(
+          fmt::format("a sender completed {} of {} iterations", completed, count));
+    }
+    if (!spec.split || sender == 0) add_checked(traffic.messages, completed, directions);
+    add_checked(traffic.bytes, completed, directions * share_bytes(spec, sender));
+  }
+  return traffic;
+}
+
+}  // namespace perftest::workload

@@ -1,0 +1,70 @@
+// What one rank does in a row, in the steps through which the runner takes every kind of test.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "control/group.h"
+#include "core/resolution.h"
+#include "core/statistics.h"
+#include "core/totals.h"
+#include "device/registry.h"
+#include "host/topology.h"
+#include "workload/monitor.h"
+
+namespace perftest::workload {
+
+// All that a workload is made from. What it refers to outlives the workload.
+struct Setup {
+  const Spec& spec;
+  const control::Part& part;
+  control::Group& group;
+  Monitor& monitor;
+  const device::Registry& registry;
+  const host::Topology& topology;
+  control::MpiJob* job = nullptr;  // null unless this process has MPI
+  device::ConnectionCache* cache = nullptr;
+  bool peer_is_thread = false;
+};
+
+// One rank's part in one stretch.
+struct StretchResult {
+  std::optional<Seconds> time{};  // none for the target of a transfer, which holds no clock
+  std::chrono::steady_clock::time_point end{};
+  std::vector<Segment> segments{};  // if the stretch was timed in parts
+  Totals traffic{};                 // its messages, bytes and flops
+};
+
+// One thread makes all calls, in this order, and destroys the workload. All members of the group do
+// so at the same time. Any call but stop() may throw: Unavailable skips the row.
+class Workload {
+ public:
+  Workload() = default;
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+  virtual ~Workload() = default;
+
+  // Agrees with the other members on what the Spec leaves open.
+  virtual Resolution resolve() = 0;
+  // Allocates and connects. `spec` has the resolution filled in, and outlives the workload.
+  virtual void connect(const Spec& spec) = 0;
+
+  // Before warm-up, and again before the timed run, so that nothing left over passes a check.
+  virtual void reset() = 0;
+  virtual StretchResult run(const kernel::Stretch& stretch) = 0;
+  // Throws unless memory holds what `iterations` since the reset should have left.
+  virtual void verify(std::uint64_t iterations) = 0;
+
+  // Since the reset. Asked only of a member that holds a clock.
+  virtual Distribution latencies() const { return {}; }
+  // Adds this rank's path, CPUs, GPU, notes and values.
+  virtual void describe(Record& record) const = 0;
+
+  // However the row went: ends the work of all threads, and lets go of the peers' memory. No member
+  // destroys its workload before all have stopped.
+  virtual void stop() noexcept {}
+};
+
+}  // namespace perftest::workload
