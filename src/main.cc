@@ -41,6 +41,7 @@ ExitCode act(const app::Invocation& invocation) {
   if (options.action == cli::Action::run) return app::launch(invocation);
   if (invocation.launcher && invocation.launcher->rank > 0) return ExitCode::success;
   if (options.action == cli::Action::dry_run) return app::dry_run(invocation);
+  if (options.action == cli::Action::show) return app::show_files(options, invocation.console);
   if (options.action == cli::Action::report) return app::write_report(options);
   if (options.action == cli::Action::compare) {
     return app::compare_files(options, invocation.console);

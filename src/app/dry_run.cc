@@ -1,28 +1,48 @@
 #include "app/dry_run.h"
 
-#include <utility>
+#include <algorithm>
 
 #include "app/ranks.h"
+#include "core/record.h"
 #include "run/resolve.h"
 
 namespace perftest::app {
+namespace {
+
+// With the transport's defaults, where this build can tell them. What `auto` means depends on the
+// peer, and the hosts that run a row may have a transport that this one lacks.
+Record planned_record(const Spec& spec, const device::Registry& registry) {
+  Record record = record_of(spec);
+  if (!spec.refusal.empty()) {
+    mark_not_ok(record, RowStatus::skipped, spec.refusal);
+    return record;
+  }
+  const device::Route* route = run::find_route(registry, spec.transport, spec, Role::initiator);
+  if (route == nullptr) return record;
+  Record resolved = record_of(
+      spec,
+      {.transport = route->transport,
+       .size_bytes = spec.size_bytes,
+       .senders = spec.senders,
+       .blocks = spec.blocks,
+       .fc_window = std::min(spec.fc_window.value_or(route->default_fc_window), spec.outstanding),
+       .has_channels = route->has_channels,
+       .disable_p2p = spec.disable_p2p && !route->is_p2p});
+  resolved.threads = record.threads;  // no device has said how wide a warp is
+  return resolved;
+}
+
+}  // namespace
 
 ExitCode dry_run(const Invocation& invocation) {
   Agenda agenda(invocation);
-  agenda.output.begin("", {Ranks(invocation).describe(0)});
-  for (const cli::Row& row : agenda.plan.rows) {
-    Result result{row.spec};
-    // What `auto` means depends on the peer, and the hosts that run a row may have what this lacks.
-    const auto* route =
-        run::find_route(invocation.registry, row.spec.transport, row.spec, Role::initiator);
-    if (route != nullptr) run::adopt(result.spec, *route);
-    if (!row.spec.refusal.empty()) result = {row.spec, RowStatus::skipped, row.spec.refusal};
-    Outcome outcome;
-    outcome.results.push_back(std::move(result));
-    agenda.output.add(std::move(outcome));
+  ResultCollector& collector = agenda.output;
+  collector.begin("", {Ranks(invocation).describe(0)});
+  for (std::size_t row = 0; row < agenda.plan.rows.size(); ++row) {
+    collector.update(row, 0, planned_record(agenda.plan.rows[row].spec, invocation.registry));
+    collector.close_row(row, true);
   }
-  agenda.output.end();
-  return agenda.output.failed() ? ExitCode::failure : ExitCode::success;
+  return collector.end({});
 }
 
 }  // namespace perftest::app

@@ -4,13 +4,12 @@
 #include <iterator>
 #include <utility>
 
-#include "run/outliers.h"
+#include "run/legacy_record.h"
 
 namespace perftest::app {
 
-Ledger::Ledger(const cli::Plan& plan, const std::vector<HostInfo>& hosts, Output& output,
-               Tally& tally)
-    : plan_(plan), hosts_(hosts), output_(output), tally_(tally), pools_(plan.rows.size()) {}
+Ledger::Ledger(const cli::Plan& plan, ResultCollector& output)
+    : plan_(plan), output_(output), pools_(plan.rows.size()) {}
 
 bool Ledger::has_destination() const {
   const std::lock_guard held(mutex_);
@@ -24,6 +23,7 @@ bool Ledger::wants_round(std::size_t row) const {
 
 void Ledger::start_round(std::size_t row, std::size_t round) {
   const std::lock_guard held(mutex_);
+  running_ = row;
   output_.start_row(row, round);
 }
 
@@ -38,53 +38,40 @@ void Ledger::add_round(std::size_t row, std::vector<Result> results, std::vector
   pool.resize(results.size());
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (pool[i].wants_more()) pool[i].add(std::move(results[i]));
+    output_.update(row, i, run::to_record(run::Rounds(pool[i]).finish()));
   }
   std::ranges::move(spans, std::back_inserter(spans_));
 }
 
-std::vector<Result> Ledger::so_far(std::size_t row) const {
-  if (pools_[row].empty()) return {{plan_.rows[row].spec}};
-  std::vector<Result> all;
-  all.reserve(pools_[row].size());
-  for (run::Rounds each : pools_[row]) all.push_back(each.finish());
-  return all;
-}
-
 void Ledger::close_row(std::size_t row, const std::string& unrun, bool cut_off) {
   const std::lock_guard held(mutex_);
-  const Spec& spec = plan_.rows[row].spec;
-  if (!unrun.empty()) tally_.count_unrun();
   if (pools_[row].empty()) {
-    Result result{spec, RowStatus::skipped, unrun};
-    if (cut_off) result.notes.insert(Note::interrupted);
-    return output_.add({{result}});
+    Record record = record_of(plan_.rows[row].spec);
+    mark_not_ok(record, RowStatus::skipped, unrun);
+    if (cut_off) record.add_note(Note::interrupted);
+    output_.update(row, 0, record);
   }
-  Outcome outcome{so_far(row)};
+  for (std::size_t i = 0; !unrun.empty() && i < pools_[row].size(); ++i) {
+    Record record = run::to_record(pools_[row][i].finish());
+    if (record.is_ok()) record.add_note(Note::interrupted);
+    output_.update(row, i, record);
+  }
   pools_[row].clear();
-  if (spec.pairing == Pairing::all_pairs) run::judge_pairs(outcome, hosts_);
-  for (Result& result : outcome.results) {
-    if (!unrun.empty() && result.figures) result.notes.insert(Note::interrupted);
-    tally_.count(result);
-  }
-  output_.add(std::move(outcome));
+  output_.close_row(row, unrun.empty());
+  ++closed_;
 }
 
-void Ledger::keep_safe() {
-  const std::lock_guard held(mutex_);
-  output_.keep_safe([this](std::size_t row) { return so_far(row); });
-}
-
-void Ledger::end() {
+ExitCode Ledger::end() {
   const std::lock_guard held(mutex_);
   ended_ = true;
-  output_.end(spans_);
+  return output_.end(spans_);
 }
 
 void Ledger::end_early(const std::function<void()>& leave) {
   const std::lock_guard held(mutex_);
   if (ended_) return;
-  for (std::size_t row = output_.rows_added(); row < pools_.size(); ++row) {
-    const bool cut_off = row == output_.running_row();
+  for (std::size_t row = closed_; row < pools_.size(); ++row) {
+    const bool cut_off = row == running_;
     close_row(row, cut_off ? "interrupted, with no time left to verify it" : kInterruptedUnrun,
               cut_off);
   }

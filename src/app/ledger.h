@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "app/output.h"
-#include "app/tally.h"
+#include "app/result_collector.h"
 #include "run/pooling.h"
 
 namespace perftest::app {
@@ -18,7 +17,7 @@ inline constexpr const char* kInterruptedUnrun = "not run: interrupted";
 class Ledger {
  public:
   // All of these outlive it.
-  Ledger(const cli::Plan& plan, const std::vector<HostInfo>& hosts, Output& output, Tally& tally);
+  Ledger(const cli::Plan& plan, ResultCollector& output);
 
   bool has_destination() const;
   bool wants_round(std::size_t row) const;
@@ -28,19 +27,16 @@ class Ledger {
   // In the plan's order. `unrun` says why the row did not get all its rounds, if it did not;
   // `cut_off`, that it was running then.
   void close_row(std::size_t row, const std::string& unrun, bool cut_off = false);
-  void keep_safe();
-  void end();
+  ExitCode end();
 
   // Closes the rows that are open, ends the output and calls `leave`, unless it has ended already.
   void end_early(const std::function<void()>& leave);
 
  private:
-  std::vector<Result> so_far(std::size_t row) const;
-
   const cli::Plan& plan_;
-  const std::vector<HostInfo>& hosts_;
-  Output& output_;
-  Tally& tally_;
+  ResultCollector& output_;
+  std::size_t closed_ = 0;
+  std::size_t running_ = 0;
   std::vector<std::vector<run::Rounds>> pools_;  // for each row, one for each of its results
   std::vector<TraceSpan> spans_;
   bool ended_ = false;

@@ -7,9 +7,9 @@
 
 #include "app/interrupt.h"
 #include "app/roles.h"
-#include "app/tally.h"
 #include "host/describe.h"
 #include "run/leader.h"
+#include "run/legacy_record.h"
 
 namespace perftest::app {
 
@@ -70,7 +70,8 @@ ExitCode Ranks::follow(bootstrap::Bootstrap& bootstrap, bool is_server) const {
   const Inventory& inventory = invocation_.registry.inventory;
   if (!is_server) return app::follow(session, inventory, {});
   const auto tell = [&](const Result& result) {
-    session.keep_alive_during([&] { invocation_.console.tell(summary_of(result)); });
+    session.keep_alive_during(
+        [&] { invocation_.console.tell(summary_of(run::to_record(result))); });
   };
   return app::follow(session, inventory, tell, invocation_.line.row);
 }

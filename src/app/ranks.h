@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "app/invocation.h"
-#include "app/output.h"
+#include "app/result_collector.h"
 #include "bootstrap/bootstrap.h"
 #include "cli/plan.h"
 #include "core/errors.h"
@@ -20,7 +20,7 @@ struct Agenda {
   explicit Agenda(const Invocation& invocation);
 
   cli::Plan plan;
-  Output output;
+  ResultCollector output;
 };
 
 class Ranks {

@@ -36,7 +36,6 @@ void run_rounds(run::Session& session, run::Leader& leader, std::uint32_t rounds
       }
       session.keep_alive_during([&] {
         if (round + 1 == rounds) ledger.close_row(index, unrun);
-        if (runs) ledger.keep_safe();
       });
     }
   }
@@ -45,9 +44,8 @@ void run_rounds(run::Session& session, run::Leader& leader, std::uint32_t rounds
 }  // namespace
 
 ExitCode lead(run::Session& session, const cli::RunOptions& options, const cli::Plan& plan,
-              Output& output, Console& console, bool launched) {
-  Tally tally({plan.is_batch && !options.strict, output.omits_reasons()});
-  Ledger ledger(plan, session.hosts(), output, tally);
+              ResultCollector& output, Console& console, bool launched) {
+  Ledger ledger(plan, output);
   run::Leader leader(session, options.rounds > 1, options.trace.has_value());
   session.send_progress_to([&](const Progress& progress) { ledger.show(progress); });
   const auto leave = [&] {
@@ -57,19 +55,12 @@ ExitCode lead(run::Session& session, const cli::RunOptions& options, const cli::
   std::optional<Deadline> deadline;
   if (launched) deadline.emplace(std::chrono::milliseconds(800), [&] { ledger.end_early(leave); });
   run_rounds(session, leader, options.rounds, plan, ledger);
-  session.keep_alive_during([&] { ledger.end(); });
-
-  ExitCode code = tally.close();
-  const std::vector<std::string>& complaints = tally.complaints();
-  for (const std::string& complaint : complaints) console.complain(complaint);
+  ExitCode code = ExitCode::failure;
+  session.keep_alive_during([&] { code = ledger.end(); });
   if (code == ExitCode::failure && interrupted()) console.complain("interrupted");
-  if (output.failed()) code = ExitCode::failure;
   leader.dismiss(code);
   if (!session.broken()) return code;
-  const auto tells = [&](const std::string& complaint) {
-    return complaint.ends_with(session.loss());
-  };
-  if (std::ranges::none_of(complaints, tells)) console.complain(session.loss());
+  console.complain(session.loss());
   return ExitCode::failure;
 }
 

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "app/output.h"
+#include "app/result_collector.h"
 #include "cli/plan.h"
 #include "run/session.h"
 
@@ -12,7 +12,7 @@ namespace perftest::app {
 // Gives every row of the plan a result, whatever happens, and dismisses the other ranks. If it is
 // `launched`, an interrupt ends the process before the launcher would.
 ExitCode lead(run::Session& session, const cli::RunOptions& options, const cli::Plan& plan,
-              Output& output, Console& console, bool launched);
+              ResultCollector& output, Console& console, bool launched);
 
 // Runs the leader's rows and returns its exit code. `on_result` may be empty; `own` are a server's
 // settings. Throws PeerLost.

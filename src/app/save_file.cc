@@ -5,36 +5,13 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <exception>
 
 #include "core/errors.h"
-#include "host/file_descriptor.h"
 
 namespace perftest::app {
-namespace {
 
 namespace fs = std::filesystem;
-
-// A new file beside `path`, removed again unless it has been renamed.
-class Sibling {
- public:
-  explicit Sibling(const fs::path& path)
-      : name_(path.parent_path() / fmt::format(".perftest-{}.tmp", ::getpid())),
-        file_(::open(name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {}
-  Sibling(const Sibling&) = delete;
-  Sibling& operator=(const Sibling&) = delete;
-  ~Sibling() {
-    if (file_.valid()) ::unlink(name_.c_str());
-  }
-
-  const fs::path& name() const { return name_; }
-  const host::FileDescriptor& file() const { return file_; }
-
- private:
-  fs::path name_;
-  host::FileDescriptor file_;
-};
-
-}  // namespace
 
 SaveFile::SaveFile(const std::string& option, const std::string& path) : given_(path), path_(path) {
   std::error_code error;
@@ -43,7 +20,7 @@ SaveFile::SaveFile(const std::string& option, const std::string& path) : given_(
   if (fs::is_directory(status) || !path_.has_filename()) {
     throw UsageError(fmt::format("{} {}: is a directory; name a file", option, path));
   }
-  // By now those are standard error, which libraries print to as well.
+  // Console has pointed descriptor 1 at standard error, which libraries print to as well.
   if (path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1") {
     throw UsageError(fmt::format("{} {}: name a file; --format chooses what standard output gets",
                                  option, path));
@@ -54,8 +31,13 @@ SaveFile::SaveFile(const std::string& option, const std::string& path) : given_(
   const bool writable = ::access(path_.c_str(), W_OK) == 0 || errno == ENOENT;
   if (!writable) throw UsageError(describe_errno(option + " " + path));
   if (is_device_) return;
-  if (const Sibling trial(path_); !trial.file().valid()) {
+  if (::access(path_.parent_path().c_str(), W_OK | X_OK) != 0) {
     throw UsageError(describe_errno(option + " " + path));
+  }
+  try {
+    const Replacement trial(*this);
+  } catch (const std::exception& failure) {
+    throw UsageError(fmt::format("{} {}: {}", option, path, failure.what()));
   }
 }
 
@@ -66,15 +48,27 @@ void SaveFile::write(std::string_view text) const {
     device.write(text, given_);
     return;
   }
-  const Sibling sibling(path_);
-  if (!sibling.file().valid()) throw_errno("cannot write " + given_);
+  Replacement replacement(*this);
+  replacement.file().write(text, given_);
+  if (::fsync(replacement.file().get()) != 0) throw_errno("cannot write " + given_);
+  replacement.put_in_place();
+}
+
+Replacement::Replacement(const SaveFile& target, std::string_view extension)
+    : target_(target),
+      path_(target.path().parent_path() / fmt::format(".perftest-{}.{}", ::getpid(), extension)),
+      file_(::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
+  if (!file_.valid()) throw_errno("cannot write " + target.given_name());
   std::error_code absent;
-  const fs::file_status old = fs::status(path_, absent);
-  if (!absent) fs::permissions(sibling.name(), old.permissions(), absent);
-  sibling.file().write(text, given_);
-  if (::fsync(sibling.file().get()) != 0 ||
-      std::rename(sibling.name().c_str(), path_.c_str()) != 0) {
-    throw_errno("cannot write " + given_);
+  const fs::file_status old = fs::status(target.path(), absent);
+  if (!absent) fs::permissions(path_, old.permissions(), absent);
+}
+
+Replacement::~Replacement() { ::unlink(path_.c_str()); }
+
+void Replacement::put_in_place() const {
+  if (std::rename(path_.c_str(), target_.path().c_str()) != 0) {
+    throw_errno("cannot write " + target_.given_name());
   }
 }
 

@@ -2,24 +2,137 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
+#include <map>
+#include <set>
+#include <span>
+#include <utility>
+#include <vector>
 
+#include "analysis/comparison.h"
+#include "analysis/matching.h"
+#include "analysis/systems.h"
+#include "app/formats.h"
 #include "app/save_file.h"
-#include "saved/comparison.h"
-#include "saved/load.h"
-#include "saved/page.h"
+#include "output/comparison_formats.h"
+#include "output/html/page.h"
+#include "output/json_reader.h"
 
 namespace perftest::app {
+namespace {
+
+// A file lists its verdicts in the order of its rows. Takes those of this row from the front.
+std::span<const Verdict> take_verdicts(std::span<const Verdict>& remaining,
+                                       std::span<const Record> row) {
+  std::set<int> slow_ranks;
+  for (const Record& record : row) {
+    if (record.has_note(Note::outlier)) slow_ranks.insert(record.ranks.begin(), record.ranks.end());
+  }
+  const auto is_slow = [&](int rank) { return slow_ranks.contains(rank); };
+  std::set<std::string> texts;
+  const auto belongs = [&](const Verdict& verdict) {
+    return verdict.name == row.front().name && verdict.size_bytes == row.front().size &&
+           std::ranges::all_of(verdict.ranks, is_slow) &&
+           texts.insert(verdict.text.substr(0, verdict.text.rfind(", at "))).second;
+  };
+  std::size_t count = 0;
+  while (count < remaining.size() && belongs(remaining[count])) ++count;
+  return std::exchange(remaining, remaining.subspan(count)).first(count);
+}
+
+// ucx_perftest's layouts label a row only in a batch or a sweep, and name the kind of its time.
+void fit_ucx_style(std::span<const Document> documents, output::UcxStyle& style) {
+  std::map<std::string, std::optional<std::uint64_t>> sizes;  // the first of each name
+  bool has_own_names = false;
+  style.says_latency = true;
+  for (const Document& document : documents) {
+    for (const Record& record : document.records) {
+      has_own_names |= record.name != record.test;
+      style.shows_size |= sizes.emplace(record.name, record.size).first->second != record.size;
+      style.says_latency &= !record.is_ok() || metric_of(record) == Metric::latency;
+    }
+  }
+  if (has_own_names || sizes.size() > 1) style.batch_files = {"name"};
+}
+
+// Prints the documents as one run, on the system of the first.
+void print_as_one_run(std::span<const Document> documents, const cli::RunOptions& options,
+                      Console& console) {
+  PrinterSetup setup = printer_setup(options);
+  setup.version = documents.front().version;
+  fit_ucx_style(documents, setup.ucx_style);
+  const auto printer = make_printer(options.chosen_format(), setup);
+
+  System system = documents.front().system;
+  system.verdicts.clear();
+  for (const Document& document : documents) {
+    const std::vector<Verdict>& verdicts = document.system.verdicts;
+    system.verdicts.insert(system.verdicts.end(), verdicts.begin(), verdicts.end());
+    for (const Record& record : document.records) {
+      printer->expect(record,
+                      record.latency_us ? record.latency_us->percentile_rank : std::nullopt);
+    }
+  }
+
+  console.print(printer->begin(system));
+  for (const Document& document : documents) {
+    std::span<const Verdict> verdicts = document.system.verdicts;
+    for (const std::vector<const Record*>& members : analysis::group_by_row(document.records)) {
+      // The pairs of a row that was cut short may lie apart in the file.
+      const bool are_adjacent = members.back() - members.front() + 1 == std::ssize(members);
+      std::vector<Record> gathered;
+      if (!are_adjacent) {
+        for (const Record* member : members) gathered.push_back(*member);
+      }
+      const std::span<const Record> row(are_adjacent ? members.front() : gathered.data(),
+                                        members.size());
+      const std::span<const std::string> labels(&row.front().name,
+                                                setup.ucx_style.batch_files.size());
+      console.print(printer->row({row, take_verdicts(verdicts, row), labels}));
+      if (options.chosen_format() == cli::Format::ucx && !row.front().is_ok()) {
+        console.complain(summary_of(row.front()));
+      }
+    }
+  }
+  console.print(printer->end(system));
+}
+
+}  // namespace
+
+ExitCode show_files(const cli::RunOptions& options, Console& console) {
+  std::vector<Document> documents;
+  documents.reserve(options.files.size());
+  for (const std::string& file : options.files) documents.push_back(output::load_document(file));
+
+  if (options.chosen_format() == cli::Format::table && documents.size() > 1) {
+    for (const Document& document : documents) {
+      console.print(
+          fmt::format("{}{}:\n", &document == documents.data() ? "" : "\n", document.file));
+      print_as_one_run({&document, 1}, options, console);
+    }
+    return ExitCode::success;
+  }
+  for (const Document& document : documents) {
+    if (options.chosen_format() != cli::Format::json) break;
+    if (analysis::system_differences(documents.front(), document).empty()) continue;
+    console.complain(
+        fmt::format("warning: {} ran on another system than {}, whose `system` is shown",
+                    document.file, documents.front().file));
+  }
+  print_as_one_run(documents, options, console);
+  return ExitCode::success;
+}
 
 ExitCode compare_files(const cli::RunOptions& options, Console& console) {
-  const saved::Document before = saved::load_document(options.files.at(0));
-  const saved::Document after = saved::load_document(options.files.at(1));
-  const saved::Comparison comparison =
-      saved::compare(before, after, options.tolerance, options.strict);
-  console.print(options.format == cli::Format::json ? saved::comparison_as_json(comparison)
+  const Document before = output::load_document(options.files.at(0));
+  const Document after = output::load_document(options.files.at(1));
+  const analysis::Comparison comparison =
+      analysis::compare(before, after, options.tolerance, options.strict);
+  console.print(options.format == cli::Format::json ? output::comparison_as_json(comparison)
                 : options.format == cli::Format::markdown
-                    ? saved::comparison_as_markdown(comparison)
-                    : saved::comparison_as_table(comparison));
+                    ? output::comparison_as_markdown(comparison)
+                    : output::comparison_as_table(comparison));
   if (!comparison.has_comparable_rows()) {
     throw UsageError(
         fmt::format("nothing to compare: no row was measured in both {} and {}; run the same "
@@ -30,16 +143,16 @@ ExitCode compare_files(const cli::RunOptions& options, Console& console) {
 }
 
 ExitCode write_report(const cli::RunOptions& options) {
-  std::vector<saved::Document> documents;
+  std::vector<Document> documents;
   for (const std::string& file : options.files) {
     std::error_code absent;
     if (std::filesystem::equivalent(options.report, file, absent)) {
       throw UsageError(fmt::format("--report {}: would overwrite the input {}; name another file",
                                    options.report, file));
     }
-    documents.push_back(saved::load_document(file));
+    documents.push_back(output::load_document(file));
   }
-  SaveFile("--report", options.report).write(saved::report_page(std::move(documents)));
+  SaveFile("--report", options.report).write(output::html::report_page(std::move(documents)));
   return ExitCode::success;
 }
 

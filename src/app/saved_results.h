@@ -1,4 +1,4 @@
-// --compare and --report.
+// The commands that work on saved results: --show, --compare, and --report with files.
 #pragma once
 
 #include "app/console.h"
@@ -7,7 +7,8 @@
 
 namespace perftest::app {
 
-// Each throws UsageError for a file that it cannot use.
+// Each throws UsageError for a file that the command cannot use.
+ExitCode show_files(const cli::RunOptions& options, Console& console);
 ExitCode compare_files(const cli::RunOptions& options, Console& console);
 ExitCode write_report(const cli::RunOptions& options);
 

@@ -31,6 +31,7 @@ enum class Action : std::uint8_t {
   help,
   version,
   list,
+  show,
   compare,
   report,
   man_page,
@@ -55,7 +56,7 @@ struct RunOptions {
   std::vector<BatchSource> batches;
   std::optional<Format> format;
   std::optional<std::string> save;
-  std::vector<std::string> files;  // the saved results that --compare or --report reads
+  std::vector<std::string> files;  // the saved results that --show, --compare or --report reads
   std::string report;
   double tolerance = 0.05;
   std::optional<std::string> trace;

@@ -97,7 +97,7 @@ ParsedWords Parser::parse(const std::vector<std::string>& words) {
   ParsedWords parsed;
   for (const std::string& word : app_->remaining()) {
     if (word == "--") continue;
-    if (word.starts_with('-')) reject_unknown(word);
+    if (word.starts_with('-') && word != "-") reject_unknown(word);
     parsed.operands.push_back(word);
   }
   std::map<const CLI::Option*, std::size_t> taken;

@@ -33,14 +33,35 @@ void check_comparison(const ParsedWords& parsed, const RunOptions& run) {
   }
 }
 
+void check_show(const ParsedWords& parsed, const RunOptions& run) {
+  allow_only(parsed, {"show", "format", "final-only", "ucx-csv", "group-digits", "extra-info"});
+  if (parsed.operands.empty()) {
+    throw UsageError("--show takes the files that --save wrote, or - for standard input");
+  }
+  if (run.format == Format::markdown) {
+    throw UsageError("--format markdown is for --compare OLD.json NEW.json");
+  }
+}
+
+// Whether --report is to plot saved files, and not the run that the other options describe. In a
+// run, the one operand that there may be is the server's name.
+bool reports_on_files(const ParsedWords& parsed) {
+  const auto given = [&](std::string_view name) { return includes(parsed.settings, name); };
+  const bool names_tests = given("test") || given("batch") || given("suite");
+  const auto is_results = [](const std::string& word) {
+    return word == "-" || lowercase(word).ends_with(".json");
+  };
+  return !names_tests || std::ranges::any_of(parsed.operands, is_results);
+}
+
 void check_report(const ParsedWords& parsed, const RunOptions& run) {
-  allow_only(parsed, {"report"});
-  // With the page's name forgotten, the first of the results would be written over.
-  if (parsed.operands.empty() || lowercase(run.report).ends_with(".json")) {
+  if (parsed.operands.empty()) {
     throw UsageError(fmt::format(
-        "--report {}: name the page and then the saved results, as in --report out.html run.json",
+        "--report {}: name the page and then the saved results, as in --report out.html run.json, "
+        "or add the tests to run",
         run.report));
   }
+  allow_only(parsed, {"report"});
 }
 
 }  // namespace
@@ -59,15 +80,29 @@ double parse_tolerance(std::string_view text) {
 
 bool take_saved_files(const ParsedWords& parsed, RunOptions& run) {
   const auto given = [&](std::string_view name) { return includes(parsed.settings, name); };
+  // With the page's name forgotten, the first of the results would be written over.
+  if (lowercase(run.report).ends_with(".json")) {
+    throw UsageError(fmt::format(
+        "--report {}: name the page and then any saved results, as in --report out.html run.json",
+        run.report));
+  }
   if (given("compare")) {
     check_comparison(parsed, run);
-  } else if (given("report")) {
+  } else if (given("show")) {
+    check_show(parsed, run);
+  } else if (given("report") && reports_on_files(parsed)) {
     check_report(parsed, run);
+    run.action = Action::report;
   } else if (given("tolerance") || run.format == Format::markdown) {
     throw UsageError(fmt::format("{} is for --compare OLD.json NEW.json",
                                  given("tolerance") ? "--tolerance" : "--format markdown"));
+  } else if (std::ranges::count(parsed.operands, "-") > 0) {
+    throw UsageError("- is standard input, which only --show, --compare and --report read");
   } else {
     return false;
+  }
+  if (std::ranges::count(parsed.operands, "-") > 1) {
+    throw UsageError("- is standard input, which can be read only once; name the other file");
   }
   run.files = parsed.operands;
   return true;

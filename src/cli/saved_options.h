@@ -1,4 +1,4 @@
-// The command lines of --compare and --report, which take files and run nothing.
+// The command lines of --show, --compare and --report, which take saved files.
 #pragma once
 
 #include <string_view>
@@ -11,8 +11,8 @@ namespace perftest::cli {
 // "5%" is 0.05. Throws UsageError.
 double parse_tolerance(std::string_view text);
 
-// If the words ask for --compare or --report, takes their operands as run.files and returns true.
-// Throws UsageError for an option that does not go with what they ask for.
+// If the words ask for a command on saved files, takes their operands as run.files and returns
+// true. Throws UsageError for an option that does not go with what they ask for.
 bool take_saved_files(const ParsedWords& parsed, RunOptions& run);
 
 }  // namespace perftest::cli

@@ -10,19 +10,31 @@
 #include "core/units.h"
 
 namespace perftest {
+namespace {
+
+std::string read_stream(std::FILE* stream, const std::string& what,
+                        const std::function<bool(std::string_view)>& enough) {
+  std::string bytes;
+  std::string piece(64 * kKiB, '\0');
+  while (const std::size_t count = std::fread(piece.data(), 1, piece.size(), stream)) {
+    if (enough(bytes.append(piece, 0, count))) break;
+  }
+  if (std::ferror(stream) != 0) throw UsageError(describe_errno(what));
+  return bytes;
+}
+
+}  // namespace
 
 std::string read_input(const std::string& path, const std::string& what,
                        const std::function<bool(std::string_view)>& enough) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
                                                              std::fclose);
   if (!file) throw UsageError(describe_errno(what));
-  std::string bytes;
-  std::string piece(64 * kKiB, '\0');
-  while (const std::size_t count = std::fread(piece.data(), 1, piece.size(), file.get())) {
-    if (enough(bytes.append(piece, 0, count))) break;
-  }
-  if (std::ferror(file.get()) != 0) throw UsageError(describe_errno(what));
-  return bytes;
+  return read_stream(file.get(), what, enough);
+}
+
+std::string read_standard_input(const std::function<bool(std::string_view)>& enough) {
+  return read_stream(stdin, "standard input", enough);
 }
 
 std::optional<std::string> decode_utf16(std::string_view bytes) {

@@ -12,6 +12,7 @@ namespace perftest {
 // UsageError as "`what`: cause".
 std::string read_input(const std::string& path, const std::string& what,
                        const std::function<bool(std::string_view)>& enough);
+std::string read_standard_input(const std::function<bool(std::string_view)>& enough);
 
 // The text as UTF-8 if `bytes` are UTF-16 of either byte order, which starts with a byte order mark
 // or an ASCII character. Throws UsageError if they are broken.

@@ -21,14 +21,15 @@ constexpr std::string_view name_of(Phase phase) {
   return {};
 }
 
-struct Figures;
+struct Record;
 
 struct Progress {
   Phase phase = Phase::set_up;
   std::uint64_t iterations = 0;  // of this phase, per sender
   Seconds elapsed{};             // in this phase
   // Between two timed stretches, about once a second: the totals so far, which are not verified.
-  const Figures* so_far = nullptr;
+  // The record has its settings, `iterations`, `messages`, `bytes`, `seconds` and `latency_us`.
+  const Record* so_far = nullptr;
 };
 
 using ProgressSink = std::function<void(const Progress&)>;

@@ -5,9 +5,12 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "core/resolution.h"
 #include "core/result.h"
+#include "core/spec.h"
 
 namespace perftest {
 
@@ -42,7 +45,8 @@ struct RankSummary {
 };
 
 // Each member is a key of a result in docs/schema.json, under the same name and in the same unit.
-// A key that does not apply is empty, false or has no value.
+// A key that does not apply is empty, false or has no value. A member is saved, read, printed and
+// matched through its entry in core/fields.cc.
 struct Record {
   // What ran.
   std::string name;
@@ -74,6 +78,7 @@ struct Record {
   bool bidir = false;
   bool multi_pair = false;
   bool all_pairs = false;
+  bool to_itself = false;
 
   // Where and when it ran.
   std::string path;
@@ -108,10 +113,31 @@ struct Record {
   std::vector<double> per_round;
   std::vector<Greeting> values;
 
+  bool is_ok() const { return status == RowStatus::ok; }
+  // Whether this is the result of one ordered pair under --all-pairs.
+  bool is_one_of_all_pairs() const { return all_pairs && ranks.size() == 2; }
+
   bool has_note(Note note) const;
   // Keeps the notes in the order of the enumeration, each once.
   void add_note(Note note);
   void remove_note(Note note);
 };
+
+// A planned result, with only those settings that the Spec fixes.
+Record record_of(const Spec& spec);
+// A planned result, with the settings that set-up has decided as well.
+Record record_of(const Spec& spec, const Resolution& resolution);
+
+// Makes the result a skipped or failed one. Removes its figures, its planned counts, the sizes that
+// a test chose for itself, and all notes but `interrupted`.
+void mark_not_ok(Record& record, RowStatus status, std::string reason);
+
+// Nothing if this release has no note of that name.
+std::optional<Note> find_note(std::string_view name);
+
+// Such as "put_bw, 8 B, rank 1 to 2".
+std::string subject_of(const Record& record);
+// Such as "put_lat, 8 B: failed: ...".
+std::string summary_of(const Record& record);
 
 }  // namespace perftest

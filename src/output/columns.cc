@@ -4,174 +4,214 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
+#include "core/catalogue.h"
+#include "core/fields.h"
+#include "core/metric.h"
 #include "core/text.h"
+#include "core/units.h"
 
 namespace perftest::output {
 namespace {
 
-using R = const Result&;
-
-std::string window_cell(const Result& result) {
-  const Spec& spec = result.spec;
-  if (spec.pattern != Pattern::stream || spec.test->computes()) return "-";
-  return fmt::format("{}/{}", spec.outstanding,
-                     spec.fc_window ? std::to_string(*spec.fc_window) : "-");
+// Null for a test of a later release.
+const TestInfo* catalogue_entry(const Record& record) {
+  const auto found = std::ranges::find(catalogue(), record.test, &TestInfo::name);
+  return found == catalogue().end() ? nullptr : &*found;
 }
 
-std::string senders_cell(const Result& result) {
-  const Spec& spec = result.spec;
-  if (spec.test->computes() && !spec.threads && !result.figures) return "each core";
-  return fmt::format("{} {}{}{}", spec.senders, name_of(spec.level), spec.senders > 1 ? "s" : "",
-                     spec.split ? ", split" : "");
+bool has_window(const Record& record) {
+  if (!record.outstanding) return false;
+  const TestInfo* test = catalogue_entry(record);
+  return *record.outstanding > 1 || (test != nullptr && test->pattern == Pattern::stream);
 }
 
-// The options come in the order of their names, so a device is just before its transport.
-void add_tuning(const Tuning& tuning, std::vector<std::string>& modes) {
-  for (const auto& [name, value] : describe(tuning)) {
-    if (name == "uct-transport" && !tuning.uct_device.empty()) {
+bool has_unusual_window(const Record& record) {
+  const TestInfo* test = catalogue_entry(record);
+  if (!record.outstanding || test == nullptr) return has_window(record);
+  // A planned row has `fc_window` only if -F was given. A row that has run always has it.
+  const bool names_fc_window =
+      record.status == RowStatus::planned ? record.fc_window.has_value() : record.fc_window > 1U;
+  return *record.outstanding != test->default_window || (has_window(record) && names_fc_window);
+}
+
+// Whether the result has a flop rate in place of a bandwidth, or would have had.
+bool counts_flops(const Record& record) {
+  if (record.is_ok()) return metric_of(record) == Metric::flop_rate;
+  if (!record.transport.empty()) return false;
+  Spec spec;
+  spec.test = catalogue_entry(record);
+  return spec.test != nullptr && metric_of(spec) == Metric::flop_rate;
+}
+
+std::string window_cell(const Record& record) {
+  if (!has_window(record)) return "-";
+  return fmt::format("{}/{}", record.outstanding.value(),
+                     record.fc_window ? std::to_string(*record.fc_window) : "-");
+}
+
+std::string senders_cell(const Record& record) {
+  if (!record.senders) return "each core";
+  return fmt::format("{} {}{}{}", *record.senders, record.level, *record.senders > 1 ? "s" : "",
+                     record.split ? ", split" : "");
+}
+
+std::string size_cell(const Record& record) {
+  return record.size ? format_size(*record.size) : "its own";
+}
+
+// Whether a side's memory is other than what its backend takes without -m.
+bool has_unusual_memory(const Record& record) {
+  if (record.memory.empty()) return false;
+  const auto own_memory = [](std::string_view backend) {
+    Side side;
+    side.backend = backend;
+    return side.memory_type().name;
+  };
+  const std::vector<std::string_view> backends = split(record.backend, ',');
+  return record.memory != per_side(own_memory(backends.front()), own_memory(backends.back()));
+}
+
+// A layout, a device and a library's own transport need no name beside their values. The options
+// come in the order of their names, so a device is just before its transport, and the two are
+// joined as in "posix/memory".
+void add_tuning_modes(const Record& record, std::vector<std::string>& modes) {
+  bool follows_device = false;
+  for (const auto& [name, value] : record.options) {
+    const bool is_device = name.ends_with("-device");
+    const bool is_transport = name.ends_with("-transport");
+    if (is_transport && follows_device) {
       modes.back() = value + "/" + modes.back();
-    } else if (name.starts_with("uct-") || name == "layout") {
+    } else if (is_device || is_transport || name == "layout") {
       modes.push_back(value);
     } else {
       modes.push_back(value == "on" ? name : fmt::format("{} {}", name, value));
     }
+    follows_device = is_device;
   }
 }
 
-std::string modes_of(const Spec& spec) {
+// The settings that have no column of their own. Those in the Field table's `mode` need no code.
+std::string mode_cell(const Record& record) {
   std::vector<std::string> modes;
-  if (spec.test->computes()) modes.push_back(spec.type.name());
-  const Side& first = spec.initiator;
-  const Side& second = spec.target;
-  if (first.issues_on_gpu() || second.issues_on_gpu()) {
-    modes.push_back("on " + per_side(first.backend, second.backend));
+  for (const Field& field : fields()) {
+    if (!field.mode.empty()) {
+      const std::optional<std::string> value = unusual_value(field, record);
+      if (value) modes.push_back(fill_in(field.mode, *value));
+    } else if (field.key == "memory" && has_unusual_memory(record)) {
+      modes.push_back(record.memory + " memory");
+    } else if (field.key == "elements" && record.elements.size() > 1) {
+      modes.push_back(fmt::format("{} elements", record.elements.size()));
+    } else if (field.key == "channels" && record.channels > 1U) {
+      modes.push_back(fmt::format("{} channels {}", *record.channels, record.channel_policy));
+    }
   }
-  if (first.memory != nullptr) {
-    modes.push_back(per_side(first.memory_type().name, second.memory_type().name) + " memory");
-  }
-  if (spec.pieces.size() > 1) modes.push_back(fmt::format("{} elements", spec.pieces.size()));
-  if (spec.channels > 1) {
-    modes.push_back(fmt::format("{} channels {}", spec.channels, name_of(spec.channel_policy)));
-  }
-  if (spec.disable_p2p) modes.emplace_back("no p2p");
-  if (spec.fence) modes.emplace_back("fence");
-  if (spec.quiet_each) modes.emplace_back("quiet");
-  if (spec.wait_until) modes.emplace_back("wait-until");
-  if (spec.global) modes.emplace_back("global");
-  if (spec.bidir) modes.emplace_back("bidir");
-  if (spec.pairing == Pairing::multi_pair) modes.emplace_back("multi-pair");
-  if (spec.pairing == Pairing::all_pairs) modes.emplace_back("all pairs");
-  if (spec.pairing == Pairing::itself) modes.emplace_back("to itself");
-  add_tuning(spec.tuning, modes);
-  if (spec.working_set_bytes > 0) modes.push_back("over " + format_size(spec.working_set_bytes));
+  add_tuning_modes(record, modes);
+  if (record.working_set) modes.push_back("over " + format_size(*record.working_set));
   return printable(join(modes, ", "));
 }
 
-std::string notes_cell(const Result& result) {
-  std::vector<std::string> names;
-  for (const Note note : result.notes) names.emplace_back(name_of(note));
-  if (!result.limit_missed.empty()) names.emplace_back("LIMIT MISSED");
-  return join(names, " ");
+std::string figure_cell(Metric metric, std::optional<double> value) {
+  return value ? format_figure(metric, *value) : "-";
 }
 
-std::string size_cell(R result) {
-  return result.spec.self_sized && !result.figures ? "its own"
-                                                   : format_size(result.spec.size_bytes);
+template <Metric kMetric, std::optional<double> Record::*kRate>
+std::string rate_cell(const Record& record) {
+  return figure_cell(kMetric, record.*kRate);
 }
 
-template <Seconds Latency::*kValue>
-std::string latency_cell(R result) {
-  return result.spec.test->computes() ? "-" : format_time(result.figures.value().latency.*kValue);
+template <double LatencyFigures::*kFigure>
+std::string latency_cell(const Record& record) {
+  return record.latency_us ? format_figure(Metric::latency, *record.latency_us.*kFigure) : "-";
 }
 
-std::string margin_cell(R result) {
-  const std::optional<double> margin = result.figures.value().margin;
-  if (!margin) return "-";
-  const double percent = 100 * std::expm1(*margin);
-  return percent >= 999.5 ? ">999%" : fmt::format("{:.{}f}%", percent, percent < 9.95 ? 1 : 0);
+std::string percentile_cell(const Record& record) {
+  const bool has_one = record.latency_us && record.latency_us->percentile_rank;
+  return has_one ? latency_cell<&LatencyFigures::percentile>(record) : "-";
 }
 
-template <class Test>
-bool any_spec(std::span<const Result> rows, Test test) {
-  return std::ranges::any_of(rows, test, &Result::spec);
+std::string iterations_cell(const Record& record) {
+  return record.iterations ? std::to_string(*record.iterations) : "-";
+}
+
+// An interval is the figure times and divided by one factor.
+std::string margin_cell(const Record& record) {
+  if (!record.interval) return "-";
+  const double percent = 100 * (std::sqrt(record.interval->high / record.interval->low) - 1);
+  if (record.interval->low <= 0 || percent >= 999.5) return ">999%";
+  return fmt::format("{:.{}f}%", percent, percent < 9.95 ? 1 : 0);
+}
+
+std::string notes_cell(const Record& record) {
+  std::vector<std::string> names = record.notes;
+  if (!record.limit_missed.empty()) names.emplace_back("LIMIT MISSED");
+  return printable(join(names, " "));
+}
+
+template <std::string Record::*kText>
+std::string text_cell(const Record& record) {
+  return (record.*kText).empty() ? "-" : printable(record.*kText);
+}
+
+bool always(const Record& /*record*/) { return true; }
+bool has_own_name(const Record& record) { return record.name != record.test; }
+bool has_transport(const Record& record) { return !record.transport.empty(); }
+bool has_mode(const Record& record) { return !mode_cell(record).empty(); }
+
+bool has_unusual_senders(const Record& record) {
+  return record.senders > 1U || record.level != name_of(Level::thread) || !has_transport(record);
 }
 
 }  // namespace
 
-std::vector<Column> setting_columns(std::span<const Result> rows) {
-  const auto any = [&](auto test) { return any_spec(rows, test); };
+ColumnChooser::ColumnChooser()
+    : settings_{{{"name", Align::left, 0, text_cell<&Record::name>}, has_own_name},
+                {{"test", Align::left, 0, text_cell<&Record::test>}, always},
+                {{"via", Align::left, 0, text_cell<&Record::transport>}, has_transport},
+                {{"senders", Align::left, 0, senders_cell}, has_unusual_senders},
+                {{"size", Align::right, 0, size_cell}, always},
+                {{"-O/-F", Align::right, 0, window_cell}, has_unusual_window},
+                {{"mode", Align::left, 0, mode_cell}, has_mode}} {}
+
+void ColumnChooser::add(const Record& record, bool has_percentile) {
+  for (Candidate& candidate : settings_) {
+    Column& column = candidate.column;
+    column.width =
+        std::max({column.width, column.title.size(), display_width(column.cell(record))});
+    candidate.is_needed = candidate.is_needed || candidate.is_needed_by(record);
+  }
+  has_transfers_ |= has_transport(record);
+  has_percentile_ |= has_percentile;
+  (counts_flops(record) ? has_flop_rate_ : has_bandwidth_) = true;
+}
+
+std::vector<Column> ColumnChooser::setting_columns() const {
   std::vector<Column> columns;
-  if (any([](const Spec& spec) { return spec.name != spec.test->name; })) {
-    columns.push_back({"name", Align::left, 0, [](R r) { return printable(r.spec.name); }});
-  }
-  columns.push_back({"test", Align::left, 0, [](R r) { return std::string(r.spec.test->name); }});
-  if (any([](const Spec& spec) { return !spec.test->computes(); })) {
-    columns.push_back({"via", Align::left, 0, [](R r) {
-                         return r.spec.test->computes() ? "-" : printable(r.spec.transport);
-                       }});
-  }
-  if (any([](const Spec& spec) {
-        return spec.senders > 1 || spec.level != Level::thread || spec.test->computes();
-      })) {
-    columns.push_back({"senders", Align::left, 0, senders_cell});
-  }
-  columns.push_back({"size", Align::right, 0, size_cell});
-  if (any([](const Spec& spec) {
-        return spec.outstanding != spec.test->default_window ||
-               (spec.pattern == Pattern::stream && spec.fc_window);
-      })) {
-    columns.push_back({"-O/-F", Align::right, 0, window_cell});
-  }
-  if (any([](const Spec& spec) { return !modes_of(spec).empty(); })) {
-    columns.push_back({"mode", Align::left, 0, [](R r) { return modes_of(r.spec); }});
-  }
-  for (Column& column : columns) {
-    column.width = column.title.size();
-    for (const Result& row : rows)
-      column.width = std::max(column.width, display_width(column.cell(row)));
+  for (const Candidate& candidate : settings_) {
+    if (candidate.is_needed) columns.push_back(candidate.column);
   }
   return columns;
 }
 
-std::vector<Column> figure_columns(std::span<const Result> rows) {
-  const auto any = [&](auto test) { return any_spec(rows, test); };
-  const bool moves = any([](const Spec& spec) { return !spec.test->computes(); });
-  std::vector<Column> columns{
-      {"iterations", Align::right, 10, [](R r) { return std::to_string(r.figures->iterations); }}};
-  if (moves) {
-    columns.push_back({"lat mean", Align::right, 8, latency_cell<&Latency::mean>});
-    columns.push_back({"lat p50", Align::right, 8, latency_cell<&Latency::p50>});
-    columns.push_back({"lat p99", Align::right, 8, latency_cell<&Latency::p99>});
-  }
-  if (any([](const Spec& spec) { return spec.percentile.has_value(); })) {
-    columns.push_back({"lat -R", Align::right, 8, [](R r) {
-                         return r.spec.percentile ? latency_cell<&Latency::chosen>(r) : "-";
-                       }});
-  }
-  if (any([](const Spec& spec) { return spec.test->work != Work::fma_chains; })) {
-    columns.push_back({"bandwidth", Align::right, 10, [](R r) {
-                         return r.spec.test->work == Work::fma_chains
-                                    ? "-"
-                                    : format_bandwidth(bandwidth_of(r));
-                       }});
-  }
-  if (moves) {
-    columns.push_back({"messages", Align::right, 9, [](R r) {
-                         return r.spec.test->computes() ? "-"
-                                                        : format_rate(r.figures->messages_per_s());
-                       }});
-  }
-  if (any([](const Spec& spec) { return spec.test->work == Work::fma_chains; })) {
-    columns.push_back({"arithmetic", Align::right, 13, [](R r) {
-                         return r.spec.test->work == Work::fma_chains
-                                    ? format_flop_rate(headline_of(r))
-                                    : "-";
-                       }});
-  }
+std::vector<Column> ColumnChooser::figure_columns() const {
+  std::vector<Column> columns;
+  const auto add_if = [&](bool is_needed, const Column& column) {
+    if (is_needed) columns.push_back(column);
+  };
+  columns.push_back({"iterations", Align::right, 10, iterations_cell});
+  add_if(has_transfers_, {"lat mean", Align::right, 8, latency_cell<&LatencyFigures::mean>});
+  add_if(has_transfers_, {"lat p50", Align::right, 8, latency_cell<&LatencyFigures::p50>});
+  add_if(has_transfers_, {"lat p99", Align::right, 8, latency_cell<&LatencyFigures::p99>});
+  add_if(has_percentile_, {"lat -R", Align::right, 8, percentile_cell});
+  add_if(has_bandwidth_, {"bandwidth", Align::right, 10,
+                          rate_cell<Metric::bandwidth, &Record::bandwidth_bytes_per_s>});
+  add_if(has_transfers_,
+         {"messages", Align::right, 9, rate_cell<Metric::message_rate, &Record::messages_per_s>});
+  add_if(has_flop_rate_,
+         {"arithmetic", Align::right, 13, rate_cell<Metric::flop_rate, &Record::flop_per_s>});
   columns.push_back({"+/-", Align::right, 5, margin_cell});
-  columns.push_back(
-      {"verified", Align::left, 8, [](R r) { return std::string(name_of(r.spec.verify)); }});
+  columns.push_back({"verified", Align::left, 8, text_cell<&Record::verified>});
   columns.push_back({"notes", Align::left, 0, notes_cell});
   return columns;
 }

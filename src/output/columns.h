@@ -2,26 +2,47 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "core/result.h"
+#include "core/record.h"
 
 namespace perftest::output {
 
 enum class Align : std::uint8_t { left, right };
 
 struct Column {
-  std::string title;
+  std::string_view title;
   Align align;
   std::size_t width;
-  std::string (*cell)(const Result&);
+  std::string (*cell)(const Record&);
 };
 
-// Each leaves out the columns that would say the same dull thing in all of these planned rows.
-std::vector<Column> setting_columns(std::span<const Result> rows);
-// Their cells are for results that have figures.
-std::vector<Column> figure_columns(std::span<const Result> rows);
+// Chooses the columns for a set of rows, leaving out those that would say nothing about any.
+class ColumnChooser {
+ public:
+  ColumnChooser();
+
+  // The record may be planned or finished.
+  void add(const Record& record, bool has_percentile);
+
+  std::vector<Column> setting_columns() const;
+  // Their cells are for results that are ok.
+  std::vector<Column> figure_columns() const;
+
+ private:
+  struct Candidate {
+    Column column;
+    bool (*is_needed_by)(const Record&);
+    bool is_needed = false;
+  };
+
+  std::vector<Candidate> settings_;
+  bool has_transfers_ = false;
+  bool has_percentile_ = false;
+  bool has_bandwidth_ = false;
+  bool has_flop_rate_ = false;
+};
 
 }  // namespace perftest::output

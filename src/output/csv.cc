@@ -1,20 +1,21 @@
-// CSV, with the JSON keys as its header. New columns go at the end.
 #include "output/csv.h"
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <vector>
 
+#include "core/fields.h"
+#include "core/record_json.h"
 #include "core/text.h"
-#include "output/printer.h"
-#include "output/record.h"
 
 namespace perftest::output {
 namespace {
 
-// Paths into a record; the header has '_' for '/'.
+// The columns of the first release, which scripts rely on. Later ones come from the Field table.
+// Each is a path into a result's JSON, and the header has '_' for '/'.
 // clang-format off
-constexpr std::array kColumns{
+constexpr std::array kFirstColumns{
     "name", "test", "transport", "backend", "level", "size", "senders", "outstanding", "fc_window",
     "ranks", "status", "reason", "verified", "warmup_iterations", "iterations", "messages", "bytes",
     "seconds", "bandwidth_bytes_per_s", "messages_per_s", "latency_us/kind", "latency_us/samples",
@@ -28,12 +29,22 @@ constexpr std::array kColumns{
     "all_pairs", "options", "values"};
 // clang-format on
 
+std::vector<std::string> all_csv_columns() {
+  std::map<int, std::string_view> added;
+  for (const Field& field : fields()) {
+    if (field.added_column > 0) added.emplace(field.added_column, field.key);
+  }
+  std::vector<std::string> columns(kFirstColumns.begin(), kFirstColumns.end());
+  for (const auto& [place, key] : added) columns.emplace_back(key);
+  return columns;
+}
+
 std::string scalar(const Json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
-// `options` goes as key=value, and `values` as the numbers alone, by rank.
-std::string field(const Json& value) {
+// `options` goes as key=value, and `values` and `per_rank` as the numbers alone, by rank.
+std::string csv_cell(const Json& value) {
   if (!value.is_structured()) return csv_field(scalar(value));
   std::vector<std::string> items;
   for (const auto& [key, item] : value.items()) {
@@ -56,21 +67,27 @@ const Json* look_up(const Json& record, std::string_view path) {
 
 class CsvPrinter final : public Printer {
  public:
-  std::string begin(const System& /*system*/, std::span<const Result> /*rows*/) override {
-    std::string header = join(std::vector<std::string>(kColumns.begin(), kColumns.end()), ",");
-    std::replace(header.begin(), header.end(), '/', '_');
+  std::string begin(const System& /*system*/) override {
+    std::string header = join(columns_, ",");
+    std::ranges::replace(header, '/', '_');
     return header + '\n';
   }
 
-  std::string row(const Result& result) override {
-    const Json record = record_of(result);
-    std::vector<std::string> fields;
-    for (const char* column : kColumns) {
-      const Json* value = look_up(record, column);
-      fields.push_back(value != nullptr ? field(*value) : "");
+  std::string row(const RowResults& results) override {
+    std::string text;
+    for (const Record& record : results.records) {
+      const Json object = to_json(record);
+      for (const std::string& column : columns_) {
+        if (const Json* value = look_up(object, column)) text += csv_cell(*value);
+        text += ',';
+      }
+      text.back() = '\n';
     }
-    return join(fields, ",") + '\n';
+    return text;
   }
+
+ private:
+  std::vector<std::string> columns_ = all_csv_columns();
 };
 
 }  // namespace

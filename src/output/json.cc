@@ -1,18 +1,16 @@
-// The JSON document of --format json and --save.
-#include <algorithm>
-#include <set>
+#include "output/json.h"
+
+#include <utility>
+#include <vector>
 
 #include "config.h"
+#include "core/record_json.h"
 #include "core/text.h"
-#include "output/printer.h"
-#include "output/record.h"
 
 namespace perftest::output {
 namespace {
 
-constexpr int kSchema = 1;
-
-Json describe(const HostInfo& host) {
+Json host_as_json(const HostInfo& host) {
   return {{"rank", host.rank},
           {"name", host.name},
           {"cpu_model", host.cpu_model},
@@ -22,76 +20,85 @@ Json describe(const HostInfo& host) {
           {"environment", host.environment}};
 }
 
-// For each rank, every CPU that one of its senders was pinned to.
-Json pinning_of(std::span<const Result> rows) {
-  std::map<int, std::set<unsigned>> used;
-  for (const Result& row : rows) {
-    for (std::size_t i = 0; i < row.cpus.size(); ++i) {
-      used[row.ranks.at(i)].insert(row.cpus[i].begin(), row.cpus[i].end());
-    }
+Json system_as_json(const System& system, const HardwareUse& used) {
+  Json object{{"started", system.started}, {"hosts", Json::array()}};
+  for (const HostInfo& host : system.hosts) object["hosts"].push_back(host_as_json(host));
+  if (!system.launch.empty()) {
+    object["launch"] = system.launch;
+    object["pinning"] = Json::array();
   }
-  Json pinning = Json::array();
-  for (const auto& [rank, cpus] : used) pinning.push_back({{"rank", rank}, {"cpus", cpus}});
-  return pinning;
+  for (const auto& [rank, cpus] : used.cpus) {
+    object["pinning"].push_back({{"rank", rank}, {"cpus", cpus}});
+  }
+  for (const GpuInfo& gpu : used.gpus) {
+    object["gpus"].push_back({{"rank", gpu.rank},
+                              {"index", gpu.index},
+                              {"name", gpu.name},
+                              {"bus_id", gpu.bus_id},
+                              {"runtime", gpu.runtime}});
+  }
+  return object;
 }
 
-// Each GPU that a rank used, once.
-Json gpus_of(std::span<const Result> rows) {
-  Json gpus = Json::array();
-  for (const Result& row : rows) {
-    for (const GpuInfo& gpu : row.gpus) {
-      const Json entry{{"rank", gpu.rank},
-                       {"index", gpu.index},
-                       {"name", gpu.name},
-                       {"bus_id", gpu.bus_id},
-                       {"runtime", gpu.runtime}};
-      if (std::find(gpus.begin(), gpus.end(), entry) == gpus.end()) gpus.push_back(entry);
-    }
-  }
-  return gpus;
-}
-
-// Adds the last key as text, record by record: as one tree they would take ten times the memory.
-std::string with_results(std::string text, std::span<const Result> rows) {
-  text.erase(text.rfind("\n}"));
-  text += ",\n  \"results\": [";
-  for (const Result& row : rows) {
-    if (&row != rows.data()) text += ',';
-    const std::string record = to_text(record_of(row));
-    for (const std::string_view line : split(record, '\n')) {
-      if (!line.empty()) text.append("\n    ").append(line);
-    }
-  }
-  return text += "\n  ]\n}\n";
-}
-
+// Keeps the results as text: as one tree they would take ten times the memory.
 class JsonPrinter final : public Printer {
  public:
-  std::string end(const System& system, std::span<const Result> rows) override {
-    Json hosts = Json::array();
-    for (const HostInfo& host : system.hosts) hosts.push_back(describe(host));
-    Json document{{"schema", kSchema},
-                  {"tool", {{"name", "perftest"}, {"version", PACKAGE_VERSION}}},
-                  {"system", {{"started", system.started}, {"hosts", std::move(hosts)}}}};
-    if (!system.launch.empty()) {
-      document["system"]["launch"] = system.launch;
-      document["system"]["pinning"] = pinning_of(rows);
+  explicit JsonPrinter(std::string version) : version_(std::move(version)) {}
+
+  std::string row(const RowResults& results) override {
+    for (const Record& record : results.records) {
+      used_.add(record);
+      const std::string object = to_indented_text(to_json(record));
+      std::string indented = results_.empty() ? "" : ",";
+      for (const std::string_view line : split(object, '\n')) {
+        if (!line.empty()) indented.append("\n    ").append(line);
+      }
+      indented.shrink_to_fit();
+      results_bytes_ += indented.size();
+      results_.push_back(std::move(indented));
     }
-    if (Json gpus = gpus_of(rows); !gpus.empty()) document["system"]["gpus"] = std::move(gpus);
-    for (const Verdict& verdict : system.verdicts) {
-      document["verdicts"].push_back({{"name", verdict.name},
-                                      {"size", verdict.size_bytes},
-                                      {"kind", verdict.is_rank ? "rank" : "link"},
-                                      {"ranks", verdict.ranks},
-                                      {"ratio", verdict.ratio},
-                                      {"text", verdict.text}});
-    }
-    return with_results(to_text(document), rows);
+    return {};
   }
+
+  std::string end(const System& system) override {
+    std::string text = json_opening(version_, system, used_);
+    text.reserve(text.size() + results_bytes_ + kJsonClosing.size());
+    for (const std::string& result : results_) text += result;
+    text += kJsonClosing;
+    return text;
+  }
+
+ private:
+  std::string version_;
+  HardwareUse used_;
+  std::vector<std::string> results_;
+  std::size_t results_bytes_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Printer> make_json_printer() { return std::make_unique<JsonPrinter>(); }
+std::string own_version() { return PACKAGE_VERSION; }
+
+std::string json_opening(const std::string& version, const System& system,
+                         const HardwareUse& used) {
+  Json document{{"schema", kSchema},
+                {"tool", {{"name", "perftest"}, {"version", version}}},
+                {"system", system_as_json(system, used)}};
+  for (const Verdict& verdict : system.verdicts) {
+    document["verdicts"].push_back({{"name", verdict.name},
+                                    {"size", verdict.size_bytes},
+                                    {"kind", verdict.is_rank ? "rank" : "link"},
+                                    {"ranks", verdict.ranks},
+                                    {"ratio", verdict.ratio},
+                                    {"text", verdict.text}});
+  }
+  std::string text = to_indented_text(document);
+  text.erase(text.rfind("\n}"));
+  return text + ",\n  \"results\": [";
+}
+
+std::unique_ptr<Printer> make_json_printer(std::string version) {
+  return std::make_unique<JsonPrinter>(std::move(version));
+}
 
 }  // namespace perftest::output

@@ -6,8 +6,8 @@
 
 #include "config.h"
 #include "core/catalogue.h"
+#include "core/record_json.h"
 #include "output/csv.h"
-#include "output/record.h"
 
 namespace perftest::output {
 namespace {
@@ -31,8 +31,7 @@ std::vector<Section> sections_of(const Inventory& inventory) {
   for (const Component& each : inventory.transports) {
     transports.entries.push_back({each.name, each.summary, each.absent});
   }
-  transports.entries.push_back(
-      {kAutoTransport, "lsa on one host; else ucp, or on a GPU ibgda or proxy", ""});
+  transports.entries.push_back({kAutoTransport, "shared memory on one host, else the network", ""});
   for (const Component& each : inventory.backends) {
     backends.entries.push_back({each.name, each.summary, each.absent});
   }
@@ -74,7 +73,7 @@ std::string list_as_json(const Inventory& inventory) {
                                         {"summary", entry.summary}});
     }
   }
-  return to_text(document);
+  return to_indented_text(document);
 }
 
 std::string version_text(const std::map<std::string, std::string>& libraries) {

@@ -3,11 +3,12 @@
 
 #include <string>
 
-#include "core/result.h"
+#include "output/printer.h"
 
 namespace perftest::output {
 
-// Of many ranks it gives only the range, the verdicts and the first failures.
-std::string matrix_of(const Outcome& outcome);
+// Each result is one of all pairs. For many ranks there is no grid, only the range of the figures,
+// the verdicts and the first failures.
+std::string matrix_of(const RowResults& results);
 
 }  // namespace perftest::output

@@ -1,15 +1,23 @@
-// Results as text, in the forms that standard output can take.
+// Results as text, in the formats that standard output can take.
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
-#include "core/result.h"
+#include "core/record.h"
 
 namespace perftest::output {
 
-// Each call returns the text that can be shown by then, so that rows appear as they finish.
+// All that came of one row: one result, or under --all-pairs one for each ordered pair.
+struct RowResults {
+  std::span<const Record> records;
+  std::span<const Verdict> verdicts{};
+  std::span<const std::string> labels{};  // of the row's line in each batch file
+};
+
+// The calls come in this order. Each returns the text that can be shown by then, so that rows
+// appear as they finish.
 class Printer {
  public:
   Printer() = default;
@@ -17,23 +25,14 @@ class Printer {
   Printer& operator=(const Printer&) = delete;
   virtual ~Printer() = default;
 
-  // `rows` are still planned.
-  virtual std::string begin(const System& /*system*/, std::span<const Result> /*rows*/) {
-    return {};
-  }
-  virtual std::string row(const Result& /*result*/) { return {}; }
-  virtual std::string outcome(const Outcome& outcome) {
-    std::string text;
-    for (const Result& result : outcome.results) text += row(result);
-    return text;
-  }
+  // Announces a row, planned or finished, with the percentile of its -R, so that columns can be
+  // chosen. Throws UsageError if the format has no place for the row.
+  virtual void expect(const Record& /*record*/, std::optional<double> /*percentile*/) {}
+  virtual std::string begin(const System& /*system*/) { return {}; }
   // The totals of a row that is still running.
-  virtual std::string interim(const Spec& /*spec*/, const Figures& /*so_far*/) { return {}; }
-  virtual std::string end(const System& /*system*/, std::span<const Result> /*rows*/) { return {}; }
+  virtual std::string interim(const RowResults& /*so_far*/) { return {}; }
+  virtual std::string row(const RowResults& results) = 0;
+  virtual std::string end(const System& /*system*/) { return {}; }
 };
-
-std::unique_ptr<Printer> make_table_printer();
-std::unique_ptr<Printer> make_csv_printer();
-std::unique_ptr<Printer> make_json_printer();
 
 }  // namespace perftest::output

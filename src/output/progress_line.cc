@@ -9,12 +9,12 @@
 
 namespace perftest::output {
 
-std::string progress_line(const Spec& spec, const RunProgress& standing, const Progress& progress) {
-  std::string line = fmt::format("[row {} of {}", standing.done + 1, standing.rows);
-  if (standing.done > 0) {
-    const auto left = static_cast<std::uint64_t>(
-        std::ceil(standing.elapsed.count() / static_cast<double>(standing.done) *
-                  static_cast<double>(standing.rows - standing.done)));
+std::string progress_line(const Spec& spec, const RunProgress& run, const Progress& progress) {
+  std::string line = fmt::format("[row {} of {}", run.done + 1, run.rows);
+  if (run.done > 0) {
+    const auto left =
+        static_cast<std::uint64_t>(std::ceil(run.elapsed.count() / static_cast<double>(run.done) *
+                                             static_cast<double>(run.rows - run.done)));
     line += fmt::format(", {}:{:02} left", left / 60, left % 60);
   }
   line += fmt::format("] {} {}: ", printable(spec.name),
@@ -28,7 +28,7 @@ std::string progress_line(const Spec& spec, const RunProgress& standing, const P
   } else if (spec.iterations.value_or(0) > 0) {
     line += fmt::format("{:.0f}%, ", 100 * iterations / static_cast<double>(*spec.iterations));
   }
-  if (spec.test->computes()) return line + fmt::format("{} iterations", progress.iterations);
+  if (!spec.test->has_transport) return line + fmt::format("{} iterations", progress.iterations);
   line += fmt::format("{} iterations, about ", progress.iterations);
   if (spec.pattern == Pattern::stream) {
     return line + format_bandwidth(iterations * static_cast<double>(iteration_bytes(spec)) /

@@ -13,9 +13,9 @@ namespace perftest::output {
 struct RunProgress {
   std::size_t done = 0;
   std::size_t rows = 0;
-  Seconds elapsed{};  // over those that are done
+  Seconds elapsed{};  // in the rounds that are done
 };
 
-std::string progress_line(const Spec& spec, const RunProgress& standing, const Progress& progress);
+std::string progress_line(const Spec& spec, const RunProgress& run, const Progress& progress);
 
 }  // namespace perftest::output

@@ -1,16 +1,19 @@
-// The table for people: every figure with its unit, and a legend below.
+#include "output/table.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
+#include <utility>
 #include <vector>
 
+#include "core/metric.h"
 #include "core/text.h"
 #include "output/columns.h"
 #include "output/matrix.h"
-#include "output/printer.h"
 
 namespace perftest::output {
 namespace {
@@ -26,30 +29,30 @@ std::string lay_out(const std::vector<Column>& columns, Text text_of) {
 
 std::string finish_line(std::string line) { return trim_end(std::move(line)) + '\n'; }
 
-std::string_view meaning_of(LatencyKind kind) {
-  switch (kind) {
-    case LatencyKind::half_round_trip: return "half a round trip";
-    case LatencyKind::round_trip: return "a whole round trip";
-    case LatencyKind::completion: return "one operation until it is known to have arrived";
-    case LatencyKind::issue_interval:
-      return "the time between a sender's operations, each sample a mean over 4 us or more";
-  }
-  return {};
-}
+// In the order of the legend.
+constexpr auto kLatencyMeanings = std::to_array<std::pair<LatencyKind, std::string_view>>(
+    {{LatencyKind::half_round_trip, "half a round trip"},
+     {LatencyKind::round_trip, "a whole round trip"},
+     {LatencyKind::completion, "one operation until it is known to have arrived"},
+     {LatencyKind::issue_interval,
+      "the time between a sender's operations, each sample a mean over 4 us or more"}});
 
 // What each rank contributed, on lines of its own.
-std::string details_of(const Result& result) {
+std::string details_of(const Record& record) {
   std::string text;
-  for (const Greeting& each : result.greetings) {
+  for (const Greeting& each : record.values) {
     text += fmt::format("  rank {} read {} from rank {}\n", each.rank, each.value, each.from);
   }
-  const auto& across = result.figures.value().across_ranks;
-  if (!across || across->figures.size() == 1) return text;
-  const Metric metric = metric_of(result.spec);
-  return fmt::format("  each rank: min {}, mean {}, max {}; the slowest is rank {} on {}\n",
-                     format_metric(metric, across->min()), format_metric(metric, across->mean()),
-                     format_metric(metric, across->max()), across->slowest,
-                     printable(across->hosts.at(across->slowest)));
+  if (!record.across_ranks || record.ranks.size() == 1) return text;
+  const RankSummary& across = *record.across_ranks;
+  const Metric metric = metric_of(record);
+  text += fmt::format("  each rank: min {}, mean {}, max {}", format_figure(metric, across.min),
+                      format_figure(metric, across.mean), format_figure(metric, across.max));
+  if (across.slowest_rank) {
+    text += fmt::format("; the slowest is rank {} on {}", *across.slowest_rank,
+                        printable(across.slowest_host));
+  }
+  return text + '\n';
 }
 
 // Neighbouring ranks on one host share a line.
@@ -71,73 +74,96 @@ std::string hosts_of(const std::vector<HostInfo>& hosts) {
                               : text;
 }
 
-class TablePrinter final : public Printer {
+// Explains the latencies, paths and notes of the results above it.
+class Legend {
  public:
-  std::string begin(const System& system, std::span<const Result> rows) override {
-    settings_ = setting_columns(rows);
-    figures_ = figure_columns(rows);
-    const auto title = [](const Column& column) { return column.title; };
-    const bool all_matrices =
-        !system.launch.empty() && std::ranges::all_of(rows, [](const Result& each) {
-          return each.spec.pairing == Pairing::all_pairs;
-        });
-    return hosts_of(system.hosts) + '\n' +
-           finish_line(lay_out(settings_, title) + (all_matrices ? "" : lay_out(figures_, title)));
+  void add(const Record& record) {
+    if (!record.is_ok()) return;
+    if (record.latency_us) tests_by_latency_[record.latency_us->kind].insert(record.test);
+    paths_[record.transport.empty() ? record.test : "via " + record.transport].insert(record.path);
+    has_interval_ |= record.interval && !record.all_pairs;
+    for (const GpuInfo& gpu : record.gpus) {
+      gpus_.insert(fmt::format("rank {}: GPU {}, {}", gpu.rank, gpu.index, gpu.name));
+    }
+    for (const std::string& name : record.notes) {
+      if (const std::optional<Note> note = find_note(name)) notes_.insert(*note);
+    }
   }
 
-  std::string outcome(const Outcome& outcome) override {
-    if (outcome.results.size() == 1) return row(outcome.results.front());
-    const auto cell = [&](const Column& column) { return column.cell(outcome.results.front()); };
-    return finish_line(lay_out(settings_, cell)) + matrix_of(outcome);
-  }
-
-  std::string row(const Result& result) override {
-    const auto cell = [&](const Column& column) { return column.cell(result); };
-    std::string line = lay_out(settings_, cell);
-    if (result.figures) return finish_line(line + lay_out(figures_, cell)) + details_of(result);
-    line += name_of(result.status);
-    return finish_line(result.reason.empty() ? line : line + ": " + printable(result.reason));
-  }
-
-  std::string end(const System& /*system*/, std::span<const Result> rows) override {
-    std::map<LatencyKind, std::set<std::string_view>> kinds;
-    std::map<std::string, std::set<std::string>> paths;
-    std::set<std::string> gpus;
-    std::set<Note> notes;
-    bool has_margin = false;
-    for (const Result& result : rows) {
-      if (!result.figures) continue;
-      const TestInfo& test = *result.spec.test;
-      if (!test.computes()) kinds[result.spec.latency_kind()].insert(test.name);
-      paths[test.computes() ? std::string(test.name) : "via " + result.spec.transport].insert(
-          result.path);
-      has_margin |= result.figures->margin && result.spec.pairing != Pairing::all_pairs;
-      for (const GpuInfo& gpu : result.gpus) {
-        gpus.insert(fmt::format("rank {}: GPU {}, {}", gpu.rank, gpu.index, gpu.name));
-      }
-      notes.insert(result.notes.begin(), result.notes.end());
+  std::string text() const {
+    if (paths_.empty()) return {};
+    std::string lines = "\n";
+    for (const auto& [kind, meaning] : kLatencyMeanings) {
+      const auto tests = tests_by_latency_.find(name_of(kind));
+      if (tests == tests_by_latency_.end()) continue;
+      lines += fmt::format("lat of {}: {}\n", fmt::join(tests->second, ", "), meaning);
     }
-    if (paths.empty()) return {};
-
-    std::string text = "\n";
-    for (const auto& [kind, tests] : kinds) {
-      text += fmt::format("lat of {}: {}\n", fmt::join(tests, ", "), meaning_of(kind));
+    if (has_interval_) {
+      lines += "+/-: the 95% interval of a stream's or a computation's rate, else of lat mean\n";
     }
-    if (has_margin)
-      text += "+/-: the 95% interval of a stream's or a computation's rate, else of lat mean\n";
-    for (const auto& [transport, ways] : paths) {
-      text += printable(fmt::format("{}: {}", transport, fmt::join(ways, "; "))) + '\n';
+    for (const auto& [subject, paths] : paths_) {
+      lines += printable(fmt::format("{}: {}", subject, fmt::join(paths, "; "))) + '\n';
     }
-    for (const std::string& gpu : gpus) text += printable(gpu) + '\n';
-    for (const Note note : notes) {
-      text += fmt::format("{}: {}\n", name_of(note), perftest::meaning_of(note));
-    }
-    return text;
+    for (const std::string& gpu : gpus_) lines += printable(gpu) + '\n';
+    for (const Note note : notes_)
+      lines += fmt::format("{}: {}\n", name_of(note), meaning_of(note));
+    return lines;
   }
 
  private:
+  std::map<std::string, std::set<std::string>, std::less<>> tests_by_latency_;
+  std::map<std::string, std::set<std::string>> paths_;  // by transport, or by a computation's test
+  std::set<std::string> gpus_;
+  std::set<Note> notes_;
+  bool has_interval_ = false;
+};
+
+class TablePrinter final : public Printer {
+ public:
+  void expect(const Record& record, std::optional<double> percentile) override {
+    chooser_.add(record, percentile.has_value());
+    has_only_matrices_ &= record.all_pairs;
+  }
+
+  std::string begin(const System& system) override {
+    settings_ = chooser_.setting_columns();
+    figures_ = chooser_.figure_columns();
+    const auto title = [](const Column& column) { return std::string(column.title); };
+    const bool has_figures = !has_only_matrices_ || system.launch.empty();
+    return hosts_of(system.hosts) + '\n' +
+           finish_line(lay_out(settings_, title) + (has_figures ? lay_out(figures_, title) : ""));
+  }
+
+  std::string row(const RowResults& results) override {
+    for (const Record& record : results.records) legend_.add(record);
+    const Record& first = results.records.front();
+    const bool is_matrix = std::ranges::all_of(results.records, &Record::is_one_of_all_pairs) &&
+                           (results.records.size() > 1 || first.is_ok());
+    if (is_matrix) return finish_line(cells_of(settings_, first)) + matrix_of(results);
+    std::string text;
+    for (const Record& record : results.records) text += line_of(record);
+    return text;
+  }
+
+  std::string end(const System& /*system*/) override { return legend_.text(); }
+
+ private:
+  static std::string cells_of(const std::vector<Column>& columns, const Record& record) {
+    return lay_out(columns, [&](const Column& column) { return column.cell(record); });
+  }
+
+  std::string line_of(const Record& record) const {
+    std::string line = cells_of(settings_, record);
+    if (record.is_ok()) return finish_line(line + cells_of(figures_, record)) + details_of(record);
+    line += name_of(record.status);
+    return finish_line(record.reason.empty() ? line : line + ": " + printable(record.reason));
+  }
+
+  ColumnChooser chooser_;
+  bool has_only_matrices_ = true;
   std::vector<Column> settings_;
   std::vector<Column> figures_;
+  Legend legend_;
 };
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "output/record.h"
+#include "core/record_json.h"
 
 namespace perftest::output {
 
@@ -16,8 +16,7 @@ std::string trace_text(std::span<const HostInfo> hosts, std::span<const TraceSpa
   // Process 0 would be taken for the idle task.
   const auto add = [&](int rank, Json event) {
     event["pid"] = event["tid"] = std::int64_t{rank} + 1;
-    text += std::exchange(separator, ",\n") +
-            event.dump(-1, ' ', false, Json::error_handler_t::replace);
+    text += std::exchange(separator, ",\n") + to_one_line(event);
   };
   for (const HostInfo& host : hosts) {
     for (const char* kind : {"process_name", "thread_name"}) {

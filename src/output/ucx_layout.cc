@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
+#include <optional>
 #include <utility>
 
+#include "core/errors.h"
 #include "core/text.h"
+#include "core/units.h"
 #include "output/csv.h"
-#include "output/ucx_banner.h"
 
 namespace perftest::output {
 namespace {
@@ -20,6 +23,93 @@ constexpr std::string_view kLowerRule =
     "+--------------+--------------+----------+---------+---------+----------+----------+----------"
     "-+-----------+\n";
 
+// Scripts look for these words.
+struct Title {
+  std::string_view test;
+  std::string_view on_ucp;
+  std::string_view on_uct;
+};
+
+constexpr auto kTitles = std::to_array<Title>({
+    {"put_lat", "put latency", "put latency"},
+    {"put_bw", "put bandwidth", "put bandwidth / message rate"},
+    {"get_lat", "get latency / bandwidth / message rate", "get latency / bandwidth / message rate"},
+    {"get_bw", "get latency / bandwidth / message rate", "get bandwidth / message rate"},
+    {"add_lat", "atomic add latency", "atomic add latency"},
+    {"add_mr", "atomic add bandwidth / message rate", "atomic add message rate"},
+    {"fadd", "atomic fetch-and-add latency / bandwidth / rate",
+     "atomic fetch-and-add latency / rate"},
+    {"swap", "atomic swap latency / bandwidth / rate", "atomic swap latency / rate"},
+    {"cswap", "atomic compare-and-swap latency / bandwidth / rate",
+     "atomic compare-and-swap latency / rate"},
+    {"am_lat", "am latency", "active message latency"},
+    {"am_bw", "am bandwidth / message rate", "active message bandwidth / message rate"},
+    {"tag_lat", "tag match latency", ""},
+    {"tag_bw", "tag match bandwidth", ""},
+    {"tag_sync_lat", "tag sync match latency", ""},
+    {"tag_sync_bw", "tag sync match bandwidth", ""},
+    {"stream_lat", "stream latency", ""},
+    {"stream_bw", "stream bandwidth", ""},
+});
+
+std::string_view banner_title(const Record& record) {
+  for (const Title& title : kTitles) {
+    if (title.test == record.test) return record.transport == "uct" ? title.on_uct : title.on_ucp;
+  }
+  return record.test;
+}
+
+std::string tuning_option(const Record& record, const std::string& name, const char* otherwise) {
+  const auto found = record.options.find(name);
+  return found == record.options.end() ? otherwise : found->second;
+}
+
+std::string banner_layout(const Record& record) {
+  if (record.transport != "uct") return "(automatic)";
+  if (find_test(record.test).test->uses(kAtomics)) return "short";
+  const std::string layout = tuning_option(record, "layout", "(automatic)");
+  return layout == "shortiov" ? "short iov" : layout;
+}
+
+// The box in which ucx_perftest describes its test. Its lower edge is the table's first line.
+std::string banner_of(const Record& record) {
+  std::string text = fmt::format("+{:-<106}+\n", "");
+  const auto add = [&](std::string_view label, const auto& value) {
+    text += fmt::format("| {:<105}|\n", fmt::format("{:<13} {}", label, value));
+  };
+  add("API:", record.transport == "uct"   ? "transport layer"
+              : record.transport == "ucp" ? "protocol layer"
+                                          : record.transport);
+  add("Test:", banner_title(record));
+  add("Data layout:", banner_layout(record));
+  const std::vector<std::string_view> memories = split(record.memory, ',');
+  add("Send memory:", memories.front());
+  add("Recv memory:", memories.back());
+  if (const auto backends = split(record.backend, ','); backends.front() != kCpuBackend) {
+    add("Send device:", backends.front());
+    add("Recv device:", backends.back());
+  }
+  add("Message size:", record.size.value_or(0));
+  add("Window size:", record.outstanding.value_or(1));
+  if (record.transport == "ucp" && record.test.starts_with("am_")) {
+    add("AM header size:", tuning_option(record, "header", "0"));
+  }
+  return text;
+}
+
+// Of a row's timed region so far.
+struct Totals {
+  std::uint64_t iterations = 0;
+  std::uint64_t messages = 0;
+  std::uint64_t bytes = 0;
+  double seconds = 0;
+};
+
+Totals totals_of(const Record& record) {
+  return {record.iterations.value_or(0), record.messages.value_or(0), record.bytes.value_or(0),
+          record.seconds.value_or(0)};
+}
+
 // Time for an iteration in microseconds, MB/s and messages a second.
 struct Rates {
   double time_us;
@@ -27,10 +117,10 @@ struct Rates {
   double messages;
 };
 
-Rates rates_between(const Figures& before, const Figures& now, const Spec& spec) {
-  const double seconds = (now.time - before.time).count();
+Rates rates_between(const Totals& before, const Totals& now, bool is_ping_pong) {
+  const double seconds = now.seconds - before.seconds;
   const auto iterations = static_cast<double>(now.iterations - before.iterations);
-  return {seconds * 1e6 / iterations / (spec.pattern == Pattern::ping_pong ? 2 : 1),
+  return {seconds * 1e6 / iterations / (is_ping_pong ? 2 : 1),
           static_cast<double>(now.bytes - before.bytes) / seconds / kMiB,
           static_cast<double>(now.messages - before.messages) / seconds};
 }
@@ -39,9 +129,20 @@ class UcxPrinter final : public Printer {
  public:
   explicit UcxPrinter(UcxStyle style) : style_(std::move(style)) {}
 
-  std::string begin(const System& /*system*/, std::span<const Result> rows) override {
-    const Spec& first = rows.front().spec;
-    const double rank = first.percentile.value_or(50);
+  void expect(const Record& record, std::optional<double> percentile) override {
+    if (record.transport.empty() || record.all_pairs) {
+      throw UsageError(fmt::format(
+          "ucx_perftest's layouts (-f, -v, -N, --format ucx) have no place for the results of {}; "
+          "use --format table, csv or json",
+          record.transport.empty() ? record.test : "--all-pairs"));
+    }
+    if (percentile_rank_) return;
+    percentile_rank_ = percentile.value_or(50);
+    if (style_.shows_banner) banner_ = banner_of(record);
+  }
+
+  std::string begin(const System& /*system*/) override {
+    const double rank = percentile_rank_.value_or(50);
     if (style_.as_csv) {
       std::string text;
       for (const std::string& file : style_.batch_files) {
@@ -57,53 +158,56 @@ class UcxPrinter final : public Printer {
         "message rate (msg/s) |\n"
         "{}|    {}     | # iterations | {:4.1f}%ile | average | overall |  average |  overall |  "
         "average  |  overall  |\n{}",
-        style_.shows_banner ? ucx_banner(first) : "", kUpperRule,
-        style_.says_latency ? "latency" : "overhead", kLowerRule,
+        banner_, kUpperRule, style_.says_latency ? "latency" : "overhead", kLowerRule,
         style_.final_only ? " Test" : "Stage", rank, kLowerRule);
   }
 
-  std::string interim(const Spec& spec, const Figures& so_far) override {
+  std::string interim(const RowResults& so_far) override {
     if (style_.final_only) return {};
-    std::string text = heading(spec);
-    text += line(spec, so_far, style_.as_csv ? csv_labels(spec) : "[thread 0]", false, "");
-    reported_ = so_far;
+    const Record& record = so_far.records.front();
+    std::string text = heading(so_far);
+    text += line(record, style_.as_csv ? csv_labels(so_far) : "[thread 0]", false);
+    reported_ = totals_of(record);
     return text;
   }
 
   // A row without figures has no line; its reason is on standard error.
-  std::string row(const Result& result) override {
-    std::string text = heading(result.spec);
-    if (result.figures) {
-      const std::string start = style_.as_csv       ? csv_labels(result.spec)
-                                : style_.final_only ? names(result.spec) + "          "
+  std::string row(const RowResults& results) override {
+    std::string text = heading(results);
+    if (const Record& record = results.records.front(); record.is_ok()) {
+      const std::string start = style_.as_csv       ? csv_labels(results)
+                                : style_.final_only ? names(results) + "          "
                                                     : "Final:    ";
-      text += line(result.spec, *result.figures, start, true, result.path);
+      text += line(record, start, true);
     }
-    headed_ = false;
+    has_heading_ = false;
     reported_ = {};
     return text;
   }
 
  private:
-  std::vector<std::string> labels(const Spec& spec) const {
-    std::vector<std::string> all = spec.labels;
-    std::ranges::replace(all, std::string(), std::string(spec.test->name));
-    if (style_.shows_size) all.push_back(std::to_string(spec.size_bytes));
+  std::vector<std::string> labels(const RowResults& results) const {
+    const Record& record = results.records.front();
+    std::vector<std::string> all(results.labels.begin(), results.labels.end());
+    std::ranges::replace(all, std::string(), record.test);
+    if (style_.shows_size) all.push_back(std::to_string(record.size.value_or(0)));
     return all;
   }
 
-  std::string names(const Spec& spec) const { return printable(join(labels(spec), "/")); }
+  std::string names(const RowResults& results) const {
+    return printable(join(labels(results), "/"));
+  }
 
-  std::string csv_labels(const Spec& spec) const {
+  std::string csv_labels(const RowResults& results) const {
     std::string text;
-    for (const std::string& label : labels(spec)) text += csv_field(label) + ',';
+    for (const std::string& label : labels(results)) text += csv_field(label) + ',';
     return text;
   }
 
   // Once for each row of a batch: the rule, with the names written over it.
-  std::string heading(const Spec& spec) {
-    const std::string text = names(spec);
-    if (std::exchange(headed_, true) || text.empty() || style_.as_csv || style_.final_only)
+  std::string heading(const RowResults& results) {
+    const std::string text = names(results);
+    if (std::exchange(has_heading_, true) || text.empty() || style_.as_csv || style_.final_only)
       return {};
     return fmt::format("+{}{}", text,
                        kLowerRule.substr(std::min(display_width(text) + 1, kLowerRule.size() - 2)));
@@ -116,21 +220,24 @@ class UcxPrinter final : public Printer {
     return digits;
   }
 
-  std::string line(const Spec& spec, const Figures& figures, const std::string& start,
-                   bool is_final, const std::string& path) const {
-    const Rates all = rates_between({}, figures, spec);
+  std::string line(const Record& record, const std::string& start, bool is_final) const {
+    const LatencyFigures latency = record.latency_us.value_or(LatencyFigures{});
+    const bool is_ping_pong = latency.kind == name_of(LatencyKind::half_round_trip);
+    const Totals totals = totals_of(record);
+    const Rates all = rates_between({}, totals, is_ping_pong);
     // The stretch that closes a run is too short to stand for the time since the last report.
-    const bool is_brief = figures.time - reported_.time < Seconds(0.01);
-    const Rates recent = is_brief ? all : rates_between(reported_, figures, spec);
-    const double percentile = figures.latency.chosen.count() * 1e6;
+    const bool is_brief = totals.seconds - reported_.seconds < 0.01;
+    const Rates recent = is_brief ? all : rates_between(reported_, totals, is_ping_pong);
+    const double percentile = latency.percentile_rank ? latency.percentile : latency.p50;
     if (style_.as_csv) {
       return fmt::format("{}{:4},{:.3f},{:.3f},{:.3f},{:.2f},{:.2f},{:.0f},{:.0f}\n", start,
-                         figures.iterations, percentile, recent.time_us, all.time_us,
+                         totals.iterations, percentile, recent.time_us, all.time_us,
                          recent.megabytes, all.megabytes, recent.messages, all.messages);
     }
-    const std::string iterations = whole(static_cast<double>(figures.iterations));
-    const std::string end = style_.extra_info ? "  " + printable(path) + '\n' : "\n";
-    if (is_final && spec.senders > 1 && !spec.initiator.issues_on_gpu()) {
+    const std::string iterations = whole(static_cast<double>(totals.iterations));
+    const std::string end = style_.extra_info ? "  " + printable(record.path) + '\n' : "\n";
+    const bool issues_on_cpu = split(record.backend, ',').front() == kCpuBackend;
+    if (is_final && record.senders > 1U && issues_on_cpu) {
       return fmt::format("{}{:>18} {:29.3f} {:22.2f} {:>{}}{}", start, iterations, all.time_us,
                          all.megabytes, whole(all.messages), style_.groups_digits ? 24 : 23, end);
     }
@@ -140,8 +247,10 @@ class UcxPrinter final : public Printer {
   }
 
   UcxStyle style_;
-  Figures reported_;
-  bool headed_ = false;
+  std::optional<double> percentile_rank_;  // of the first row, for the heading
+  std::string banner_;
+  Totals reported_;  // by the row's last interim line
+  bool has_heading_ = false;
 };
 
 }  // namespace

@@ -14,8 +14,8 @@ struct UcxStyle {
   bool as_csv = false;         // -v
   bool groups_digits = false;  // -N
   bool extra_info = false;     // -X
-  bool says_latency = false;   // in the title, where it would say overhead
-  bool shows_banner = false;   // as its server does, and so -l, if the command line has a -t
+  bool says_latency = false;   // in the title, in place of "overhead"
+  bool shows_banner = false;   // the box that ucx_perftest's server, and so its -l, prints for a -t
   bool shows_size = false;     // as one more label
   std::vector<std::string> batch_files{};
 };

@@ -123,7 +123,7 @@ void Attempt::enter(Phase phase) {
   show_progress();
 }
 
-void Attempt::show_progress(std::uint64_t iterations, Seconds since, const Figures* so_far) const {
+void Attempt::show_progress(std::uint64_t iterations, Seconds since, const Record* so_far) const {
   if (!context.progress) return;
   context.progress({timeline.phase(), phase_iterations + iterations,
                     (rule ? rule->elapsed() : Seconds()) + since, so_far});

@@ -54,7 +54,7 @@ class Attempt {
   void enter(Phase phase);
   // `iterations` and `since` are of a stretch that is under way.
   void show_progress(std::uint64_t iterations = 0, Seconds since = {},
-                     const Figures* so_far = nullptr) const;
+                     const Record* so_far = nullptr) const;
   // How long a set-up call may take without showing movement, beyond the timeout.
   std::chrono::nanoseconds grace() const;
   void add_margin(Figures& figures, std::optional<double> margin);

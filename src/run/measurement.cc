@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "run/figures.h"
+#include "run/legacy_record.h"
 #include "run/link.h"
 #include "run/messages.h"
 
@@ -144,7 +145,10 @@ void Measurement::account_for(const StretchPlan& plan) {
   next_interim_ = figures_.time + Seconds(0.95);
   Figures so_far = figures_;
   add_latency(so_far);
-  links_.keep_alive_during([&] { show_progress(0, {}, &so_far); });
+  Result interim = result;
+  interim.figures = so_far;
+  const Record record = to_record(interim);
+  links_.keep_alive_during([&] { show_progress(0, {}, &record); });
 }
 
 // Nothing that warm-up delivered may satisfy a wait or a check of the timed run.

@@ -1,4 +1,5 @@
-// --compare, --report and the published schema, with the real executable.
+// --show, --compare, --report and the published schema, with the real executable.
+#include <algorithm>
 #include <filesystem>
 
 #include "end_to_end/common.h"
@@ -38,6 +39,45 @@ TEST_F(SavedFiles, RealOutputFitsTheSchemaAndIsComparedAndPlotted) {
 
   EXPECT_EQ(perftest(fmt::format("--report {} {} {}", page_, real, old_)).code, 0);
   EXPECT_THAT(read_file(page_), HasSubstr("real.json, a, lsa"));
+}
+
+TEST_F(SavedFiles, ShowPrintsWhatTheRunPrinted) {
+  const std::string path = scratch_.path("run.json");
+  for (const std::string format : {"table", "csv", "json", "ucx"}) {
+    const Finished run = perftest(fmt::format(
+        "--pair -t put_lat --transport lsa -n 50 -w 2 --format {} --save {}", format, path));
+    ASSERT_EQ(run.code, 0) << run.err;
+    EXPECT_EQ(perftest(fmt::format("--show {} --format {}", path, format)).out, run.out);
+  }
+}
+
+TEST_F(SavedFiles, ShowJoinsFilesAndADashIsStandardInput) {
+  const std::string both = fmt::format("{0} - <{0}", old_);
+  EXPECT_EQ(results_of(perftest("--format json --show " + both)).size(), 2U);
+  EXPECT_EQ(std::ranges::count(perftest("--format csv --show " + both).out, '\n'), 3);
+  EXPECT_THAT(perftest("--show " + both).out, HasSubstr("\nstandard input:\n"));
+  EXPECT_THAT(perftest("--compare " + both).out, HasSubstr("1 same"));
+}
+
+TEST_F(SavedFiles, ShowPutsEachVerdictUnderItsMatrix) {
+  std::vector<std::string> rows;
+  for (const char* note : {"", "'outlier'"}) {
+    rows.push_back(bandwidth_row(1e9, 0, "'all_pairs': true"));
+    rows.push_back(bandwidth_row(
+        1e8, 0, fmt::format("'all_pairs': true, 'ranks': [1, 0], 'notes': [{}]", note)));
+  }
+  const std::string verdict =
+      "'verdicts': [{'name': 'put_bw', 'size': 8, 'ranks': [1, 0], 'text': 'slow link'}]";
+  const Finished shown = perftest("--show " + scratch_.write("pairs", saved_text(rows, verdict)));
+  EXPECT_THAT(shown.out, testing::ContainsRegex("too few pairs.*0.100\\*.*\n  slow link\n"));
+}
+
+TEST_F(SavedFiles, AReportWithoutFilesPlotsTheRun) {
+  const Finished run =
+      perftest("--pair -t put_lat --transport lsa --sizes 8,64 -n 50 -w 2 --report " + page_);
+  EXPECT_EQ(run.code, 0) << run.err;
+  EXPECT_THAT(run.out, HasSubstr("put_lat"));
+  EXPECT_THAT(read_file(page_), testing::AllOf(HasSubstr("2 ok"), HasSubstr("<polyline")));
 }
 
 TEST_F(SavedFiles, OnlyARegressionExits3) {
@@ -93,6 +133,14 @@ TEST_F(SavedFiles, AMistakeExits2AndTouchesNoFile) {
            {both + "-t put_bw", "-t put_bw does not go with --compare"},
            {"--dry-run -t put_bw --tolerance 5%", "--tolerance is for --compare"},
            {"--list --format markdown", "markdown is for --compare"},
+           {"--show", "--show takes"},
+           {"--show - -", "only once"},
+           {fmt::format("--show {} {}", old_, cut), "truncated"},
+           {fmt::format("--show {} --save {}", old_, page_), "does not go with --show"},
+           {"--pair -t put_bw --report " + old_, "name the page"},
+           {"--pair -t put_bw --report " + scratch_.path("no/page"), "--report /"},
+           {fmt::format("--pair -t put_bw --report {0} --save {0}", page_), "the same file"},
+           {fmt::format("-t put_bw --report {} {}", page_, old_), "does not go with --report"},
            {"--report " + page_, "then the saved results"},
            {fmt::format("--report {} {}", old_, cut), "name the page"},
            {fmt::format("--report {} {}", link, old_), "would overwrite the input"},

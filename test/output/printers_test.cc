@@ -3,8 +3,10 @@
 #include <nlohmann/json.hpp>
 
 #include "core/text.h"
-#include "output/printer.h"
+#include "output/csv.h"
+#include "output/json.h"
 #include "output/progress_line.h"
+#include "output/table.h"
 #include "support/rows.h"
 #include "support/scratch.h"
 
@@ -17,30 +19,40 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
-Result ok_result() {
-  Result result{test::spec_of("-t put_bw -s 1000000 -F 4"), RowStatus::ok};
-  result.spec.channels = 0;
-  result.path = "shared memory";
-  result.ranks = {0, 3};
-  result.cpus = {{0}, {1}};
-  result.notes = {Note::cache_resident, Note::unstable};
-  result.figures = {7, 1000, 1000, 1'000'000'000, 2s, {500, 2ms, 1ms, 1500us, 3ms, 4ms, 5ms, 6ms}};
-  return result;
+Record ok_result() {
+  Record record = record_of(test::spec_of("-t put_bw -s 1000000 -F 4"));
+  record.status = RowStatus::ok;
+  record.path = "shared memory";
+  record.ranks = {0, 3};
+  record.cpus = {{0}, {1}};
+  record.add_note(Note::unstable);
+  record.add_note(Note::cache_resident);
+  record.warmup_iterations = 7;
+  record.iterations = record.messages = 1000;
+  record.bytes = 1'000'000'000;
+  record.seconds = 2;
+  record.bandwidth_bytes_per_s = 5e8;
+  record.messages_per_s = 500;
+  record.latency_us =
+      LatencyFigures{"issue_interval", 500, 2000, 1000, 1500, 3000, 4000, 5000, 6000};
+  return record;
 }
 
-Result failed_result(const std::string& name) {
-  Result result{test::spec_of("-t put_lat"), RowStatus::failed, "it broke, \"badly\""};
-  result.spec.name = name;
-  return result;
+Record failed_result(const std::string& name) {
+  Record record = record_of(test::spec_of("-t put_lat"));
+  record.name = name;
+  mark_not_ok(record, RowStatus::failed, "it broke, \"badly\"");
+  return record;
 }
 
-std::string print(const std::unique_ptr<Printer>& printer, const std::vector<Result>& rows) {
+std::string print(const std::unique_ptr<Printer>& printer, const std::vector<Record>& rows) {
   System system{"2026-01-02T03:04:05Z", "mpi", {}};
   system.hosts.push_back(
       {0, "node1", "Some CPU", {0, 1}, 2, kMiB, "", "", {{"ucx", "1.13.1"}}, {{"UCX_TLS", "sm"}}});
-  std::string text = printer->begin(system, rows);
-  for (const Result& row : rows) text += printer->row(row);
-  return text + printer->end(system, rows);
+  for (const Record& row : rows) printer->expect(row, {});
+  std::string text = printer->begin(system);
+  for (const Record& row : rows) text += printer->row({{&row, 1}});
+  return text + printer->end(system);
 }
 
 // Every key and value of the sample must stay; keys may be added.
@@ -82,6 +94,18 @@ TEST(Csv, RowsLineUpWithTheHeaderAndLabelsStayText) {
   EXPECT_THAT(std::string(lines.at(2)), testing::StartsWith("'=1+1,put_lat,"));
   EXPECT_THAT(std::string(lines.at(2)), HasSubstr(R"(,failed,"it broke, ""badly""",)"));
   EXPECT_EQ(split(lines.at(2), ',').size(), header.size() + 1);
+}
+
+TEST(Csv, AddedColumnsComeLastAndKeepTheirOrder) {
+  Record record = ok_result();
+  record.hosts = {"=a", "b"};
+  record.started = "now";
+  record.per_rank = {{0, "a", 1.5}, {3, "b", 2.5}};
+  record.per_round = {3.5, 4.5};
+  const std::string text = print(make_csv_printer(), {record});
+  EXPECT_THAT(text, HasSubstr(",options,values,threads,blocks,hosts,started,per_rank,per_round,"
+                              "channel_seed,to_itself"));
+  EXPECT_THAT(text, HasSubstr(",1,1,'=a b,now,1.5 2.5,3.5 4.5,,"));
 }
 
 TEST(Table, UnitsAreTrueAndNotesAreExplained) {

@@ -8,24 +8,29 @@
 namespace perftest::output {
 namespace {
 
-using namespace std::chrono_literals;
-
 // A million messages of 1 MiB in four seconds, with a report after the first.
 std::vector<std::string> ucx_lines(const UcxStyle& style, const std::string& line,
-                                   std::vector<std::string> labels = {}) {
-  Result result{test::spec_of(line + " -s 1M"), RowStatus::ok};
-  result.spec.labels = std::move(labels);
-  const std::uint64_t each = result.spec.pattern == Pattern::ping_pong ? 2 : 1;
-  const auto after = [&](std::uint64_t iterations, Seconds time) {
-    Figures figures{0, iterations, each * iterations, each * iterations * kMiB, time};
-    figures.latency.chosen = 1500ns;
-    return figures;
+                                   const std::vector<std::string>& labels = {}) {
+  const Spec spec = test::spec_of(line + " -s 1M");
+  const std::uint64_t each = spec.pattern == Pattern::ping_pong ? 2 : 1;
+  const auto after = [&](std::uint64_t iterations, double seconds) {
+    Record record = record_of(spec);
+    record.status = RowStatus::ok;
+    record.iterations = iterations;
+    record.messages = each * iterations;
+    record.bytes = each * iterations * kMiB;
+    record.seconds = seconds;
+    record.latency_us = LatencyFigures{.kind = std::string(name_of(spec.latency_kind())),
+                                       .p50 = spec.percentile ? 9 : 1.5,
+                                       .percentile_rank = spec.percentile,
+                                       .percentile = spec.percentile ? 1.5 : 0};
+    return std::vector{record};
   };
-  result.figures = after(1'000'000, 4s);
   const auto printer = make_ucx_printer(style);
-  std::string text = printer->begin({}, {&result, 1});
-  text += printer->interim(result.spec, after(400'000, 1s));
-  text += printer->row(result);
+  printer->expect(record_of(spec), spec.percentile);
+  std::string text = printer->begin({});
+  text += printer->interim({after(400'000, 1), {}, labels});
+  text += printer->row({after(1'000'000, 4), {}, labels});
   text.pop_back();
   const auto lines = split(text, '\n');
   return {lines.begin(), lines.end()};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/comparison.h"
 #include "app/builtin.h"
 #include "bootstrap/loopback.h"
 #include "cli/batch.h"
@@ -10,11 +11,11 @@
 #include "cli/plan.h"
 #include "cli/text_file.h"
 #include "core/text.h"
+#include "output/comparison_formats.h"
+#include "output/html/page.h"
+#include "output/json_reader.h"
 #include "run/link.h"
 #include "run/messages.h"
-#include "saved/comparison.h"
-#include "saved/page.h"
-#include "saved/reader.h"
 
 namespace perftest::test {
 namespace {
@@ -98,12 +99,12 @@ bool try_wire(std::string_view message) {
 
 bool try_results(std::string_view document) {
   return accepts<UsageError>([&] {
-    const saved::Document parsed = saved::parse_document(document, "file");
-    const saved::Comparison comparison = saved::compare(parsed, parsed, 0.05);
-    saved::comparison_as_table(comparison);
-    saved::comparison_as_markdown(comparison);
-    saved::comparison_as_json(comparison);
-    saved::report_page({parsed});
+    const Document parsed = output::parse_document(document, "file");
+    const analysis::Comparison comparison = analysis::compare(parsed, parsed, 0.05);
+    output::comparison_as_table(comparison);
+    output::comparison_as_markdown(comparison);
+    output::comparison_as_json(comparison);
+    output::html::report_page({parsed});
   });
 }
 

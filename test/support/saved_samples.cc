@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/text.h"
-#include "saved/reader.h"
+#include "output/json_reader.h"
 
 namespace perftest::test {
 namespace {
@@ -65,8 +65,8 @@ std::string saved_text(const std::vector<std::string>& rows, const std::string& 
       more);
 }
 
-saved::Document saved_document(const std::vector<std::string>& rows, const std::string& more) {
-  return saved::parse_document(saved_text(rows, more), "run.json");
+Document saved_document(const std::vector<std::string>& rows, const std::string& more) {
+  return output::parse_document(saved_text(rows, more), "run.json");
 }
 
 std::string document_with_every_key() {
@@ -83,6 +83,9 @@ std::string document_with_every_key() {
                      "'bidir': true, 'multi_pair': true, 'path': 'tcp/eth0', 'cpus': [[0], [1]], "
                      "'gpus': [0], 'rounds': 5, 'warmup_iterations': 1, 'iterations': 9, "
                      "'messages': 36, 'bytes': 9216, 'seconds': 0.5, 'messages_per_s': 72, "
+                     "'threads': 64, 'blocks': 2, 'channel_seed': 7, 'hosts': ['node1', 'node2'], "
+                     "'started': '2026-01-02T03:04:06Z', 'per_round': [1.9e9, 2.1e9], "
+                     "'per_rank': [{'rank': 0, 'host': 'node1', 'value': 2e9}], "
                      "'limit_missed': 'below 3 GB/s', 'notes': ['unstable']"),
        latency_row(2, 0.02,
                    "'fence': true, 'quiet_each': true, 'wait_until': true, 'global': true, "
@@ -94,7 +97,7 @@ std::string document_with_every_key() {
        latency_row(9, 0,
                    "'name': 'hello', 'test': 'hello', "
                    "'values': [{'rank': 1, 'from': 0, 'value': 42}]"),
-       unfinished_row("failed"), unfinished_row("planned", "'duration_s': 0.5")},
+       unfinished_row("failed"), unfinished_row("planned", "'duration_s': 0.5, 'to_itself': true")},
       "'system': {'started': '2026-01-02T03:04:05Z', 'launch': 'mpi', 'hosts': ["
       "{'rank': 0, 'name': 'node1', 'cpu_model': 'Some CPU', 'cpus': [0, 1], "
       "'last_cache_bytes': 1048576, 'libraries': {'ucx': '1.13.1'}, "

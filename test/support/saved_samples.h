@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "saved/document.h"
+#include "core/document.h"
 
 namespace perftest::test {
 
@@ -17,7 +17,7 @@ std::string bandwidth_row(double bytes_per_s, double share = 0.01, const std::st
 std::string unfinished_row(const std::string& status, const std::string& more = "");
 
 std::string saved_text(const std::vector<std::string>& rows, const std::string& more = "");
-saved::Document saved_document(const std::vector<std::string>& rows, const std::string& more = "");
+Document saved_document(const std::vector<std::string>& rows, const std::string& more = "");
 
 // Has every key that the schema describes.
 std::string document_with_every_key();

@@ -5,9 +5,9 @@
 #include <future>
 
 #include "app/roles.h"
-#include "app/tally.h"
 #include "host/describe.h"
 #include "run/leader.h"
+#include "run/legacy_record.h"
 #include "support/rows.h"
 #include "support/thread_ranks.h"
 
@@ -66,7 +66,7 @@ Result run_row(std::string_view line, Model& model) {
 }
 
 Figures figures_of(const Result& result) {
-  if (result.status != RowStatus::ok) throw std::runtime_error(app::summary_of(result));
+  if (result.status != RowStatus::ok) throw std::runtime_error(summary_of(run::to_record(result)));
   return result.figures.value();
 }
 

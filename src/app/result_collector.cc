@@ -1,0 +1,224 @@
+#include "app/result_collector.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ctime>
+#include <exception>
+#include <iterator>
+#include <limits>
+#include <utility>
+
+#include "analysis/limits.h"
+#include "analysis/outliers.h"
+#include "app/formats.h"
+#include "core/errors.h"
+#include "output/html/page.h"
+#include "output/json.h"
+#include "output/trace.h"
+
+namespace perftest::app {
+namespace {
+
+std::unique_ptr<output::Printer> printer_for_run(const cli::CommandLine& line,
+                                                 const cli::Plan& plan) {
+  const cli::RunOptions& options = line.run;
+  cli::Format format = options.chosen_format();
+  // ucx_perftest's layouts have no place for a row without figures.
+  if (format == cli::Format::ucx && options.action == cli::Action::dry_run) {
+    format = cli::Format::table;
+  }
+  // Their title and banner go by the command line's -t alone.
+  const TestInfo* named = nullptr;
+  for (const cli::Setting& setting : line.row) {
+    if (setting.option->name == "test") named = find_test(setting.value).test;
+  }
+  PrinterSetup setup = printer_setup(options);
+  output::UcxStyle& style = setup.ucx_style;
+  style.says_latency = named != nullptr && named->pattern != Pattern::stream;
+  style.shows_banner = named != nullptr && options.loopback;
+  style.shows_size = plan.has_sweep;
+  for (const cli::BatchSource& source : options.batches) style.batch_files.push_back(source.name);
+  return make_printer(format, setup);
+}
+
+void require_different(const std::optional<SaveFile>& one, const std::optional<SaveFile>& other,
+                       std::string_view options) {
+  if (one && other && one->path() == other->path()) {
+    throw UsageError(fmt::format("{} name the same file; give each its own", options));
+  }
+}
+
+// Where the live file has a row's planned result. An --all-pairs row keeps that one after its pairs
+// until they have all come, which shows that the row is unfinished.
+LiveFile::Key planned_key(std::size_t row, const Spec& spec) {
+  return {row, spec.pairing == Pairing::all_pairs ? std::numeric_limits<std::size_t>::max() : 0};
+}
+
+}  // namespace
+
+ResultCollector::ResultCollector(Console& console, const cli::CommandLine& line,
+                                 const cli::Plan& plan)
+    : console_(console),
+      options_(line.run),
+      plan_(plan),
+      printer_(printer_for_run(line, plan)),
+      exit_status_({.may_skip = plan.is_batch && !line.run.strict,
+                    .reports_skips = line.run.chosen_format() == cli::Format::ucx}) {
+  for (const cli::Row& row : plan.rows) printer_->expect(record_of(row.spec), row.spec.percentile);
+  if (options_.save) {
+    save_.emplace("--save", *options_.save);
+    save_printer_ = output::make_json_printer();
+  }
+  if (options_.trace && !is_dry_run()) trace_.emplace("--trace", *options_.trace);
+  if (!options_.report.empty()) report_.emplace("--report", options_.report);
+  require_different(save_, trace_, "--save and --trace");
+  require_different(save_, report_, "--save and --report");
+  require_different(trace_, report_, "--trace and --report");
+}
+
+void ResultCollector::begin(std::string launch, std::vector<HostInfo> hosts) {
+  run_.file = options_.save.value_or("this run");
+  run_.version = output::own_version();
+  run_.system = {fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))), std::move(launch),
+                 std::move(hosts)};
+  if (save_ && save_->is_replaceable() && !is_dry_run()) {
+    live_file_.emplace(
+        *save_, [this] { return output::json_opening(run_.version, run_.system, run_.used); });
+  }
+  change_live_file([&](LiveFile& file) {
+    for (std::size_t row = 0; row < plan_.rows.size(); ++row) {
+      const Spec& spec = plan_.rows[row].spec;
+      file.add_planned(planned_key(row, spec), record_of(spec));
+    }
+    file.create();
+  });
+  print(printer_->begin(run_.system));
+  start_ = std::chrono::steady_clock::now();
+}
+
+void ResultCollector::start_row(std::size_t row, std::size_t round) {
+  running_row_ = row;
+  run_progress_ = {round * plan_.rows.size() + row, options_.rounds * plan_.rows.size(),
+                   std::chrono::steady_clock::now() - start_};
+}
+
+void ResultCollector::show(const Progress& progress) {
+  const Spec& spec = plan_.rows.at(running_row_).spec;
+  // The totals of one round or of one pair among several are not those that the row will end with.
+  const bool is_whole_row = options_.rounds == 1 && (spec.pairing == Pairing::first_last ||
+                                                     spec.pairing == Pairing::itself);
+  if (progress.so_far != nullptr && is_whole_row) {
+    print(printer_->interim({.records = {progress.so_far, 1}, .labels = spec.labels}));
+  }
+  if (console_.wants_progress()) {
+    console_.show_progress(output::progress_line(spec, run_progress_, progress));
+  }
+}
+
+void ResultCollector::update(std::size_t row, std::size_t index, const Record& record) {
+  const Spec& spec = plan_.rows.at(row).spec;
+  std::map<std::size_t, Record>& results = open_rows_[row];
+  Record& result = results.insert_or_assign(index, record).first->second;
+  result.limit_missed = analysis::limits_missed(result, {spec.min_bytes_per_s, spec.max_latency});
+  const bool uses_more_hardware = run_.used.add(result);
+
+  const std::size_t ranks = run_.system.hosts.size();
+  const bool has_all_pairs = !result.is_one_of_all_pairs() || results.size() == ranks * (ranks - 1);
+  change_live_file([&](LiveFile& file) {
+    file.put({row, index}, result);
+    if (spec.pairing == Pairing::all_pairs && has_all_pairs) file.remove(planned_key(row, spec));
+    if (uses_more_hardware) file.refresh_opening();
+  });
+}
+
+void ResultCollector::close_row(std::size_t row, bool is_complete) {
+  const Spec& spec = plan_.rows.at(row).spec;
+  std::map<std::size_t, Record>& results = open_rows_.at(row);
+  std::vector<std::size_t> indices;
+  std::vector<Record> records;
+  records.reserve(results.size());
+  // Each entry is freed as it is taken, since a row may have a million.
+  while (!results.empty()) {
+    auto entry = results.extract(results.begin());
+    indices.push_back(entry.key());
+    records.push_back(std::move(entry.mapped()));
+  }
+  open_rows_.erase(row);
+
+  const std::size_t earlier_verdicts = run_.system.verdicts.size();
+  if (spec.pairing == Pairing::all_pairs) note_outliers(row, indices, records);
+
+  if (!is_complete) exit_status_.count_incomplete_row();
+  for (const Record& record : records) {
+    if (is_complete || record.status != RowStatus::skipped) exit_status_.count(record, spec);
+  }
+  const output::RowResults closed{
+      records, std::span(run_.system.verdicts).subspan(earlier_verdicts), spec.labels};
+  print(printer_->row(closed));
+  if (save_printer_) save_printer_->row(closed);
+  if (report_) std::ranges::move(records, std::back_inserter(run_.records));
+}
+
+void ResultCollector::note_outliers(std::size_t row, const std::vector<std::size_t>& indices,
+                                    std::vector<Record>& records) {
+  analysis::Outliers outliers = analysis::find_outliers(records, run_.system.hosts);
+  for (const std::size_t place : outliers.slow) records[place].add_note(Note::outlier);
+  std::ranges::move(outliers.verdicts, std::back_inserter(run_.system.verdicts));
+  if (outliers.slow.empty()) return;
+  change_live_file([&](LiveFile& file) {
+    for (const std::size_t place : outliers.slow) file.put({row, indices[place]}, records[place]);
+    file.refresh_opening();
+  });
+}
+
+bool ResultCollector::has_destination() const { return !has_print_failed_ || save_ || report_; }
+
+ExitCode ResultCollector::end(std::span<const TraceSpan> spans) {
+  live_file_.reset();
+  if (save_) write(*save_, save_printer_->end(run_.system));
+  print(printer_->end(run_.system));
+  if (trace_) write(*trace_, output::trace_text(run_.system.hosts, spans));
+  if (report_) {
+    std::vector<Document> documents;
+    documents.push_back(std::move(run_));
+    write(*report_, output::html::report_page(std::move(documents)));
+  }
+
+  if (!is_dry_run()) {
+    for (const std::string& complaint : exit_status_.complaints()) console_.complain(complaint);
+  }
+  if (has_print_failed_ || has_write_failed_) return ExitCode::failure;
+  return is_dry_run() ? ExitCode::success : exit_status_.code();
+}
+
+void ResultCollector::print(const std::string& text) {
+  try {
+    if (!has_print_failed_) console_.print(text);
+  } catch (const std::exception& error) {
+    has_print_failed_ = true;
+    console_.complain(error.what());
+  }
+}
+
+void ResultCollector::write(const SaveFile& file, const std::string& text) {
+  try {
+    file.write(text);
+  } catch (const std::exception& error) {
+    has_write_failed_ = true;
+    console_.complain(error.what());
+  }
+}
+
+void ResultCollector::change_live_file(const std::function<void(LiveFile&)>& change) {
+  try {
+    if (live_file_) change(*live_file_);
+  } catch (const std::exception& error) {
+    live_file_.reset();
+    console_.complain(
+        fmt::format("warning: {}; the next attempt is at the end of the run", error.what()));
+  }
+}
+
+}  // namespace perftest::app

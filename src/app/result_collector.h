@@ -1,0 +1,89 @@
+// Takes the results of a run to standard output, the saved files and the exit code, as they come.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "app/console.h"
+#include "app/exit_status.h"
+#include "app/live_file.h"
+#include "app/save_file.h"
+#include "cli/plan.h"
+#include "core/document.h"
+#include "core/progress.h"
+#include "core/trace.h"
+#include "output/printer.h"
+#include "output/progress_line.h"
+
+namespace perftest::app {
+
+// For one thread at a time. A destination that fails is complained about, and does not keep the
+// results from the others.
+class ResultCollector {
+ public:
+  // Throws UsageError if --save, --trace, --report or the format cannot work. Changes no file.
+  // The arguments outlive this.
+  ResultCollector(Console& console, const cli::CommandLine& line, const cli::Plan& plan);
+  ResultCollector(const ResultCollector&) = delete;
+  ResultCollector& operator=(const ResultCollector&) = delete;
+
+  // Prints the heading, and replaces the file of --save by one with all rows planned.
+  void begin(std::string launch, std::vector<HostInfo> hosts);
+
+  // Before each round of each row.
+  void start_row(std::size_t row, std::size_t round);
+  void show(const Progress& progress);
+
+  // A result is finished, or has one more round pooled in. Under --all-pairs, `index` is its place
+  // among the row's results in the order of their ranks; otherwise it is 0.
+  void update(std::size_t row, std::size_t index, const Record& record);
+
+  // Once for each row, in the plan's order and after its updates, of which there is at least one.
+  // A row that is not complete was not run to its end. It fails the run, and the caller says why.
+  void close_row(std::size_t row, bool is_complete);
+
+  // False once standard output has failed, unless a file takes the results.
+  bool has_destination() const;
+
+  // Writes the files and the closing output, and complains of the rows that went wrong.
+  ExitCode end(std::span<const TraceSpan> spans);
+
+ private:
+  bool is_dry_run() const { return options_.action == cli::Action::dry_run; }
+  void note_outliers(std::size_t row, const std::vector<std::size_t>& indices,
+                     std::vector<Record>& records);
+  void print(const std::string& text);
+  void write(const SaveFile& file, const std::string& text);
+  // Does nothing if there is no live file, and gives it up if the change fails.
+  void change_live_file(const std::function<void(LiveFile&)>& change);
+
+  Console& console_;
+  const cli::RunOptions& options_;
+  const cli::Plan& plan_;
+  std::unique_ptr<output::Printer> printer_;
+  ExitStatus exit_status_;
+
+  std::optional<SaveFile> save_;
+  std::optional<SaveFile> trace_;
+  std::optional<SaveFile> report_;
+  std::optional<LiveFile> live_file_;
+  std::unique_ptr<output::Printer> save_printer_;  // makes the final text of --save
+
+  Document run_;  // has the closed rows' results only if there is to be a report
+  std::map<std::size_t, std::map<std::size_t, Record>> open_rows_;  // by row, then by index
+
+  std::size_t running_row_ = 0;
+  output::RunProgress run_progress_;
+  std::chrono::steady_clock::time_point start_;
+  bool has_print_failed_ = false;
+  bool has_write_failed_ = false;
+};
+
+}  // namespace perftest::app

@@ -1,0 +1,158 @@
+#include "core/record.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "core/fields.h"
+#include "core/text.h"
+#include "core/units.h"
+
+namespace perftest {
+namespace {
+
+void set_channels(Record& record, const Spec& spec) {
+  record.channels = spec.channels;
+  record.channel_policy = name_of(spec.channel_policy);
+  if (spec.channel_policy == ChannelPolicy::random) record.channel_seed = spec.channel_seed;
+}
+
+void clear_channels(Record& record) {
+  record.channels.reset();
+  record.channel_policy.clear();
+  record.channel_seed.reset();
+}
+
+// Every row has the default channels until its transport turns out to have none, so only a row that
+// ran may claim them.
+void clear_default_channels(Record& record) {
+  const bool is_default = record.channels.value_or(1) <= 1 &&
+                          record.channel_policy == name_of(ChannelPolicy::per_thread);
+  if (is_default) clear_channels(record);
+}
+
+void set_senders(Record& record, const Spec& spec) {
+  const bool has_transport = spec.test->has_transport;
+  record.level = name_of(spec.level);
+  // Without -T, a computation runs on every core, and a warp is as wide as the device makes it.
+  if (has_transport || spec.threads) record.senders = spec.senders;
+  record.threads = spec.threads;
+  if (!spec.threads && has_transport && spec.level == Level::thread) record.threads = 1;
+  record.blocks = spec.blocks;
+  record.split = spec.split;
+  if (spec.test->participants == Participants::all) return;
+  record.outstanding = spec.outstanding;
+  record.fc_window = spec.fc_window;
+  set_channels(record, spec);
+  clear_default_channels(record);
+}
+
+}  // namespace
+
+bool Record::has_note(Note note) const {
+  return std::ranges::find(notes, name_of(note)) != notes.end();
+}
+
+void Record::add_note(Note note) {
+  if (has_note(note)) return;
+  const auto comes_later = [note](const std::string& spelling) {
+    const std::optional<Note> other = find_note(spelling);
+    return !other || *other > note;
+  };
+  notes.emplace(std::ranges::find_if(notes, comes_later), name_of(note));
+}
+
+void Record::remove_note(Note note) { std::erase(notes, name_of(note)); }
+
+std::optional<Note> find_note(std::string_view name) {
+  // The notes are numbered from 0, and a number past the last has no name.
+  for (std::uint8_t number = 0; number < std::numeric_limits<std::uint8_t>::max(); ++number) {
+    const auto note = static_cast<Note>(number);
+    if (name_of(note).empty()) break;
+    if (name_of(note) == name) return note;
+  }
+  return {};
+}
+
+Record record_of(const Spec& spec) {
+  const TestInfo& test = *spec.test;
+  Record record;
+  record.name = spec.name;
+  record.test = test.name;
+  if (test.has_transport) {
+    record.transport = spec.transport;
+  } else {
+    record.type = spec.type.name();
+  }
+  record.backend = per_side(spec.initiator.backend, spec.target.backend);
+  record.memory = per_side(spec.initiator.memory_type().name, spec.target.memory_type().name);
+  record.self_sized = spec.self_sized;
+  if (!spec.self_sized) record.size = spec.size_bytes;
+  if (test.uses(kPiecewise) || spec.pieces.size() > 1) record.elements = spec.pieces;
+  set_senders(record, spec);
+  if (spec.working_set_bytes > 0) record.working_set = spec.working_set_bytes;
+  record.options = describe(spec.tuning);
+  record.disable_p2p = spec.disable_p2p;
+  record.fence = spec.fence;
+  record.quiet_each = spec.quiet_each;
+  record.wait_until = spec.wait_until;
+  record.global = spec.global;
+  record.bidir = spec.bidir;
+  record.multi_pair = spec.pairing == Pairing::multi_pair;
+  record.all_pairs = spec.pairing == Pairing::all_pairs;
+  record.to_itself = spec.pairing == Pairing::itself;
+
+  record.verified = name_of(spec.verify);
+  record.warmup_iterations = spec.warmup_iterations;
+  record.iterations = spec.iterations;
+  if (spec.duration) record.duration_s = Seconds(*spec.duration).count();
+  return record;
+}
+
+Record record_of(const Spec& spec, const Resolution& resolution) {
+  Record record = record_of(spec);
+  record.transport = resolution.transport;
+  record.disable_p2p = resolution.disable_p2p;
+  record.size = resolution.size_bytes;
+  record.senders = resolution.senders;
+  // A computation without -T has no `threads`, so that it matches the same row on other hardware.
+  if (spec.test->has_transport || spec.threads) {
+    record.threads = resolution.threads;
+    record.blocks = resolution.blocks;
+  }
+  if (spec.test->participants == Participants::all) return record;
+  record.fc_window = resolution.fc_window.value_or(1);
+  if (resolution.has_channels) {
+    set_channels(record, spec);
+  } else {
+    clear_channels(record);
+  }
+  return record;
+}
+
+void mark_not_ok(Record& record, RowStatus status, std::string reason) {
+  record.status = status;
+  record.reason = std::move(reason);
+  record.verified.clear();
+  clear_figures(record);
+  clear_default_channels(record);
+  if (record.self_sized) record.size.reset();
+  if (record.transport.empty() && !record.threads) record.senders.reset();
+  std::erase_if(record.notes,
+                [](const std::string& note) { return note != name_of(Note::interrupted); });
+}
+
+std::string subject_of(const Record& record) {
+  const std::string size = record.self_sized ? record.type : format_size(record.size.value_or(0));
+  if (!record.is_one_of_all_pairs()) return fmt::format("{}, {}", record.name, size);
+  return fmt::format("{}, {}, rank {} to {}", record.name, size, record.ranks[0], record.ranks[1]);
+}
+
+std::string summary_of(const Record& record) {
+  return fmt::format("{}: {}{}{}", subject_of(record), name_of(record.status),
+                     record.reason.empty() ? "" : ": ", record.reason);
+}
+
+}  // namespace perftest

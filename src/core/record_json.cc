@@ -1,0 +1,175 @@
+#include "core/record_json.h"
+
+#include <utility>
+#include <variant>
+
+#include "core/fields.h"
+#include "core/json_value.h"
+
+namespace perftest {
+namespace {
+
+// encode() and decode() have an overload for each type that a Field's member is made of.
+
+template <class Plain>
+Json encode(const Plain& value) {
+  return value;
+}
+
+Json encode(RowStatus status) { return name_of(status); }
+
+Json encode(const GpuInfo& gpu) { return gpu.index; }
+
+Json encode(const LatencyFigures& latency) {
+  Json object{{"kind", latency.kind}, {"samples", latency.samples}, {"mean", latency.mean},
+              {"min", latency.min},   {"p50", latency.p50},         {"p90", latency.p90},
+              {"p99", latency.p99},   {"p999", latency.p999},       {"max", latency.max}};
+  if (latency.percentile_rank) {
+    object["percentile"] = {{"rank", *latency.percentile_rank}, {"value", latency.percentile}};
+  }
+  return object;
+}
+
+Json encode(const Interval& interval) {
+  return {{"metric", interval.metric}, {"low", interval.low}, {"high", interval.high}};
+}
+
+Json encode(const RankSummary& summary) {
+  Json object{{"min", summary.min}, {"max", summary.max}, {"mean", summary.mean}};
+  if (summary.slowest_rank) object["slowest_rank"] = *summary.slowest_rank;
+  if (!summary.slowest_host.empty()) object["slowest_host"] = summary.slowest_host;
+  return object;
+}
+
+Json encode(const RankFigure& figure) {
+  return {{"rank", figure.rank}, {"host", figure.host}, {"value", figure.value}};
+}
+
+Json encode(const Greeting& greeting) {
+  return {{"rank", greeting.rank}, {"from", greeting.from}, {"value", greeting.value}};
+}
+
+template <class Item>
+Json encode(const std::optional<Item>& item) {
+  return encode(item.value());
+}
+
+template <class Item>
+Json encode(const std::vector<Item>& items) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(encode(item));
+  return list;
+}
+
+void decode(const JsonValue& json, bool& flag) { flag = json.is_true(); }
+void decode(const JsonValue& json, int& number) { number = json.count_as<int>(); }
+void decode(const JsonValue& json, unsigned& number) { number = json.count_as<unsigned>(); }
+void decode(const JsonValue& json, std::uint64_t& count) { count = json.count().value_or(0); }
+void decode(const JsonValue& json, double& number) { number = json.number().value_or(0); }
+void decode(const JsonValue& json, std::string& text) { text = json.text(); }
+void decode(const JsonValue& json, GpuInfo& gpu) { decode(json, gpu.index); }
+
+void decode(const JsonValue& json, std::map<std::string, std::string>& entries) {
+  entries = json.entries();
+}
+
+void decode(const JsonValue& json, RowStatus& status) {
+  const std::string name = json.text();
+  for (const RowStatus known :
+       {RowStatus::planned, RowStatus::ok, RowStatus::skipped, RowStatus::failed}) {
+    if (name_of(known) != name) continue;
+    status = known;
+    return;
+  }
+  json.reject("ok, skipped, failed or planned");
+}
+
+void decode(const JsonValue& json, LatencyFigures& latency) {
+  decode(json["kind"], latency.kind);
+  decode(json["samples"], latency.samples);
+  decode(json["mean"], latency.mean);
+  decode(json["min"], latency.min);
+  decode(json["p50"], latency.p50);
+  decode(json["p90"], latency.p90);
+  decode(json["p99"], latency.p99);
+  decode(json["p999"], latency.p999);
+  decode(json["max"], latency.max);
+  latency.percentile_rank = json["percentile"]["rank"].number();
+  decode(json["percentile"]["value"], latency.percentile);
+}
+
+// An interval without both its ends, or with them the wrong way round, is taken as none.
+void decode(const JsonValue& json, std::optional<Interval>& interval) {
+  const std::optional<double> low = json["low"].number();
+  const std::optional<double> high = json["high"].number();
+  if (low && high && *low <= *high) interval = Interval{json["metric"].text(), *low, *high};
+}
+
+void decode(const JsonValue& json, RankSummary& summary) {
+  decode(json["min"], summary.min);
+  decode(json["mean"], summary.mean);
+  decode(json["max"], summary.max);
+  if (const JsonValue rank = json["slowest_rank"]) summary.slowest_rank = rank.count_as<int>();
+  decode(json["slowest_host"], summary.slowest_host);
+}
+
+void decode(const JsonValue& json, RankFigure& figure) {
+  decode(json["rank"], figure.rank);
+  decode(json["host"], figure.host);
+  decode(json["value"], figure.value);
+}
+
+void decode(const JsonValue& json, Greeting& greeting) {
+  decode(json["rank"], greeting.rank);
+  decode(json["from"], greeting.from);
+  greeting.value = json["value"].integer();
+}
+
+template <class Item>
+void decode(const JsonValue& json, std::optional<Item>& item) {
+  Item value{};
+  decode(json, value);
+  item = std::move(value);
+}
+
+template <class Item>
+void decode(const JsonValue& json, std::vector<Item>& items) {
+  for (const JsonValue& item : json.items()) decode(item.required(), items.emplace_back());
+}
+
+}  // namespace
+
+Json to_json(const Record& record) {
+  Json object = Json::object();
+  for (const Field& field : fields()) {
+    if (!has_value(field, record)) continue;
+    object[std::string(field.key)] =
+        std::visit([&](auto member) { return encode(record.*member); }, field.member);
+  }
+  // Scripts go through the notes of a row that is ok without asking whether it has any.
+  if (record.is_ok() && record.notes.empty()) object["notes"] = Json::array();
+  return object;
+}
+
+Record record_from_json(const nlohmann::json& object, const std::string& place) {
+  const JsonValue result(&object, place);
+  result["test"].required();
+  result["status"].required();
+  Record record;
+  for (const Field& field : fields()) {
+    const JsonValue value = result[std::string(field.key)];
+    if (value) std::visit([&](auto member) { decode(value, record.*member); }, field.member);
+  }
+  if (!result["name"]) record.name = record.test;
+  return record;
+}
+
+std::string to_indented_text(const Json& value) {
+  return value.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string to_one_line(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace perftest

@@ -1,0 +1,47 @@
+// The report's two kinds of plot, as inline SVG. All labels are plain text.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/metric.h"
+
+namespace perftest::output::html {
+
+// The style sheet has this many colours for lines.
+inline constexpr std::size_t kMostCurves = 8;
+
+struct Curve {
+  std::string label;
+  std::map<std::uint64_t, Headline> points;  // by size, which is not 0
+};
+
+// Figures against size, with a band for the intervals and a legend.
+std::string draw_curves(Metric metric, std::span<const Curve> curves);
+
+struct Mark {
+  std::string_view name;
+  double value;
+};
+
+// One line of a plot: a bar over `extent`, with marks on it and `figure` at its end.
+struct Strip {
+  std::string label;
+  Range extent;
+  std::vector<Mark> marks;
+  std::string figure;
+};
+
+// The strips all have marks of the same names, in the same order.
+std::string draw_strips(Metric metric, std::span<const Strip> strips);
+
+// A card around a plot.
+std::string frame(std::string_view title, std::string_view subtitle, std::string_view plot,
+                  bool is_wide = false);
+
+}  // namespace perftest::output::html

@@ -1,0 +1,90 @@
+#include "output/html/page.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "core/text.h"
+#include "output/grid.h"
+#include "output/html/page_style.h"
+#include "output/html/sections.h"
+
+namespace perftest::output::html {
+namespace {
+
+struct Section {
+  std::string_view id;
+  std::string_view title;
+  std::string (*content)(Documents);
+};
+
+constexpr auto kSections = std::to_array<Section>({
+    {"attention", "Needs attention", attention_section},
+    {"sweeps", "Against size", sweeps_section},
+    {"sizes", "At one size", single_sizes_section},
+    {"tails", "Latency tails", tails_section},
+    {"pairs", "All pairs", all_pairs_section},
+    {"survey", "Survey", survey_section},
+    {"rows", "All rows", rows_section},
+    {"notes", "Notes", notes_section},
+    {"system", "System", system_section},
+});
+
+// The folders that all the files share say nothing, and may be private.
+void drop_shared_folders(std::vector<Document>& documents) {
+  while (!documents.empty()) {
+    const std::string& first = documents.front().file;
+    const std::string folder = first.substr(0, first.find('/') + 1);
+    const auto is_inside = [&](const Document& each) { return each.file.starts_with(folder); };
+    if (folder.empty() || !std::all_of(documents.begin(), documents.end(), is_inside)) return;
+    for (Document& document : documents) document.file.erase(0, folder.size());
+  }
+}
+
+std::string count_statuses(Documents documents) {
+  std::map<std::string, std::size_t> counts;
+  for (const Document& document : documents) {
+    for (const Record& row : document.records) ++counts[std::string(name_of(row.status))];
+  }
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [status, count] : counts) {
+    parts.insert(status == "ok" ? parts.begin() : parts.end(), fmt::format("{} {}", count, status));
+  }
+  return parts.empty() ? "none" : join(parts, ", ");
+}
+
+}  // namespace
+
+std::string report_page(std::vector<Document> documents) {
+  drop_shared_folders(documents);
+  std::vector<std::string> files;
+  files.reserve(documents.size());
+  for (const Document& document : documents) files.push_back(escape_html(document.file));
+
+  std::string links;
+  std::string body;
+  for (const Section& section : kSections) {
+    const std::string content = section.content(documents);
+    if (content.empty()) continue;
+    links += fmt::format("<a href='#{}'>{}</a>", section.id, section.title);
+    body += fmt::format("<section id='{}'><h2>{}</h2>{}</section>\n", section.id, section.title,
+                        content);
+  }
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>perftest: {0}</title>
+<style>{1}</style></head>
+<body><header><h1>perftest report</h1><p>{0} &middot; rows: {2}</p><nav>{3}</nav></header>
+<main>
+{4}</main></body></html>
+)",
+                     join(files, ", "), kPageStyle, escape_html(count_statuses(documents)), links,
+                     body);
+}
+
+}  // namespace perftest::output::html

@@ -1,0 +1,14 @@
+// The page that --report writes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/document.h"
+
+namespace perftest::output::html {
+
+// HTML that has no script and loads nothing.
+std::string report_page(std::vector<Document> documents);
+
+}  // namespace perftest::output::html

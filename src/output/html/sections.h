@@ -1,0 +1,31 @@
+// The parts of the report. Each returns HTML, or nothing if the documents have nothing for it.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "core/document.h"
+
+namespace perftest::output::html {
+
+using Documents = std::span<const Document>;
+
+// Plots.
+std::string sweeps_section(Documents documents);
+std::string single_sizes_section(Documents documents);
+std::string tails_section(Documents documents);
+std::string all_pairs_section(Documents documents);
+
+// Tables.
+std::string attention_section(Documents documents);
+std::string survey_section(Documents documents);
+std::string rows_section(Documents documents);
+std::string notes_section(Documents documents);
+std::string system_section(Documents documents);
+
+// What tells a document's rows from the others': empty if there are no others.
+inline std::string label_among(Documents documents, const Document& document) {
+  return documents.size() > 1 ? document.file : "";
+}
+
+}  // namespace perftest::output::html

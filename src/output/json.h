@@ -1,0 +1,25 @@
+// The JSON document of --format json and --save.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/document.h"
+#include "output/printer.h"
+
+namespace perftest::output {
+
+inline constexpr std::uint64_t kSchema = 1;
+
+// The version that this program writes into its documents.
+std::string own_version();
+
+// A document is json_opening(), the results with commas between them, and kJsonClosing.
+std::string json_opening(const std::string& version, const System& system, const HardwareUse& used);
+inline constexpr std::string_view kJsonClosing = "\n  ]\n}\n";
+
+std::unique_ptr<Printer> make_json_printer(std::string version = own_version());
+
+}  // namespace perftest::output
