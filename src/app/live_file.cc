@@ -92,7 +92,7 @@ std::string LiveFile::bytes_of(const Slot& slot) const {
 }
 
 void LiveFile::rewrite_if_opening_is_due() {
-  const bool is_paid_for = bytes_written_ - bytes_written_at_rewrite_ >= free_end_ / 2;
+  const bool is_paid_for = patched_bytes_ >= free_end_;
   if (is_opening_stale_ && (is_small() || is_paid_for)) rewrite();
 }
 
@@ -129,11 +129,12 @@ void LiveFile::rewrite() {
   replacement.put_in_place();
   file_ = std::move(replacement.file());
   is_opening_stale_ = false;
-  bytes_written_at_rewrite_ = bytes_written_;
+  patched_bytes_ = 0;
 }
 
 void LiveFile::apply(const std::vector<Patch>& patches) {
   const Patch& first = patches.front();
+  patched_bytes_ += first.bytes.size();
   if (patches.size() == 1 && is_inside_one_page(first.offset, first.bytes.size())) {
     write(file_, patches);
     if (copy_) write(copy_->file(), patches);

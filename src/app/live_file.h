@@ -83,7 +83,7 @@ class LiveFile {
   bool needs_free_space_ = false;
   bool is_opening_stale_ = false;
   std::uint64_t bytes_written_ = 0;
-  std::uint64_t bytes_written_at_rewrite_ = 0;
+  std::uint64_t patched_bytes_ = 0;  // since the file was last written whole
 };
 
 }  // namespace perftest::app
