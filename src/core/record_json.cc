@@ -140,11 +140,14 @@ void decode(const JsonValue& json, std::vector<Item>& items) {
 }  // namespace
 
 Json to_json(const Record& record) {
+  // An ordered object is a vector, which would copy its entries to grow and search them to insert.
   Json object = Json::object();
+  auto& entries = object.get_ref<Json::object_t&>();
+  entries.reserve(fields().size());
   for (const Field& field : fields()) {
     if (!has_value(field, record)) continue;
-    object[std::string(field.key)] =
-        std::visit([&](auto member) { return encode(record.*member); }, field.member);
+    entries.emplace_back(
+        field.key, std::visit([&](auto member) { return encode(record.*member); }, field.member));
   }
   // Scripts go through the notes of a row that is ok without asking whether it has any.
   if (record.is_ok() && record.notes.empty()) object["notes"] = Json::array();

@@ -50,6 +50,7 @@ class JsonPrinter final : public Printer {
       used_.add(record);
       const std::string object = to_indented_text(to_json(record));
       std::string indented = results_.empty() ? "" : ",";
+      indented.reserve(2 * object.size());
       for (const std::string_view line : split(object, '\n')) {
         if (!line.empty()) indented.append("\n    ").append(line);
       }
