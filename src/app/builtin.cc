@@ -9,19 +9,20 @@
 #include "host/topology.h"
 #include "host/watchdog.h"
 #include "transport/lsa/register.h"
+#include "transport/mpi/register.h"
+#include "transport/proxy/register.h"
+#include "transport/shmem/register.h"
+#include "transport/ucp/register.h"
+#include "transport/uct/register.h"
+#include "workload/collective/tests.h"
+#include "workload/compute/tests.h"
+#include "workload/transfer/tests.h"
 
 #if HAVE_MPI
 #include "bootstrap/mpi.h"
-#include "transport/mpi/register.h"
 #endif
 #if HAVE_SHMEM
-#include "transport/shmem/register.h"
 #include "transport/shmem/runtime.h"
-#endif
-#if HAVE_UCX
-#include "transport/proxy/register.h"
-#include "transport/ucp/register.h"
-#include "transport/uct/register.h"
 #endif
 
 namespace perftest::app {
@@ -34,30 +35,25 @@ device::Registry builtin_registry() {
   registry.add_gpu_module("cuda", "NVIDIA GPU kernels", "--with-cuda");
   registry.add_gpu_module("hip", "AMD GPU kernels", "--with-rocm");
 
-  // A batch file may name what is absent: those rows are skipped, where a misspelling is an error.
-  [[maybe_unused]] auto& transports = registry.inventory.transports;
+  workload::add_transfer_tests(registry.inventory);
+  workload::add_collective_tests(registry.inventory);
+  workload::add_compute_tests(registry.inventory);
+
+  // A transport whose library is missing is registered too, as absent. A batch file may name it:
+  // those rows are skipped, where a misspelling is an error.
   lsa::add_to(registry);
-#if HAVE_UCX
   ucp::add_to(registry);
   proxy::add_to(registry);
   uct::add_to(registry);
-#else
-  const std::string no_ucx = "built without UCX; see --with-ucx";
-  transports.push_back({"ucp", "UCX's protocol layer", no_ucx});
-  transports.push_back({"ibgda", "RDMA posted by the GPU", no_ucx});
-  transports.push_back({"proxy", "queues that a host thread posts through UCP", no_ucx});
-  transports.push_back({"uct", "UCX's transport layer", no_ucx});
-#endif
-#if HAVE_MPI
   mpi::add_to(registry);
-#else
-  transports.push_back({"mpi", "MPI-3 calls", "built without MPI; see --with-mpi"});
-#endif
-#if HAVE_SHMEM
   shmem::add_to(registry);
-#else
-  transports.push_back({"shmem", "OpenSHMEM calls", "built without OpenSHMEM; see --with-shmem"});
-#endif
+
+  TransportInfo& automatic = registry.inventory.auto_transport;
+  automatic.name = kAutoTransport;
+  automatic.summary = "lsa on one host; else ucp, or on a GPU ibgda or proxy";
+  automatic.lanes_copy = true;
+  automatic.channels = ChannelSupport::on_gpu;
+  automatic.tuning_variables = {"MORI_DISABLE_P2P"};
   return registry;
 }
 

@@ -33,7 +33,7 @@ JobNeeds job_needs(const cli::Plan* plan, bool is_only_rank) {
     const Spec& spec = row.spec;
     const bool may_call_mpi = spec.transport == "mpi" || spec.transport == "shmem" ||
                               (spec.transport == kAutoTransport && spec.test->uses(kTagged));
-    if (!may_call_mpi || !spec.refusal.empty() || spec.test->is_collective()) continue;
+    if (!may_call_mpi || !spec.refusal.empty() || (spec.test->participants == Participants::all)) continue;
     const bool to_itself = is_only_rank || spec.pairing == Pairing::itself;
     config.threaded |= spec.senders > 1 || to_itself;
     if (spec.transport != "shmem") continue;

@@ -69,7 +69,7 @@ std::unique_ptr<bootstrap::Bootstrap> await_client(const Invocation& invocation)
 
 // Rows that need no peer, or that no client could give one, run here and now.
 bool runs_alone(const cli::Plan& plan) {
-  const auto is_for_all = [](const cli::Row& row) { return row.spec.test->work != Work::transfer; };
+  const auto is_for_all = [](const cli::Row& row) { return row.spec.test->participants != Participants::pair; };
   const auto has_no_client = [](const cli::Row& row) {
     const Spec& spec = row.spec;
     return spec.pairing == Pairing::itself || spec.transport == "mpi" || spec.transport == "shmem";
@@ -104,7 +104,7 @@ ExitCode launch(const Invocation& invocation) {
   const cli::RunOptions& options = invocation.line.run;
   const Ranks ranks(invocation);
   if (is_rank_of_job(invocation)) return as_rank_of_job(invocation, ranks);
-  if (options.pair) return as_pair(invocation, ranks);
+  if (options.local_ranks) return as_pair(invocation, ranks);
   if (options.loopback) return as_loopback(invocation, ranks);
   if (options.host) return as_client(invocation, ranks);
   return as_server_or_alone(invocation, ranks);

@@ -71,7 +71,7 @@ bool is_rank_of_job(const Invocation& invocation) {
   if (!invocation.launcher) return false;
   const cli::RunOptions& options = invocation.line.run;
   const bool has_own_mode =
-      options.pair || options.loopback || options.host || options.port || options.bind;
+      options.local_ranks || options.loopback || options.host || options.port || options.bind;
   if (invocation.launcher->size.value_or(has_own_mode ? 1 : 2) == 1 &&
       invocation.launcher->rank == 0) {
     return !has_own_mode && invocation.line.names_tests();

@@ -23,18 +23,15 @@ std::unique_ptr<output::Printer> make_printer(const cli::CommandLine& line, cons
   if (format != cli::Format::ucx || options.action == cli::Action::dry_run)
     return output::make_table_printer();
   for (const cli::Row& row : plan.rows) {
-    if (row.spec.test->computes() || row.spec.pairing == Pairing::all_pairs) {
+    if (!row.spec.test->has_transport || row.spec.pairing == Pairing::all_pairs) {
       throw UsageError(fmt::format(
           "ucx_perftest's layouts (-f, -v, -N, --format ucx) have no place for the results of {}; "
           "use --format table, csv or json",
-          row.spec.test->computes() ? row.spec.test->name : "--all-pairs"));
+          !row.spec.test->has_transport ? row.spec.test->name : "--all-pairs"));
     }
   }
   // The title and the banner go by the command line's -t alone.
-  const TestInfo* named = nullptr;
-  for (const cli::Setting& setting : line.row) {
-    if (setting.option->name == "test") named = find_test(setting.value).test;
-  }
+  const TestInfo* named = line.test;
   output::UcxStyle style{options.final_only,
                          options.as_csv,
                          options.groups_digits,

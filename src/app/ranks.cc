@@ -35,13 +35,13 @@ Ranks::Ranks(const Invocation& invocation) : invocation_(invocation) {
 HostInfo Ranks::describe(int rank) const {
   const cli::RunOptions& options = invocation_.line.run;
   std::vector<unsigned> cpus = options.cpus.empty() ? topology_.bound_cpus() : options.cpus;
-  if (options.cpus.size() > 1 && (options.pair || options.loopback)) {
+  if (options.cpus.size() > 1 && (options.local_ranks || options.loopback)) {
     cpus.clear();
     for (auto i = static_cast<std::size_t>(rank); i < options.cpus.size(); i += 2) {
       cpus.push_back(options.cpus[i]);
     }
   }
-  HostInfo host = host::describe(topology_, rank, std::move(cpus));
+  HostInfo host = host::describe(topology_, rank, std::move(cpus), invocation_.registry.inventory.tuning_variables());
   host.libraries = invocation_.registry.libraries;
   return host;
 }

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kMaxLineBytes = std::size_t{64} * 1024;
 constexpr std::string_view kBlanks = " \t\v\f";
 
-// A word processor's, where a typist meant the plain one.
+// Word processors replace plain dashes and quotes with typographic ones.
 void reject_lookalikes(std::string_view word) {
   for (const std::string_view dash : {"\u2010", "\u2011", "\u2012", "\u2013", "\u2014", "\u2212"}) {
     if (word.starts_with(dash)) {
@@ -81,7 +81,7 @@ void fill(BatchLine& line, std::vector<std::string> words, Parser& parser,
   SpecBuilder builder{inventory};
   for (Setting& setting : parsed.settings) {
     if (setting.option->name == "loopback")
-      setting = {find_option("to-itself"), "", /*by_letter=*/true};
+      setting = {find_shared_option("to-itself"), "", /*by_letter=*/true};
     if (!setting.option->is_per_row()) {
       throw UsageError(setting.spelling() +
                        ": applies to the whole run; give it on the command line");

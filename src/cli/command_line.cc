@@ -11,10 +11,17 @@
 namespace perftest::cli {
 namespace {
 
-void check_launch(const RunOptions& run) {
-  if (run.pair && run.loopback) throw UsageError("--pair and -l contradict each other; give one");
-  if (run.pair || run.loopback) {
-    const std::string_view mode = run.pair ? "--pair" : "-l";
+// The flag that starts the ranks on this host, as the user gave it.
+std::string local_ranks_flag(const RunOptions& run, const Settings& settings) {
+  return includes(settings, "pair") ? "--pair" : fmt::format("--ranks {}", run.local_ranks.value());
+}
+
+void check_launch(const RunOptions& run, const Settings& settings) {
+  if (run.local_ranks || run.loopback) {
+    const std::string mode = run.local_ranks ? local_ranks_flag(run, settings) : "-l";
+    if (run.local_ranks && run.loopback) {
+      throw UsageError(mode + " and -l contradict each other; give one");
+    }
     if (run.host) {
       throw UsageError(
           fmt::format("unexpected word '{}': {} needs no server to connect to", *run.host, mode));
@@ -38,11 +45,11 @@ void check_launch(const RunOptions& run) {
 bool CommandLine::names_tests() const { return !run.batches.empty() || includes(row, "test"); }
 
 void CommandLine::disable_p2p() {
-  if (!includes(row, "disable-p2p")) row.push_back({find_option("disable-p2p"), ""});
+  if (!includes(row, "disable-p2p")) row.push_back({find_shared_option("disable-p2p"), ""});
 }
 
 CommandLine parse_command_line(const std::vector<std::string>& words, const Inventory& inventory) {
-  const ParsedWords parsed = Parser().parse(words);
+  const ParsedWords parsed = Parser(inventory).parse(words);
   CommandLine line;
   if (includes(parsed.settings, "help")) {
     line.run.action = Action::help;
@@ -60,6 +67,7 @@ CommandLine parse_command_line(const std::vector<std::string>& words, const Inve
       setting.apply(line.run);
     }
   }
+  line.test = builder.spec.test;
   line.timeout = builder.spec.timeout;
   if (take_saved_files(parsed, line.run)) return line;
   if (parsed.operands.size() > 1) {
@@ -67,7 +75,7 @@ CommandLine parse_command_line(const std::vector<std::string>& words, const Inve
                                  parsed.operands[1], parsed.operands[0]));
   }
   if (!parsed.operands.empty()) line.run.host = parsed.operands.front();
-  check_launch(line.run);
+  check_launch(line.run, parsed.settings);
   return line;
 }
 

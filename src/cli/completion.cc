@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "cli/options.h"
-#include "cli/values.h"
+#include "core/values.h"
 
 namespace perftest::cli {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 std::vector<std::string> choices_of(const Option& option, const Inventory& inventory) {
   std::vector<std::string> words;
   if (option.name == "test") {
-    for (const TestInfo& test : catalogue()) words.emplace_back(test.name);
+    for (const TestInfo* test : inventory.tests) words.emplace_back(test->name);
     return words;
   }
   SpecBuilder builder{inventory};
@@ -24,7 +24,7 @@ std::vector<std::string> choices_of(const Option& option, const Inventory& inven
   } catch (const NoSuchChoice& refusal) {
     words = refusal.choices;
   } catch (const UsageError&) {
-    // It takes a number.
+    // The option takes a number.
   }
   return words;
 }
@@ -34,7 +34,8 @@ std::vector<std::string> choices_of(const Option& option, const Inventory& inven
 std::string bash_completion(const Inventory& inventory) {
   std::string cases;
   std::vector<std::string> flags;
-  for (const Option& option : option_table()) {
+  for (const Option* entry : option_table(inventory)) {
+    const Option& option = *entry;
     if (option.topic >= Topic::hidden) continue;
     flags.push_back(fmt::format("--{}", option.name));
     if (option.value.empty() || option.value == "FILE" || option.value == "OUT.html") continue;
@@ -42,7 +43,7 @@ std::string bash_completion(const Inventory& inventory) {
                          option.letter != 0 ? fmt::format(" | -{}", option.letter) : "",
                          fmt::join(choices_of(option, inventory), " "));
   }
-  // Whatever it leaves unanswered, bash completes as a file's name.
+  // Whatever the function leaves unanswered, bash completes as a file's name.
   return fmt::format(R"(# shellcheck shell=bash
 _perftest() {{
   local words option=$3

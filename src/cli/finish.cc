@@ -23,7 +23,7 @@ void check_memory(const Side& side) {
   }
 }
 
-// What the scopes go by.
+// Fixes the test and its pattern. With -O above 1, a test of one operation at a time is a stream.
 void settle_test(SpecBuilder& builder) {
   Spec& spec = builder.spec;
   if (spec.test == nullptr) {
@@ -31,20 +31,25 @@ void settle_test(SpecBuilder& builder) {
   }
   const bool widens = builder.takes_window && builder.outstanding.value_or(1) > 1 &&
                       spec.test->pattern == Pattern::one_at_a_time;
-  if (widens && spec.command() == Command::get) spec.test = find_test("get_bw").test;
+  if (widens && !spec.test->stream_test.empty()) {
+    spec.test = builder.inventory.find_test(spec.test->stream_test).test;
+  }
   spec.pattern = widens ? Pattern::stream : spec.test->pattern;
+}
 
-  const Tuning& tuning = spec.tuning;
-  const bool asks_for_uct = !tuning.uct_transport.empty() || !tuning.uct_device.empty() ||
-                            is_uct(tuning.layout.value_or(DataLayout::contig));
-  if (spec.test->computes()) {
-    spec.transport.clear();
-  } else if (builder.names_transport) {
-    return;
-  } else if (spec.test->work == Work::allgather) {
-    spec.transport = kAutoTransport;
-  } else if (asks_for_uct && is_in(spec.command(), kOneSided | kSetOf<Command::am>)) {
-    spec.transport = "uct";
+// Where no transport is named, takes the test's default, or else one that the options imply, or
+// else the inventory's default.
+void settle_transport(SpecBuilder& builder) {
+  Spec& spec = builder.spec;
+  if (!spec.test->has_transport) return spec.transport.clear();
+  if (builder.names_transport) return;
+  spec.transport = spec.test->default_transport;
+  if (!spec.transport.empty()) return;
+  spec.transport = kAutoTransport;
+  for (const TransportInfo& transport : builder.inventory.transports) {
+    builder.implies_transport = transport.is_implied_by != nullptr && transport.is_implied_by(spec);
+    if (builder.implies_transport || transport.is_default) spec.transport = transport.name;
+    if (builder.implies_transport) return;
   }
 }
 
@@ -58,7 +63,10 @@ SpecBuilder apply_all(const std::vector<const Setting*>& settings, const Invento
 std::uint32_t window_for(const SpecBuilder& builder, const Spec& spec) {
   if (spec.pattern != Pattern::stream) return 1;
   if (builder.outstanding) return *builder.outstanding;
-  if (spec.transport == "uct" && spec.command() == Command::am) return 1;
+  const TransportInfo* transport = builder.inventory.find_transport(spec.transport);
+  if (transport != nullptr && transport->default_window != nullptr) {
+    if (const auto window = transport->default_window(spec)) return *window;
+  }
   if (spec.verify != Verify::all) return spec.test->default_window;
   // Each message in the window then has memory of its own. Two keep sender and checker both busy.
   const std::uint64_t fitting = 64 * kMiB / std::max<std::uint64_t>(iteration_bytes(spec), 1);
@@ -68,19 +76,15 @@ std::uint32_t window_for(const SpecBuilder& builder, const Spec& spec) {
 
 // Empty if the size suits the test.
 std::string size_fault(const Spec& spec) {
-  const std::string given = fmt::format("-s {}: ", spec.size_bytes);
-  const TestInfo& test = *spec.test;
-  if (test.uses(kAtomics) && spec.size_bytes != 4 && spec.size_bytes != 8) {
-    return given + "an atomic operation has 4 or 8 bytes";
-  }
   if (spec.self_sized) return {};
-  if (spec.size_bytes == 0 && (spec.split || !test.uses(kTagged | kSetOf<Command::am>))) {
-    return given + "only tag and am tests without --split can send an empty message";
+  const TestInfo& test = *spec.test;
+  std::string why = test.why_size_is_wrong != nullptr ? test.why_size_is_wrong(spec) : "";
+  if (why.empty() && spec.size_bytes == 0 &&
+      (spec.split || !test.uses(kTagged | kSetOf<Command::am>))) {
+    why = "only tag and am tests without --split can send an empty message";
   }
-  if (test.computes() && spec.size_bytes % spec.type.bytes() != 0) {
-    return given + fmt::format("an array of {} has a multiple of {} bytes", spec.type.name(),
-                               spec.type.bytes());
-  }
+  if (!why.empty()) return fmt::format("-s {}: {}", spec.size_bytes, why);
+
   const std::uint64_t longest = *std::max_element(spec.pieces.begin(), spec.pieces.end());
   if (spec.tuning.stride_bytes > 0 && longest > spec.tuning.stride_bytes) {
     return fmt::format("-i {}: an element of -s has {} bytes, and would overlap the next",
@@ -89,14 +93,10 @@ std::string size_fault(const Spec& spec) {
   return {};
 }
 
-void settle_size(const SpecBuilder& builder, Spec& spec) {
-  spec.self_sized = spec.test->computes() && !builder.names_size;
+void settle_size_and_defaults(const SpecBuilder& builder, Spec& spec) {
+  spec.self_sized = spec.test->sizes_itself && !builder.names_size;
   if (spec.self_sized) spec.pieces = {0};
-  if (spec.test->work == Work::fma_chains && spec.pieces.size() == 1 &&
-      spec.pieces[0] % spec.type.bytes() == 0) {
-    // Chains run in whole sets, which in any instruction set divide this.
-    spec.pieces[0] = round_up(spec.pieces[0], 224 * spec.type.bytes());
-  }
+  if (spec.test->apply_defaults != nullptr) spec.test->apply_defaults(spec);
   spec.size_bytes = std::accumulate(spec.pieces.begin(), spec.pieces.end(), std::uint64_t{0});
   if (!spec.test->uses(kPiecewise) && !spec.tuning.issues_iov() && !spec.tuning.receives_iov) {
     spec.pieces = {spec.size_bytes};
@@ -109,8 +109,7 @@ void settle_size(const SpecBuilder& builder, Spec& spec) {
 void settle_verification(Spec& spec) {
   if (spec.verify != Verify::all) return;
   // An add, like a computation, shows only in the final value, which thus checks them all.
-  if (spec.test->work != Work::transfer || spec.command() == Command::add)
-    spec.verify = Verify::last;
+  if (!spec.test->uses(~kSetOf<Command::add>)) spec.verify = Verify::last;
   if (spec.bidir && spec.test->uses(~kFetches & ~kAtomics)) {
     throw UsageError(
         "--bidir and --verify all would have one thread send and check; give one of them");
@@ -120,30 +119,27 @@ void settle_verification(Spec& spec) {
 }  // namespace
 
 SpecBuilder builder_of(std::vector<const Setting*>& settings, const Inventory& inventory) {
-  for (;;) {
-    SpecBuilder builder = apply_all(settings, inventory);
-    const auto misapplied = [&](const Setting* setting) {
-      const Scope& scope = setting->option->scope;
-      return scope.includes != nullptr && !scope.includes(builder);
-    };
-    const std::string transport = builder.spec.transport;
-    if (std::erase_if(settings, misapplied) == 0) return builder;
-    // One that is gone, such as -D on an atomic, may have chosen the transport.
-    if (transport == "uct" && apply_all(settings, inventory).spec.transport != transport) {
-      static const Setting uct{find_option("transport"), "uct"};
-      settings.push_back(&uct);
-    }
-  }
+  // The test and the transport decide which options apply, so all the settings go into choosing
+  // them.
+  SpecBuilder as_given = apply_all(settings, inventory);
+  settle_transport(as_given);
+  const auto is_out_of_scope = [&](const Setting* setting) {
+    const Scope& scope = setting->option->scope;
+    return scope.includes != nullptr && !scope.includes(as_given);
+  };
+  if (std::erase_if(settings, is_out_of_scope) == 0) return as_given;
+
+  // The transport stays, even if the option that implied it, such as -D on an atomic, is gone.
+  SpecBuilder builder = apply_all(settings, inventory);
+  builder.spec.transport = as_given.spec.transport;
+  builder.implies_transport = as_given.implies_transport;
+  return builder;
 }
 
 Spec finish(const SpecBuilder& builder) {
   Spec spec = builder.spec;
   if (spec.name.empty()) spec.name = spec.test->name;
-  if (spec.test->work == Work::hello && !spec.duration) {
-    spec.iterations = spec.iterations.value_or(1);
-    spec.warmup_iterations = spec.warmup_iterations.value_or(0);
-  }
-  settle_size(builder, spec);
+  settle_size_and_defaults(builder, spec);
   if (const std::string fault = size_fault(spec); !fault.empty()) throw Misfit(fault, spec);
   settle_verification(spec);
   check_memory(spec.initiator);
@@ -160,10 +156,11 @@ Spec finish(const SpecBuilder& builder) {
 }
 
 Spec spec_from_options(const RowOptions& recipe, const Inventory& inventory, const Settings& own) {
+  const std::size_t most_options = option_table(inventory).size();
   Settings given;
   for (const auto& [name, value] : recipe.options) {
-    const Option* option = find_option(name);
-    if (option == nullptr || !option->is_per_row() || given.size() > option_table().size()) {
+    const Option* option = find_option(name, inventory);
+    if (option == nullptr || !option->is_per_row() || given.size() > most_options) {
       throw UsageError(fmt::format("--{} is not an option of a test in this release", name));
     }
     given.push_back({option, value});
@@ -175,8 +172,9 @@ Spec spec_from_options(const RowOptions& recipe, const Inventory& inventory, con
 
   SpecBuilder servers{inventory};
   for (const Setting& setting : own) setting.apply(servers);
-  if (builder.spec.transport == "uct" && !servers.spec.tuning.uct_device.empty()) {
-    builder.spec.tuning.uct_device = servers.spec.tuning.uct_device;
+  const TransportInfo* transport = inventory.find_transport(builder.spec.transport);
+  if (transport != nullptr && transport->keep_server_settings != nullptr) {
+    transport->keep_server_settings(builder.spec, servers.spec);
   }
   if (servers.spec.target.gpu && !builder.spec.target.gpu_backend().empty()) {
     builder.spec.target.gpu = servers.spec.target.gpu;

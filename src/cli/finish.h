@@ -24,13 +24,15 @@ class Misfit : public UsageError {
   Spec spec;
 };
 
-// Applies the settings, and takes those out of the list that are not for such a row. All of these
-// throw UsageError.
+// All the functions below throw UsageError.
+
+// Applies the settings whose scopes include the row, and removes the others from the list.
 SpecBuilder builder_of(std::vector<const Setting*>& settings, const Inventory& inventory);
 
 Spec finish(const SpecBuilder& builder);
 
-// `own` are a server's settings, of which it keeps -d and its GPU.
+// Makes the Spec of a row that a peer has sent. `own` are a server's settings, of which the server
+// keeps its GPU and whatever the row's transport says.
 Spec spec_from_options(const RowOptions& recipe, const Inventory& inventory,
                        const Settings& own = {});
 

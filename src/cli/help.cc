@@ -42,34 +42,58 @@ Section examples() {
            {"perftest --compare old.json new.json", "has anything got worse?"}}};
 }
 
-constexpr std::array<std::pair<Topic, std::string_view>, 10> kTopics{{
+constexpr std::array<std::pair<Topic, std::string_view>, 9> kTopics{{
     {Topic::test, "What to measure"},
     {Topic::launch, "Where to run"},
     {Topic::size, "Messages"},
     {Topic::length, "How long"},
     {Topic::senders, "Senders and flow control"},
     {Topic::ping_pong, "Ping-pong modes"},
-    {Topic::ucp, "UCX, as in ucx_perftest"},
-    {Topic::uct, "Transport uct"},
+    {Topic::own_section, ""},
     {Topic::verdicts, "Limits and saved results"},
     {Topic::output, "Output"},
 }};
 
-std::vector<Section> reference(const Inventory& inventory) {
+Entry entry_of(const Option& option) {
+  const std::string letter = option.letter != 0 ? fmt::format("-{},", option.letter) : "";
+  return {fmt::format("{:<3} --{} {}", letter, option.name, option.value),
+          std::string(option.help)};
+}
+
+// One section for each group of options that has a heading.
+void add_own_sections(const Inventory& inventory, std::vector<Section>& sections) {
+  for (const OptionGroup& group : inventory.option_groups) {
+    if (group.heading.empty()) continue;
+    sections.push_back({group.heading, {}});
+    for (const Option& option : group.options) {
+      if (option.topic == Topic::own_section) sections.back().entries.push_back(entry_of(option));
+    }
+  }
+}
+
+std::vector<Section> option_sections(const Inventory& inventory) {
+  const std::vector<const Option*> table = option_table(inventory);
   std::vector<Section> sections;
+  for (const auto& [topic, title] : kTopics) {
+    if (topic == Topic::own_section) {
+      add_own_sections(inventory, sections);
+      continue;
+    }
+    sections.push_back({title, {}});
+    for (const Option* option : table) {
+      if (option->topic == topic) sections.back().entries.push_back(entry_of(*option));
+    }
+  }
+  return sections;
+}
+
+std::vector<Section> reference(const Inventory& inventory) {
+  std::vector<Section> sections = option_sections(inventory);
   const auto add = [&](std::string_view term, std::string_view text) {
     sections.back().entries.push_back({std::string(term), std::string(text)});
   };
-  for (const auto& [topic, title] : kTopics) {
-    sections.push_back({title, {}});
-    for (const Option& option : option_table()) {
-      if (option.topic != topic) continue;
-      const std::string letter = option.letter != 0 ? fmt::format("-{},", option.letter) : "";
-      add(fmt::format("{:<3} --{} {}", letter, option.name, option.value), option.help);
-    }
-  }
   sections.push_back({"Tests", {}});
-  for (const TestInfo& test : catalogue()) add(test.name, test.summary);
+  for (const TestInfo* test : inventory.tests) add(test->name, test->summary);
   sections.push_back({"Transports", {}});
   for (const Component& transport : inventory.transports) {
     if (transport.absent.empty()) add(transport.name, transport.summary);

@@ -1,4 +1,4 @@
-// --help and the manual page, from the option table and the catalogue.
+// --help and the manual page, from the option table and the inventory.
 #pragma once
 
 #include <string>

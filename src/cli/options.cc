@@ -5,14 +5,15 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <span>
 
 #include "cli/saved_options.h"
 #include "cli/scopes.h"
 #include "cli/setters.h"
-#include "cli/values.h"
 #include "core/errors.h"
 #include "core/text.h"
 #include "core/units.h"
+#include "core/values.h"
 
 namespace perftest::cli {
 namespace {
@@ -22,16 +23,7 @@ using Value = std::string_view;
 using namespace scope;
 
 constexpr std::uint32_t kAny = std::numeric_limits<std::uint32_t>::max();
-
-template <bool Spec::*kSwitch>
-void turn_on(SpecBuilder& builder, Value /*value*/) {
-  builder.spec.*kSwitch = true;
-}
-
-template <bool Tuning::*kSwitch>
-void tune(SpecBuilder& builder, Value /*value*/) {
-  builder.spec.tuning.*kSwitch = true;
-}
+constexpr std::uint32_t kMaxLocalRanks = 1024;
 
 template <bool RunOptions::*kSwitch>
 void ask_for(RunOptions& run, Value /*value*/) {
@@ -58,16 +50,15 @@ constexpr auto kOptions = std::to_array<Option>({
   Option{'m', "memory", "TYPE", Topic::test,
          "such as host, cuda or rocm-managed (the backend's); A,B for each rank", set_memory,
          {}, kPairsMemory},
-  Option{0, "type", "TYPE", Topic::test,
-         "of saxpy and fma_chains: f32 (default), f64, or a vector from f32x2 to f64x4", set_type,
-         {}, kComputations},
   Option{'b', "batch", "FILE", Topic::test,
          "run each line of FILE: a label, then options; several files multiply",
          +[](RunOptions& r, Value v) { r.batches.push_back({non_empty(v)}); }},
   Option{0, "suite", "NAME", Topic::test, "run a batch file that ships with perftest", add_suite},
 
   Option{0, "pair", "", Topic::launch, "start the peer as a second process on this host",
-         &ask_for<&RunOptions::pair>},
+         +[](RunOptions& r, Value) { r.local_ranks = 2; }},
+  Option{0, "ranks", "N", Topic::launch, "start N ranks on this host with no launcher; --pair is --ranks 2",
+         +[](RunOptions& r, Value v) { r.local_ranks = parse_bounded(v, 1, kMaxLocalRanks); }},
   Option{'l', "loopback", "", Topic::launch, "run both sides inside this process",
          &ask_for<&RunOptions::loopback>},
   Option{0, "multi-pair", "", Topic::launch, "rank i with rank i + N/2, all at once, as one total",
@@ -85,7 +76,7 @@ constexpr auto kOptions = std::to_array<Option>({
          "CPUs to pin to; with --pair or -l the two sides take turns: -c A,B",
          +[](RunOptions& r, Value v) { r.cpus = parse_cpus(v); }},
   Option{0, "timeout", "TIME", Topic::launch, "give up when nothing has moved for so long (30s)",
-         +[](SpecBuilder& d, Value v) { d.spec.timeout = parse_positive_time(v); }},
+         +[](SpecBuilder& row, Value v) { row.spec.timeout = parse_positive_time(v); }},
 
   Option{'s', "size", "SIZE", Topic::size,
          "bytes in a message (8); a,b,c and SIZE:COUNT are one message of elements",
@@ -96,7 +87,7 @@ constexpr auto kOptions = std::to_array<Option>({
          &turn_on<&Spec::bidir>, {}, kStreams},
   Option{0, "working-set", "SIZE", Topic::size,
          "rotate through this much memory, to get out of the caches",
-         +[](SpecBuilder& d, Value v) { d.spec.working_set_bytes = parse_size(v); }, {}, kBuffers},
+         +[](SpecBuilder& row, Value v) { row.spec.working_set_bytes = parse_size(v); }, {}, kBuffers},
   Option{0, "verify", "MODE", Topic::size,
          "last (default): check the final payload; all: every message; off", set_verify},
 
@@ -105,13 +96,13 @@ constexpr auto kOptions = std::to_array<Option>({
   Option{0, "duration", "TIME", Topic::length,
          "run this long; with neither, until stable or about 0.25 s", set_duration, "iterations"},
   Option{'w', "warmup", "N", Topic::length, "warm up with exactly N iterations (about 20 ms)",
-         +[](SpecBuilder& d, Value v) { d.spec.warmup_iterations = parse_count(v); }},
+         +[](SpecBuilder& row, Value v) { row.spec.warmup_iterations = parse_count(v); }},
   Option{0, "repeat", "N", Topic::length, "go through all rows N times, and pool each row's rounds",
          +[](RunOptions& r, Value v) { r.rounds = parse_bounded(v, 1, 1'000'000); }},
 
   Option{'L', "level", "LEVEL", Topic::senders,
          "the group that issues one operation: thread (default), warp, block",
-         +[](SpecBuilder& d, Value v) { d.spec.level = parse_level(v); }, {}, kTransfers},
+         +[](SpecBuilder& row, Value v) { row.spec.level = parse_level(v); }, {}, kTransfers},
   Option{'T', "threads", "N[:BLOCKS]", Topic::senders,
          "threads in a block, and blocks (one sender; to compute, each core)", set_threads,
          {}, kThreads},
@@ -122,14 +113,8 @@ constexpr auto kOptions = std::to_array<Option>({
          set_outstanding, {}, kWindows},
   Option{'F', "fc-window", "N", Topic::senders,
          "operations that share one completion (4 on device queues, else 1)",
-         +[](SpecBuilder& d, Value v) { d.spec.fc_window = parse_bounded(v, 1, kAny); },
+         +[](SpecBuilder& row, Value v) { row.spec.fc_window = parse_bounded(v, 1, kAny); },
          {}, kStreams},
-  Option{0, "channels", "N", Topic::senders, "queues to the peer, 1 to 256 (1)",
-         +[](SpecBuilder& d, Value v) { d.spec.channels = parse_bounded(v, 1, kMaxChannels); },
-         {}, kQueues},
-  Option{'Y', "channel-policy", "HOW", Topic::senders,
-         "a batch's queue: single, per-thread (default), random[:SEED]",
-         set_channel_policy, {}, kQueues},
 
   Option{0, "fence", "", Topic::ping_pong,
          "send data, a fence, then a flag, instead of a flag inside the data",
@@ -137,61 +122,10 @@ constexpr auto kOptions = std::to_array<Option>({
   Option{0, "quiet-each", "", Topic::ping_pong, "flush after each put",
          &turn_on<&Spec::quiet_each>, {}, kPutPingPongs},
 
-  Option{0, "wait-until", "", Topic::ping_pong, "on shmem, wait with shmem_wait_until instead of polling",
-         &turn_on<&Spec::wait_until>, {}, kShmemPingPongs},
-  Option{0, "global", "", Topic::ping_pong, "on shmem, use symmetric static data instead of the heap",
-         &turn_on<&Spec::global>, {}, kShmem},
-
-  Option{'D', "layout", "SEND[,RECV]", Topic::ucp,
-         "contig (default) or iov; on uct short, shortiov, bcopy or zcopy (the first that fits)",
-         set_layout, {}, kLayouts},
-  Option{'i', "stride", "SIZE", Topic::ucp, "from the start of one listed element to the next (packed)",
-         +[](SpecBuilder& d, Value v) { d.spec.tuning.stride_bytes = parse_message_size(v); }, {}, kLists},
-  Option{'H', "header", "SIZE", Topic::ucp,
-         "active message header: beside the message on ucp (0), inside it on uct (8)",
-         +[](SpecBuilder& d, Value v) {
-           d.spec.tuning.header_bytes = static_cast<std::uint32_t>(parse_message_size(v, kMiB));
-         }, {}, kActiveMessages},
-  Option{'y', "am-copy", "", Topic::ucp, "copy every active message out in its handler",
-         &tune<&Tuning::copies_am>, {}, kActiveMessages},
-  Option{'C', "wildcard", "", Topic::ucp, "receive with a wildcard tag",
-         &tune<&Tuning::wildcard>, {}, kUcpTags},
-  Option{'U', "unexpected", "", Topic::ucp, "probe first, so that every message is unexpected",
-         &tune<&Tuning::unexpected>, {}, kUcpTags},
-  Option{'r', "receive-mode", "MODE", Topic::ucp,
-         "of a byte stream: recv (default), or recv_data, in UCP's own buffers",
-         +[](SpecBuilder& d, Value v) { d.spec.tuning.borrows_data = parse_choice(v, {"recv", "recv_data"}) == 1; },
-         {}, kByteStreams},
-  Option{'I', "wakeup", "", Topic::ucp, "create the context with the wakeup feature",
-         &tune<&Tuning::wakeup>, {}, kUcp},
-  Option{'E', "wait-mode", "MODE", Topic::ucp, "poll (default), or sleep until an event",
-         +[](SpecBuilder& d, Value v) { d.spec.tuning.sleeps = parse_choice(v, {"poll", "sleep"}) == 1; },
-         {}, kUcpMessages},
-  Option{'e', "error-handling", "", Topic::ucp, "create endpoints that handle a peer's failure",
-         &tune<&Tuning::handles_errors>, {}, kUcp},
-  Option{'z', "preregistered", "", Topic::ucp, "pass the buffer's registration with each operation",
-         &tune<&Tuning::preregistered>, {}, kUcpBuffers},
-  Option{'B', "nonblocking", "", Topic::ucp, "register memory with the NONBLOCK flag",
-         &tune<&Tuning::nonblocking>, {}, kUcx},
-  Option{'o', "passive", "", Topic::ucp, "the target of a one-sided test calls no progress",
-         &tune<&Tuning::passive_target>, {}, kPassiveTargets},
-  Option{'M', "thread-mode", "MODE", Topic::ucp, "of each worker: single, serialized (default), multi",
-         set_thread_mode, {}, kUcx},
-
-  Option{'x', "uct-transport", "NAME", Topic::uct, "such as posix, tcp or rc_mlx5; selects uct",
-         +[](SpecBuilder& d, Value v) { d.spec.tuning.uct_transport = lowercase(non_empty(v)); }, {}, kUct},
-  Option{'d', "uct-device", "NAME", Topic::uct, "such as memory, eth0 or mlx5_0:1; selects uct",
-         +[](SpecBuilder& d, Value v) { d.spec.tuning.uct_device = non_empty(v); }, {}, kUct},
-  Option{'W', "am-window", "N", Topic::uct, "most active messages that the receiver has yet to take (127)",
-         +[](SpecBuilder& d, Value v) { d.spec.tuning.am_window = parse_bounded(v, 1, 65536); },
-         {}, kUctAmStreams},
-  Option{'A', "async", "MODE", Topic::uct, "thread_spinlock (default) or thread_mutex",
-         set_async_mode, {}, kUct},
-
   Option{0, "min-bw", "RATE", Topic::verdicts, "exit 3 if a row's bandwidth is lower, such as 180Gb/s",
-         +[](SpecBuilder& d, Value v) { d.spec.min_bytes_per_s = parse_bandwidth(v); }, {}, kBandwidths},
+         +[](SpecBuilder& row, Value v) { row.spec.min_bytes_per_s = parse_bandwidth(v); }, {}, kBandwidths},
   Option{0, "max-lat", "TIME", Topic::verdicts, "exit 3 if a row's mean latency is higher",
-         +[](SpecBuilder& d, Value v) { d.spec.max_latency = parse_positive_time(v); }, {}, kMoves},
+         +[](SpecBuilder& row, Value v) { row.spec.max_latency = parse_positive_time(v); }, {}, kMoves},
   Option{0, "strict", "", Topic::verdicts, "exit 1 if a batch skips a row; 3 if --compare misses one that was ok", &ask_for<&RunOptions::strict>},
 
   Option{0, "format", "FORM", Topic::output, "table (default), csv, json, or ucx for ucx_perftest's",
@@ -204,7 +138,7 @@ constexpr auto kOptions = std::to_array<Option>({
   Option{'X', "extra-info", "", Topic::output, "add the path to that layout's rows; the others have it",
          &ask_for<&RunOptions::extra_info>},
   Option{'R', "percentile", "RANK", Topic::output, "a further latency percentile, such as 95",
-         +[](SpecBuilder& d, Value v) { d.spec.percentile = parse_percentage(v); }, {}, kMoves},
+         +[](SpecBuilder& row, Value v) { row.spec.percentile = parse_percentage(v); }, {}, kMoves},
   Option{'q', "quiet", "", Topic::output, "do not repeat a row's failure on standard error",
          &turn_on<&Spec::quiet>},
   Option{0, "trace", "FILE", Topic::output, "write what each rank did when, for Perfetto",
@@ -231,13 +165,15 @@ constexpr auto kOptions = std::to_array<Option>({
   Option{'h', "help", "", Topic::output, "show this help",
          +[](RunOptions& r, Value) { r.action = Action::help; }},
 
-  // What -l means in a batch file, and the flags of ucx_perftest that are refused by name.
+  // What -l means in a batch file.
   Option{'l', "to-itself", "", Topic::internal, "", &pair_as<Pairing::itself>, {}, kTransfers},
-  Option{'K', "mad", "CA:PORT", Topic::hidden, "", refuse_mad},
-  Option{'g', "daemon-local", "ADDR", Topic::hidden, "", refuse_daemon},
-  Option{'G', "daemon-remote", "ADDR", Topic::hidden, "", refuse_daemon},
 });
 // clang-format on
+
+const Option* find_among(std::span<const Option> options, std::string_view name) {
+  const auto found = std::ranges::find(options, name, &Option::name);
+  return found == options.end() ? nullptr : &*found;
+}
 
 template <class Setter, class Target>
 void apply_setting(const Setting& setting, Target& target) {
@@ -250,11 +186,27 @@ void apply_setting(const Setting& setting, Target& target) {
 
 }  // namespace
 
-std::span<const Option> option_table() { return kOptions; }
+std::vector<const Option*> option_table(const Inventory& inventory) {
+  std::vector<const Option*> table;
+  for (const Option& option : kOptions) table.push_back(&option);
+  for (const OptionGroup& group : inventory.option_groups) {
+    for (const Option& option : group.options) {
+      // An added option follows the last row option of its topic, or of an earlier topic.
+      const auto previous = std::find_if(table.rbegin(), table.rend(), [&](const Option* other) {
+        return other->is_per_row() && other->topic <= option.topic;
+      });
+      table.insert(previous.base(), &option);
+    }
+  }
+  return table;
+}
 
-const Option* find_option(std::string_view name) {
-  for (const Option& option : kOptions) {
-    if (option.name == name) return &option;
+const Option* find_shared_option(std::string_view name) { return find_among(kOptions, name); }
+
+const Option* find_option(std::string_view name, const Inventory& inventory) {
+  if (const Option* shared = find_shared_option(name)) return shared;
+  for (const OptionGroup& group : inventory.option_groups) {
+    if (const Option* option = find_among(group.options, name)) return option;
   }
   return nullptr;
 }

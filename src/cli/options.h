@@ -3,27 +3,15 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include "core/inventory.h"
+#include "core/option.h"
 #include "core/spec.h"
 
 namespace perftest::cli {
-
-// A row while its options are being applied. finish() makes Specs of it.
-struct SpecBuilder {
-  const Inventory& inventory;
-  Spec spec{};
-  std::vector<std::uint64_t> sweep{};  // --sizes, which takes the place of the Spec's pieces
-  std::optional<std::uint32_t> outstanding{};
-  bool takes_window = false;  // see NamedTest
-  bool names_transport = false;
-  bool names_size = false;
-};
 
 enum class Action : std::uint8_t {
   run,
@@ -46,7 +34,7 @@ struct BatchSource {
 // What the options that apply to the whole run say.
 struct RunOptions {
   Action action = Action::run;
-  bool pair = false;
+  std::optional<std::uint32_t> local_ranks;  // to start on this host: --ranks, or 2 for --pair
   bool loopback = false;
   std::optional<std::string> host;
   std::optional<std::string> bind;
@@ -73,49 +61,12 @@ struct RunOptions {
   }
 };
 
-enum class Topic : std::uint8_t {
-  test,
-  launch,
-  size,
-  length,
-  senders,
-  ping_pong,
-  ucp,
-  uct,
-  verdicts,
-  output,
-  hidden,   // parsed, but not shown
-  internal  // only set by the program
-};
+// Every option: the shared ones, with those of the tests and transports among them by topic.
+std::vector<const Option*> option_table(const Inventory& inventory);
 
-// A setter throws UsageError with what is wrong with the value; its caller names the option.
-using RowSetter = void (*)(SpecBuilder& builder, std::string_view value);
-using RunSetter = void (*)(RunOptions& run, std::string_view value);
-
-// The rows on which an option has an effect. It is left out of the others, so that no result names
-// a setting that did not apply.
-struct Scope {
-  bool (*includes)(const SpecBuilder& builder) = nullptr;  // null: all
-  std::string_view description{};
-};
-
-struct Option {
-  char letter;  // 0 if it has none
-  std::string_view name;
-  std::string_view value;  // its placeholder in the help; empty for a switch
-  Topic topic;
-  std::string_view help;
-  std::variant<RowSetter, RunSetter> setter;
-  std::string_view rival{};  // an option that this one replaces
-  Scope scope{};
-
-  bool is_per_row() const { return std::holds_alternative<RowSetter>(setter); }
-};
-
-std::span<const Option> option_table();
-
-// By its long name; null if there is none.
-const Option* find_option(std::string_view name);
+// Both find an option by its long name, and return null if there is none.
+const Option* find_shared_option(std::string_view name);
+const Option* find_option(std::string_view name, const Inventory& inventory);
 
 // One option as it was given.
 struct Setting {
@@ -133,7 +84,7 @@ struct Setting {
 
 using Settings = std::vector<Setting>;
 
-// Whether the option of that long name is among them.
+// Whether the option of that long name is among the settings.
 bool includes(const Settings& settings, std::string_view name);
 
 }  // namespace perftest::cli

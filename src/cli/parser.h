@@ -18,10 +18,10 @@ struct ParsedWords {
   std::vector<std::string> operands;  // words that belong to no option
 };
 
-// Costly to make and cheap to reuse.
+// A parser is costly to make and cheap to reuse. The inventory must outlive it.
 class Parser {
  public:
-  Parser();
+  explicit Parser(const Inventory& inventory);
   Parser(const Parser&) = delete;
   Parser& operator=(const Parser&) = delete;
   ~Parser();
@@ -30,6 +30,7 @@ class Parser {
   ParsedWords parse(const std::vector<std::string>& words);
 
  private:
+  const Inventory& inventory_;
   std::unique_ptr<CLI::App> app_;
 };
 

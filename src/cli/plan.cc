@@ -28,7 +28,7 @@ void require_room(std::size_t rows) {
 // The command line is the first layer, of one line.
 std::vector<Layer> read_layers(const CommandLine& line, const Inventory& inventory) {
   std::vector<Layer> layers{{BatchLine{"", "", line.row}}};
-  Parser parser;
+  Parser parser(inventory);
   std::size_t combinations = 1;
   for (const BatchSource& source : line.run.batches) {
     std::error_code ignored;
@@ -109,6 +109,8 @@ class Planner {
       if (setting->option->name != "sizes")
         recipe.options.emplace_back(setting->option->name, setting->value);
     }
+    // The option that implied the transport may not have applied, and so be missing here.
+    if (builder.implies_transport) recipe.options.emplace_back("transport", builder.spec.transport);
 
     require_room(plan_.rows.size() + std::max<std::size_t>(builder.sweep.size(), 1));
     if (builder.sweep.empty()) return add_row(builder, std::move(recipe));

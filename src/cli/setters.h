@@ -9,22 +9,14 @@ void set_test(SpecBuilder& builder, std::string_view value);
 void set_transport(SpecBuilder& builder, std::string_view value);
 void set_backends(SpecBuilder& builder, std::string_view value);
 void set_memory(SpecBuilder& builder, std::string_view value);
-void set_channel_policy(SpecBuilder& builder, std::string_view value);
 void set_size(SpecBuilder& builder, std::string_view value);
 void set_sizes(SpecBuilder& builder, std::string_view value);
-void set_type(SpecBuilder& builder, std::string_view value);
 void set_outstanding(SpecBuilder& builder, std::string_view value);
-void set_layout(SpecBuilder& builder, std::string_view value);
-void set_thread_mode(SpecBuilder& builder, std::string_view value);
-void set_async_mode(SpecBuilder& builder, std::string_view value);
-void refuse_mad(SpecBuilder& builder, std::string_view value);
-void refuse_daemon(SpecBuilder& builder, std::string_view value);
 void set_threads(SpecBuilder& builder, std::string_view value);
 void set_iterations(SpecBuilder& builder, std::string_view value);
 void set_duration(SpecBuilder& builder, std::string_view value);
 void set_verify(SpecBuilder& builder, std::string_view value);
 void add_suite(RunOptions& run, std::string_view value);
 void set_format(RunOptions& run, std::string_view value);
-std::string non_empty(std::string_view value);
 
 }  // namespace perftest::cli

@@ -1,31 +1,94 @@
-// What the backends and transports of a build are, as plain data for parsing, help and --list.
+// The tests, transports and backends of a build, as each describes itself. Nothing here depends on
+// a library, so the options of a transport that is not built still parse.
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "core/option.h"
+#include "core/test_info.h"
 
 namespace perftest {
 
 // Stands for the best transport between two given ranks.
 inline constexpr std::string_view kAutoTransport = "auto";
 
-// A backend or a transport.
+// A backend or a transport, as --list shows it.
 struct Component {
   std::string name;
   std::string summary;
-  std::string absent{};  // why it cannot be used; empty if it can
+  std::string absent{};  // why the component cannot be used; empty if it can
+};
+
+// Where a transport's senders can have several queues to the peer.
+enum class ChannelSupport : std::uint8_t { none, on_gpu, everywhere };
+
+// A transport has no trait that it does not claim.
+struct TransportInfo : Component {
+  // The command to advise, if the ranks must come from a launcher. Such a transport runs in the
+  // process that owns MPI.
+  std::string launcher{};
+  bool host_only = false;   // rows that use a GPU are skipped
+  bool lanes_copy = false;  // on a GPU, the issuing lanes may copy the bytes themselves
+  ChannelSupport channels = ChannelSupport::none;
+  bool (*honours_disable_p2p)(const Spec& spec) = nullptr;  // null: never
+
+  // The environment variables that tune the transport, by the starts of their names.
+  std::vector<std::string_view> tuning_variables{};
+
+  bool is_default = false;
+  std::string_view test_prefix{};  // before a test's name, selects this transport too
+  // Whether the row's options select this transport where none is named.
+  bool (*is_implied_by)(const Spec& spec) = nullptr;
+  // A stream's -O, if the transport overrides the test's default.
+  std::optional<std::uint32_t> (*default_window)(const Spec& spec) = nullptr;
+  // Copies into a client's row what a server takes from its own command line instead.
+  void (*keep_server_settings)(Spec& row, const Spec& server) = nullptr;
+};
+
+// The options of a test or a transport.
+struct OptionGroup {
+  std::span<const Option> options;  // in static storage
+  std::string_view heading{};       // in the help, over those of Topic::own_section
+};
+
+struct NamedTest {
+  const TestInfo* test;
+  std::string transport;  // the one whose test_prefix the name has, else empty
+  bool takes_window;      // under this name -O applies, if need be by making a stream of the test
 };
 
 struct Inventory {
+  std::vector<const TestInfo*> tests;  // in static storage, so a Spec may outlive the inventory
   std::vector<Component> backends;
-  std::vector<Component> transports;
+  std::vector<TransportInfo> transports;
+  TransportInfo auto_transport{};  // what holds for a row until a transport is chosen for it
+  std::vector<OptionGroup> option_groups;
+
+  void add_tests(std::span<const TestInfo> entries);
+
+  // The reference is for filling in the traits, and is valid until the next call.
+  TransportInfo& add_transport(std::string name, std::string summary);
+
+  // Finds a test by its name or an alias, in any letter case. Throws UsageError, with the nearest
+  // name, if there is none.
+  NamedTest find_test(std::string_view name) const;
+
+  // Finds `auto` too. Null for any other name, such as the empty one of a test with no transport.
+  const TransportInfo* find_transport(std::string_view name) const;
+
+  // The tuning variables of all transports together.
+  std::vector<std::string_view> tuning_variables() const;
 };
 
-// Null if there is none of that name.
-inline const Component* find_named(const std::vector<Component>& components,
-                                   std::string_view name) {
+// Null if there is no component of that name.
+template <class Kind>
+const Kind* find_named(const std::vector<Kind>& components, std::string_view name) {
   const auto found = std::find_if(components.begin(), components.end(),
                                   [&](const Component& each) { return each.name == name; });
   return found == components.end() ? nullptr : &*found;

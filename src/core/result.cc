@@ -55,12 +55,6 @@ double AcrossRanks::min() const { return *std::min_element(figures.begin(), figu
 
 double AcrossRanks::max() const { return *std::max_element(figures.begin(), figures.end()); }
 
-Metric metric_of(const Spec& spec) {
-  if (spec.test->work == Work::fma_chains) return Metric::flop_rate;
-  if (spec.pattern != Pattern::stream) return Metric::latency;
-  return spec.size_bytes == 0 && !spec.self_sized ? Metric::message_rate : Metric::bandwidth;
-}
-
 double headline_of(const Result& result) {
   const Figures& figures = result.figures.value();
   switch (metric_of(result.spec)) {
@@ -74,8 +68,9 @@ double headline_of(const Result& result) {
 
 double bandwidth_of(const Result& result) {
   const Figures& figures = result.figures.value();
-  return result.spec.test->work == Work::saxpy ? figures.across_ranks.value().sum()
-                                               : figures.bandwidth_bytes_per_s();
+  return !result.spec.test->has_transport && metric_of(result.spec) == Metric::bandwidth
+             ? figures.across_ranks.value().sum()
+             : figures.bandwidth_bytes_per_s();
 }
 
 }  // namespace perftest

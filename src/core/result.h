@@ -95,7 +95,6 @@ struct Result {
   std::string limit_missed{};  // how it fell short of --min-bw or --max-lat
 };
 
-Metric metric_of(const Spec& spec);
 // In bytes, messages or flops a second, or in seconds. The result has figures.
 double headline_of(const Result& result);
 // The sum over ranks where there is one, else bytes over seconds.

@@ -26,6 +26,21 @@ std::string_view name_of(ChannelPolicy policy) {
   return {};
 }
 
+std::string_view name_of(Level level) {
+  static constexpr std::array kNames{PERF_LEVELS(PERF_NAME, )};
+  return kNames.at(static_cast<std::size_t>(level));
+}
+
+std::string_view name_of(LatencyKind kind) {
+  switch (kind) {
+    case LatencyKind::half_round_trip: return "half_round_trip";
+    case LatencyKind::round_trip: return "round_trip";
+    case LatencyKind::completion: return "completion";
+    case LatencyKind::issue_interval: return "issue_interval";
+  }
+  return {};
+}
+
 const MemoryType& Side::memory_type() const {
   if (memory != nullptr) return *memory;
   for (const MemoryType& type : kMemoryTypes) {
@@ -43,6 +58,14 @@ LatencyKind Spec::latency_kind() const {
   if (pattern == Pattern::stream) return LatencyKind::issue_interval;
   return is_in(command(), kFetches) ? LatencyKind::round_trip : LatencyKind::completion;
 }
+
+Metric metric_of(const Spec& spec) {
+  if (spec.test->headline) return *spec.test->headline;
+  if (spec.pattern != Pattern::stream) return Metric::latency;
+  return spec.size_bytes == 0 ? Metric::message_rate : Metric::bandwidth;
+}
+
+Traffic traffic_of(const Spec& spec) { return spec.test->traffic(spec); }
 
 std::vector<std::uint64_t> piece_starts(const Spec& spec, End end) {
   const End issuers = spec.command() == Command::get ? End::destination : End::source;

@@ -11,16 +11,21 @@
 #include <vector>
 
 #include "core/axes.h"
-#include "core/catalogue.h"
+#include "core/metric.h"
+#include "core/test_info.h"
 #include "core/tuning.h"
 
 namespace perftest {
 
 enum class Verify : std::uint8_t { last, all, off };
 
-std::string_view name_of(Verify verify);
+// What one latency sample spans.
+enum class LatencyKind : std::uint8_t { half_round_trip, round_trip, completion, issue_interval };
 
+std::string_view name_of(Verify verify);
 std::string_view name_of(ChannelPolicy policy);
+std::string_view name_of(Level level);
+std::string_view name_of(LatencyKind kind);
 
 inline constexpr std::string_view kCpuBackend = "cpu";
 
@@ -43,7 +48,7 @@ inline constexpr auto kMemoryTypes = std::to_array<MemoryType>({{"host", "", fal
                                                                 {"ze-managed", "ze", true},
                                                                 {"gaudi", "gaudi", false}});
 
-// What saxpy and fma_chains compute with.
+// The elements of a computation's arrays.
 struct ElementType {
   bool is_double = false;
   std::uint32_t width = 1;
@@ -65,8 +70,8 @@ enum class Pairing : std::uint8_t {
 // Where one rank's senders run and its buffers lie.
 struct Side {
   std::string backend{kCpuBackend};
-  std::optional<int> gpu;              // else it goes by the rank's place on its host
-  const MemoryType* memory = nullptr;  // else the backend's own
+  std::optional<int> gpu;              // by default chosen by the rank's place on its host
+  const MemoryType* memory = nullptr;  // by default the backend's own
 
   bool issues_on_gpu() const { return backend != kCpuBackend; }
   const MemoryType& memory_type() const;
@@ -84,13 +89,13 @@ inline constexpr std::chrono::seconds kDefaultTimeout{30};
 
 struct Spec {
   std::string name;
-  std::vector<std::string> labels;  // of its line in each batch file
+  std::vector<std::string> labels;  // of the row's line in each batch file
   std::string refusal;              // why the row cannot run anywhere; empty if it can
   const TestInfo* test = nullptr;
   Pattern pattern = Pattern::stream;
   Pairing pairing = Pairing::first_last;
   bool bidir = false;
-  std::string transport = "ucp";  // empty for a test that moves nothing between ranks
+  std::string transport;  // empty for a test that moves nothing between ranks
   Side initiator;
   Side target;
   bool disable_p2p = false;
@@ -129,7 +134,8 @@ struct Spec {
   std::optional<std::chrono::nanoseconds> max_latency;
   bool quiet = false;  // a failure is not repeated on standard error
 
-  Command command() const { return test->command; }
+  // Means nothing for a test that has no transport.
+  Command command() const { return test->command.value_or(Command{}); }
   LatencyKind latency_kind() const;
   bool initiates(Role role) const { return bidir || role == Role::initiator; }
   bool uses_gpu() const {
@@ -145,10 +151,17 @@ struct RowOptions {
   std::vector<std::pair<std::string, std::string>> options;
 };
 
+// The figure by which the row is judged.
+Metric metric_of(const Spec& spec);
+
+// What one iteration counts as: on one rank in a test of all ranks, and otherwise in one pair. The
+// size and the senders must be final.
+Traffic traffic_of(const Spec& spec);
+
 // The threads in a block, where a warp has `lanes`.
 std::uint32_t block_threads(const Spec& spec, std::uint32_t lanes);
 
-// The senders that -T and -L make there. Throws UsageError for a partial warp.
+// The senders that -T and -L make where a warp has `lanes`. Throws UsageError for a partial warp.
 std::uint32_t count_senders(const Spec& spec, std::uint32_t lanes);
 
 // The bytes that `sender` moves in one operation. Under --split the first senders carry the

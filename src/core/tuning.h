@@ -1,4 +1,5 @@
-// The settings of a row that only UCX's transports read. They are ucx_perftest's flags.
+// The values of ucx_perftest's flags in a row. The transports over UCX register the flags. The
+// values are part of every Spec, because they also shape the buffers and the kernels' jobs.
 #pragma once
 
 #include <array>

@@ -31,15 +31,16 @@ struct Route {
   bool on_gpu = false;
   Commands commands = kCopies;
   std::function<std::unique_ptr<Senders>(const Assignment&)> make_senders{};
-  // Why it cannot run the row; empty if it can.
+  // Why the route cannot run the row; empty if it can.
   std::function<std::string(const RouteQuery&)> why_unsupported{};
-  // `auto` takes the lowest that both ranks can run, and never one that has none.
+  // `auto` takes the route with the lowest preference that both ranks can run, and never a route
+  // without one.
   std::optional<int> preference{};
   std::uint32_t default_fc_window = 1;
-  bool is_p2p = false;                // it cannot honour --disable-p2p, which keeps `auto` from it
+  bool is_p2p = false;                // --disable-p2p keeps `auto` from this route
   bool senders_poll = false;          // data may move only while the target's senders call progress
   bool has_helper = false;            // a host thread must call Connection::serve()
-  bool has_channels = false;          // its port is a kernel::HasChannels
+  bool has_channels = false;          // the route's port is a kernel::HasChannels
   bool carries_beats = false;         // the ranks' own messages wait behind its data
   MakeThreadedWork make_allgather{};  // if the transport has that too
 };
@@ -50,12 +51,12 @@ struct Registry {
   std::map<std::string, gpu::RuntimeSource, std::less<>> gpus;  // by backend
   std::map<std::string, std::string> libraries;                 // name and version
 
-  // A backend that perftest-NAME.so holds, if configure had that option.
+  // Adds a backend whose code is in perftest-NAME.so, which `configure_option` builds.
   void add_gpu_module(const std::string& name, const std::string& summary,
                       const std::string& configure_option);
 };
 
-// The inventory, with each GPU backend tried.
+// A copy of the inventory in which whatever needs a GPU that is not there is absent.
 Inventory probe(const Registry& registry);
 
 }  // namespace perftest::device

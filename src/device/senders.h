@@ -20,7 +20,7 @@ struct Assignment {
   const Spec& spec;
   const Layout& layout;
   Role role;
-  gpu::Runtime* runtime;  // of needs.device
+  gpu::Runtime* runtime;  // of config.device
   ConnectionConfig config;
   bool shares_gpu_with_peer_thread;  // so the kernels of both must be resident together
 };

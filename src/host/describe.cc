@@ -32,19 +32,15 @@ std::string namespace_id(const std::string& kind) {
 }
 
 // The rest of the environment stays out of results, which get shared: it may hold secrets.
-std::map<std::string, std::string> tuning_variables() {
-  constexpr std::array kStarts{"UCX_",          "MORI_DISABLE_P2P", "OMPI_MCA_btl",
-                               "OMPI_MCA_pml",  "OMPI_MCA_mtl",     "OMPI_MCA_osc",
-                               "OMPI_MCA_coll", "OMPI_MCA_spml",    "OMPI_MCA_memory",
-                               "MPIR_CVAR_",    "SHMEM_SYMMETRIC_", "FI_PROVIDER"};
+std::map<std::string, std::string> variables_starting_with(
+    const std::vector<std::string_view>& starts) {
   std::map<std::string, std::string> found;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const std::size_t equals = text.find('=');
     const std::string_view name = text.substr(0, equals);
     const auto begins_name = [&](std::string_view start) { return name.starts_with(start); };
-    if (equals != std::string_view::npos &&
-        std::any_of(kStarts.begin(), kStarts.end(), begins_name)) {
+    if (equals != std::string_view::npos && std::ranges::any_of(starts, begins_name)) {
       found.emplace(name, text.substr(equals + 1));
     }
   }
@@ -53,7 +49,8 @@ std::map<std::string, std::string> tuning_variables() {
 
 }  // namespace
 
-HostInfo describe(const Topology& topology, int rank, std::vector<unsigned> cpus) {
+HostInfo describe(const Topology& topology, int rank, std::vector<unsigned> cpus,
+                  const std::vector<std::string_view>& tuning_variables) {
   HostInfo host;
   host.rank = rank;
   host.name = host_name();
@@ -64,7 +61,7 @@ HostInfo describe(const Topology& topology, int rank, std::vector<unsigned> cpus
   host.machine_id = machine_id();
   host.memory_domain_id = fmt::format("{} {} {} {}", host.machine_id, namespace_id("pid"),
                                       namespace_id("ipc"), ::geteuid());
-  host.environment = tuning_variables();
+  host.environment = variables_starting_with(tuning_variables);
   return host;
 }
 

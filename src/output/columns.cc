@@ -14,14 +14,14 @@ using R = const Result&;
 
 std::string window_cell(const Result& result) {
   const Spec& spec = result.spec;
-  if (spec.pattern != Pattern::stream || spec.test->computes()) return "-";
+  if (spec.pattern != Pattern::stream || !spec.test->has_transport) return "-";
   return fmt::format("{}/{}", spec.outstanding,
                      spec.fc_window ? std::to_string(*spec.fc_window) : "-");
 }
 
 std::string senders_cell(const Result& result) {
   const Spec& spec = result.spec;
-  if (spec.test->computes() && !spec.threads && !result.figures) return "each core";
+  if (!spec.test->has_transport && !spec.threads && !result.figures) return "each core";
   return fmt::format("{} {}{}{}", spec.senders, name_of(spec.level), spec.senders > 1 ? "s" : "",
                      spec.split ? ", split" : "");
 }
@@ -41,7 +41,7 @@ void add_tuning(const Tuning& tuning, std::vector<std::string>& modes) {
 
 std::string modes_of(const Spec& spec) {
   std::vector<std::string> modes;
-  if (spec.test->computes()) modes.push_back(spec.type.name());
+  if (!spec.test->has_transport) modes.push_back(spec.type.name());
   const Side& first = spec.initiator;
   const Side& second = spec.target;
   if (first.issues_on_gpu() || second.issues_on_gpu()) {
@@ -82,7 +82,7 @@ std::string size_cell(R result) {
 
 template <Seconds Latency::*kValue>
 std::string latency_cell(R result) {
-  return result.spec.test->computes() ? "-" : format_time(result.figures.value().latency.*kValue);
+  return !result.spec.test->has_transport ? "-" : format_time(result.figures.value().latency.*kValue);
 }
 
 std::string margin_cell(R result) {
@@ -106,13 +106,13 @@ std::vector<Column> setting_columns(std::span<const Result> rows) {
     columns.push_back({"name", Align::left, 0, [](R r) { return printable(r.spec.name); }});
   }
   columns.push_back({"test", Align::left, 0, [](R r) { return std::string(r.spec.test->name); }});
-  if (any([](const Spec& spec) { return !spec.test->computes(); })) {
+  if (any([](const Spec& spec) { return spec.test->has_transport; })) {
     columns.push_back({"via", Align::left, 0, [](R r) {
-                         return r.spec.test->computes() ? "-" : printable(r.spec.transport);
+                         return !r.spec.test->has_transport ? "-" : printable(r.spec.transport);
                        }});
   }
   if (any([](const Spec& spec) {
-        return spec.senders > 1 || spec.level != Level::thread || spec.test->computes();
+        return spec.senders > 1 || spec.level != Level::thread || !spec.test->has_transport;
       })) {
     columns.push_back({"senders", Align::left, 0, senders_cell});
   }
@@ -136,7 +136,7 @@ std::vector<Column> setting_columns(std::span<const Result> rows) {
 
 std::vector<Column> figure_columns(std::span<const Result> rows) {
   const auto any = [&](auto test) { return any_spec(rows, test); };
-  const bool moves = any([](const Spec& spec) { return !spec.test->computes(); });
+  const bool moves = any([](const Spec& spec) { return spec.test->has_transport; });
   std::vector<Column> columns{
       {"iterations", Align::right, 10, [](R r) { return std::to_string(r.figures->iterations); }}};
   if (moves) {
@@ -149,22 +149,22 @@ std::vector<Column> figure_columns(std::span<const Result> rows) {
                          return r.spec.percentile ? latency_cell<&Latency::chosen>(r) : "-";
                        }});
   }
-  if (any([](const Spec& spec) { return spec.test->work != Work::fma_chains; })) {
+  if (any([](const Spec& spec) { return spec.test->headline != Metric::flop_rate; })) {
     columns.push_back({"bandwidth", Align::right, 10, [](R r) {
-                         return r.spec.test->work == Work::fma_chains
+                         return r.spec.test->headline == Metric::flop_rate
                                     ? "-"
                                     : format_bandwidth(bandwidth_of(r));
                        }});
   }
   if (moves) {
     columns.push_back({"messages", Align::right, 9, [](R r) {
-                         return r.spec.test->computes() ? "-"
+                         return !r.spec.test->has_transport ? "-"
                                                         : format_rate(r.figures->messages_per_s());
                        }});
   }
-  if (any([](const Spec& spec) { return spec.test->work == Work::fma_chains; })) {
+  if (any([](const Spec& spec) { return spec.test->headline == Metric::flop_rate; })) {
     columns.push_back({"arithmetic", Align::right, 13, [](R r) {
-                         return r.spec.test->work == Work::fma_chains
+                         return r.spec.test->headline == Metric::flop_rate
                                     ? format_flop_rate(headline_of(r))
                                     : "-";
                        }});

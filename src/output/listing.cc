@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "config.h"
-#include "core/catalogue.h"
 #include "output/csv.h"
 #include "output/record.h"
 
@@ -27,12 +26,12 @@ std::vector<Section> sections_of(const Inventory& inventory) {
   Section tests{"tests"};
   Section transports{"transports"};
   Section backends{"backends"};
-  for (const TestInfo& test : catalogue()) tests.entries.push_back({test.name, test.summary, ""});
+  for (const TestInfo* test : inventory.tests) tests.entries.push_back({test->name, test->summary, ""});
   for (const Component& each : inventory.transports) {
     transports.entries.push_back({each.name, each.summary, each.absent});
   }
   transports.entries.push_back(
-      {kAutoTransport, "lsa on one host; else ucp, or on a GPU ibgda or proxy", ""});
+      {kAutoTransport, inventory.auto_transport.summary, ""});
   for (const Component& each : inventory.backends) {
     backends.entries.push_back({each.name, each.summary, each.absent});
   }

@@ -28,7 +28,7 @@ std::string progress_line(const Spec& spec, const RunProgress& standing, const P
   } else if (spec.iterations.value_or(0) > 0) {
     line += fmt::format("{:.0f}%, ", 100 * iterations / static_cast<double>(*spec.iterations));
   }
-  if (spec.test->computes()) return line + fmt::format("{} iterations", progress.iterations);
+  if (!spec.test->has_transport) return line + fmt::format("{} iterations", progress.iterations);
   line += fmt::format("{} iterations, about ", progress.iterations);
   if (spec.pattern == Pattern::stream) {
     return line + format_bandwidth(iterations * static_cast<double>(iteration_bytes(spec)) /

@@ -18,19 +18,19 @@ void add_settings(Json& record, const Result& result) {
   };
   record["name"] = spec.name;
   record["test"] = test.name;
-  if (!test.computes()) record["transport"] = spec.transport;
+  if (test.has_transport) record["transport"] = spec.transport;
   if (!result.path.empty()) record["path"] = result.path;
   add_switch("disable_p2p", spec.disable_p2p);
   record["backend"] = per_side(spec.initiator.backend, spec.target.backend);
   record["memory"] = per_side(spec.initiator.memory_type().name, spec.target.memory_type().name);
   record["level"] = name_of(spec.level);
-  if (test.computes()) record["type"] = spec.type.name();
+  if (!test.has_transport) record["type"] = spec.type.name();
   add_switch("self_sized", spec.self_sized);
   if (!spec.self_sized || result.figures) record["size"] = spec.size_bytes;
   if (test.uses(kPiecewise) || spec.pieces.size() > 1) record["elements"] = spec.pieces;
-  if (!test.computes() || spec.threads || result.figures) record["senders"] = spec.senders;
+  if (test.has_transport || spec.threads || result.figures) record["senders"] = spec.senders;
   add_switch("split", spec.split);
-  if (!test.is_collective()) {
+  if (!(test.participants == Participants::all)) {
     record["outstanding"] = spec.outstanding;
     if (spec.fc_window) record["fc_window"] = *spec.fc_window;
     const bool is_settled = result.figures || (result.status == RowStatus::planned &&
@@ -73,7 +73,7 @@ void add_figures(Json& record, const Result& result, const Figures& figures) {
   if (result.rounds > 1) record["rounds"] = result.rounds;
   record["warmup_iterations"] = figures.warmup_iterations;
   record["iterations"] = figures.iterations;
-  if (!spec.test->computes()) record["messages"] = figures.messages;
+  if (spec.test->has_transport) record["messages"] = figures.messages;
   if (metric != Metric::flop_rate) record["bytes"] = figures.bytes;
   record["seconds"] = figures.time.count();
   if (metric == Metric::flop_rate) {
@@ -81,7 +81,7 @@ void add_figures(Json& record, const Result& result, const Figures& figures) {
   } else {
     record["bandwidth_bytes_per_s"] = bandwidth_of(result);
   }
-  if (!spec.test->computes()) {
+  if (spec.test->has_transport) {
     record["messages_per_s"] = figures.messages_per_s();
     record["latency_us"] = latency_record(figures.latency, spec);
   }

@@ -108,8 +108,8 @@ class TablePrinter final : public Printer {
     for (const Result& result : rows) {
       if (!result.figures) continue;
       const TestInfo& test = *result.spec.test;
-      if (!test.computes()) kinds[result.spec.latency_kind()].insert(test.name);
-      paths[test.computes() ? std::string(test.name) : "via " + result.spec.transport].insert(
+      if (test.has_transport) kinds[result.spec.latency_kind()].insert(test.name);
+      paths[!test.has_transport ? std::string(test.name) : "via " + result.spec.transport].insert(
           result.path);
       has_margin |= result.figures->margin && result.spec.pairing != Pairing::all_pairs;
       for (const GpuInfo& gpu : result.gpus) {

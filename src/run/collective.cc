@@ -11,7 +11,7 @@
 #include "run/placement.h"
 #include "run/pooling.h"
 #include "run/share.h"
-#include "workload/compute/arrays.h"
+#include "workload/compute/compute.h"
 
 namespace perftest::run {
 
@@ -123,8 +123,7 @@ void Collective::gather_results() {
   if (equipment_.gpu) own.gpus = {*equipment_.gpu};
   if (part.berth.crowded || own.cpus.front().size() < cpus_.size())
     own.notes.insert(Note::oversubscribed);
-  if (spec.test->work == Work::saxpy &&
-      workload::arrays_of(spec) * spec.size_bytes <= cache_bytes(context, equipment_, cpus_)) {
+  if (workload::is_cache_resident(spec, cache_bytes(context, equipment_, cpus_))) {
     own.notes.insert(Note::cache_resident);
   }
   if (const auto samples = workload_->samples()) {
@@ -149,7 +148,7 @@ void Collective::conclude() {
   // Ranks that take turns on a CPU each have it to themselves for a while, and those rates do not
   // add.
   for (Result& share : shares_) {
-    if (!result.spec.test->computes() || !share.notes.contains(Note::oversubscribed)) continue;
+    if (result.spec.test->has_transport || !share.notes.contains(Note::oversubscribed)) continue;
     share.figures.value().time = rule.value().elapsed();
   }
   result = pool_ranks(shares_, crew_.hosts(), rule.value().elapsed());
@@ -158,7 +157,7 @@ void Collective::conclude() {
   const std::optional<double> by_full_stretches = rule.value().margin();
   add_margin(figures, by_full_stretches ? by_full_stretches : stretches_.margin());
   // Nor were they measured against each other if a run is so short that they did not overlap.
-  if (result.spec.test->computes() && !equipment_.device) {
+  if (!result.spec.test->has_transport && !equipment_.device) {
     const auto longest = std::ranges::max(
         shares_, {}, [](const Result& share) { return share.figures.value().time; });
     if (figures.time > 1.2 * longest.figures.value().time && shares_.size() > 1)

@@ -32,7 +32,7 @@ int gpu_index(const Side& side, Role role, const Context& context, const HostInf
   return side.gpu.value_or(context.local_rank.value_or(second_here ? 1 : 0) % count);
 }
 
-std::uint32_t count_gpu_senders(const Spec& spec, std::uint32_t warp_lanes) {
+std::uint32_t count_gpu_senders(const Spec& spec, std::uint32_t warp_lanes, const Inventory& inventory) {
   std::uint32_t senders = 0;
   try {
     senders = count_senders(spec, warp_lanes);
@@ -45,7 +45,7 @@ std::uint32_t count_gpu_senders(const Spec& spec, std::uint32_t warp_lanes) {
                               : spec.level == Level::warp ? warp_lanes
                                                           : block_threads(spec, warp_lanes);
   const bool lanes_copy =
-      spec.transport != "proxy" && spec.transport != "ibgda" && !spec.disable_p2p;
+      inventory.find_transport(spec.transport)->lanes_copy && !spec.disable_p2p;
   if (lanes_copy && spec.size_bytes / (spec.split ? senders : 1) / lanes > kMostLaneBytes) {
     throw Unavailable(fmt::format(
         "each lane would copy more than {} of a message; try -L block -T 256:32 --split",
@@ -78,8 +78,8 @@ Equipment equip(const Spec& spec, Role role, const Context& context, const HostI
         "--verify all would have host threads read {} memory; use --verify last, or -a {}",
         side.memory_type().name, side.gpu_backend()));
   }
-  if (side.issues_on_gpu() && !spec.test->computes()) {
-    equipment.senders = count_gpu_senders(spec, properties.warp_lanes);
+  if (side.issues_on_gpu() && spec.test->has_transport) {
+    equipment.senders = count_gpu_senders(spec, properties.warp_lanes, context.registry.inventory);
   }
   return equipment;
 }

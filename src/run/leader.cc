@@ -28,9 +28,9 @@ std::vector<Result> Leader::run(const Spec& spec, const RowOptions& recipe) {
     return {{spec, RowStatus::skipped, std::move(reason)}};
   }
   const Row row{spec, recipe};
-  if (spec.test->is_collective()) return {run_together(row)};
+  if ((spec.test->participants == Participants::all)) return {run_together(row)};
   if (ranks() == 1 || spec.pairing == Pairing::itself) return {run_alone(row)};
-  if (spec.test->work == Work::hello) return {run_ring(row)};
+  if (spec.test->shows_values) return {run_ring(row)};
   if (spec.pairing == Pairing::all_pairs) return run_all_pairs(row);
   if (spec.pairing == Pairing::multi_pair) return {pool_pairs(run_round(row, halves(ranks())))};
   return run_round(row, {{0, ranks() - 1}});
@@ -52,7 +52,7 @@ std::string Leader::rank_count_fault(const Spec& spec) const {
 }
 
 Part Leader::part_of(const Row& row, Berth berth) const {
-  const bool pooled = row.spec.pairing == Pairing::multi_pair || row.spec.test->work == Work::hello;
+  const bool pooled = row.spec.pairing == Pairing::multi_pair || row.spec.test->shows_values;
   return {row.recipe, std::move(berth), std::nullopt, Role::initiator, pools_ || pooled, traced_};
 }
 

@@ -179,7 +179,7 @@ void Measurement::conclude() {
       figures_.distribution.samples < figures_.distribution.iterations()) {
     result.notes.insert(Note::grouped);
   }
-  if (result.spec.test->work == Work::hello) {
+  if (result.spec.test->shows_values) {
     result.greetings = {{result.ranks[0], result.ranks[1], engine_->first_word()}};
   }
   if (!part.pools) figures_.distribution = {};

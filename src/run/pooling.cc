@@ -55,18 +55,15 @@ Result pool_ranks(std::span<const Result> shares, const std::vector<HostInfo>& h
   Figures& figures = pooled.figures.value();
   figures.time = time;
   figures.distribution = {};
-  // saxpy reads two arrays and writes one.
-  const std::uint64_t bytes = spec.test->work == Work::saxpy       ? 3 * spec.size_bytes
-                              : spec.test->work == Work::allgather ? spec.size_bytes
-                                                                   : 0;
-  const auto work = static_cast<double>(bytes > 0 ? bytes : workload::iteration_flops(spec));
+  const std::uint64_t bytes = traffic_of(spec).bytes;
+  const auto work = static_cast<double>(bytes > 0 ? bytes : traffic_of(spec).flops);
   AcrossRanks across;
   for (const Result& share : shares) {
     const Figures& own = share.figures.value();
     add_checked(figures.bytes, own.iterations, bytes);
-    if (!spec.test->computes()) add_checked(figures.messages, own.iterations);
+    if (spec.test->has_transport) add_checked(figures.messages, own.iterations);
     figures.distribution.pool(own.distribution);
-    across.figures.push_back(spec.test->computes()
+    across.figures.push_back(!spec.test->has_transport
                                  ? work * static_cast<double>(own.iterations) / own.time.count()
                                  : own.latency.mean.count());
     across.hosts.push_back(hosts.at(across.hosts.size()).name);
@@ -124,7 +121,7 @@ void Rounds::add(Result round) {
   Figures& figures = sum_.figures.value();
   if (figures.across_ranks && more.across_ranks) {
     // Rates are means over time, and latencies over iterations.
-    const double weight = sum_.spec.test->computes()
+    const double weight = !sum_.spec.test->has_transport
                               ? more.time / (figures.time + more.time)
                               : static_cast<double>(more.iterations) /
                                     static_cast<double>(figures.iterations + more.iterations);

@@ -12,7 +12,7 @@ namespace {
 
 bool suits(const device::Route& route, const Spec& spec, Role role) {
   return route.on_gpu == spec.side(role).issues_on_gpu() && is_in(spec.command(), route.commands) &&
-         (spec.test->work != Work::allgather || route.make_allgather);
+         (spec.test->participants != Participants::all || route.make_allgather);
 }
 
 // Empty if the transport can run the row.

@@ -86,7 +86,7 @@ Order Session::take() {
 }
 
 Result Session::play(const Part& part, const Spec& spec) {
-  if (spec.test->is_collective() == part.peer.has_value())
+  if ((spec.test->participants == Participants::all) == part.peer.has_value())
     throw UsageError("it is for other ranks");
   const Account account = perform(part, spec);
   if (!account.fatal) {

@@ -18,7 +18,7 @@ constexpr double kUnknownBytes = 0x1p50;
 
 // The bytes of memory that the row takes for each byte of its size.
 double weight_of(const Spec& spec, const Crew& crew) {
-  return spec.test->computes() ? static_cast<double>(workload::arrays_of(spec)) : crew.size() + 1;
+  return !spec.test->has_transport ? static_cast<double>(workload::memory_per_byte(spec)) : crew.size() + 1;
 }
 
 // What the ranks of this machine may take of it, each.
@@ -60,7 +60,7 @@ device::MakeThreadedWork choose_allgather(Spec& spec, const Context& context, Ro
 }  // namespace
 
 std::vector<unsigned> threads_of(const Spec& spec, const Part& part) {
-  const bool all_cores = spec.test->computes() && !spec.side(part.role).issues_on_gpu();
+  const bool all_cores = !spec.test->has_transport && !spec.side(part.role).issues_on_gpu();
   const std::uint32_t count = !all_cores     ? 1
                               : spec.threads ? spec.senders
                                              : std::max(part.berth.cores, 1U);
@@ -79,10 +79,9 @@ device::MakeThreadedWork agree_on_share(Spec& spec, const Context& context, cons
                                         const Equipment& equipment, Crew& crew) {
   const std::vector<unsigned> cpus = threads_of(spec, part);
   spec.senders = static_cast<std::uint32_t>(cpus.size());
-  device::MakeThreadedWork make = !spec.test->computes()
+  device::MakeThreadedWork make = spec.test->has_transport
                                       ? choose_allgather(spec, context, part.role, crew)
-                                  : equipment.device ? workload::make_gpu_workload
-                                                     : workload::make_cpu_workload;
+                                  : workload::make_computation;
   const double room = room_of(part, equipment);
   if (spec.self_sized) {
     const std::uint64_t wish = workload::good_array_bytes(

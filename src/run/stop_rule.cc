@@ -85,7 +85,7 @@ StretchPlan StopRule::next_of_timed_run() const {
 // A counted run is one stretch if it can be, because each stretch ends in a drain.
 std::uint64_t StopRule::next_of_count(std::uint64_t total) const {
   // A computation has none, and its stretches are the only batches that it has.
-  const bool in_batches = timed_ && spec_.test->is_collective();
+  const bool in_batches = timed_ && (spec_.test->participants == Participants::all);
   const std::uint64_t most =
       latest_count_ > 0
           ? iterations_in(in_batches ? default_stretch() : kLongStretch)

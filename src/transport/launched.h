@@ -7,7 +7,7 @@
 
 namespace perftest::transport {
 
-// Empty if nothing does. `launcher` is the command to advise.
+// Why the row cannot run; empty if it can. `launcher` is the command to advise.
 inline std::string why_launcher_cannot(const device::RouteQuery& query,
                                        const std::string& launcher) {
   const Spec& spec = query.spec;

@@ -15,7 +15,7 @@ class Payload {
  public:
   Payload(Role holder, std::uint32_t sender);
 
-  // For hello: a sequence that starts with the number, as 64 bits.
+  // For a test that shows values: a sequence that starts with the rank's number, as 64 bits.
   static Payload of_rank(int rank);
 
   // Both take the sequence from `position` on, which for write() is a multiple of 8.

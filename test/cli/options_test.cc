@@ -116,26 +116,27 @@ TEST(Options, AnOptionThatChangesNothingIsPointedOut) {
 }
 
 TEST(Options, ABadValueIsNamedWithItsOption) {
-  for (const std::string bad : {"-s 8x",         "-s -5",
-                                "-s 0",          "-s 4k,,8",
-                                "-s 2000G",      "-n abc",
-                                "-n 1.5",        "-w -1",
-                                "-O -1",         "-O 4097",
-                                "-F 0",          "-T 0",
-                                "-T 1:0",        "-T 2000",
-                                "-T 1:2:3",      "-L grid",
-                                "-L lane",       "-a tpu",
-                                "-p 70000",      "-c 1-0",
-                                "-c a",          "--size 8x",
-                                "--sizes 64:8",  "--sizes 8:64:1",
-                                "--duration 0",  "--timeout 3x",
-                                "--verify some", "--transport pigeon",
-                                "--format xml",  "--working-set lots",
-                                "-a cuda:x",     "-a cuda,hip,cpu",
-                                "-m flash",      "--channels 0",
-                                "-Y both",       "-Y single:3",
-                                "-s 8:0",        "-s 8,8:2",
-                                "--suite nosuch"}) {
+  for (const std::string bad : {"-s 8x",          "-s -5",
+                                "-s 0",           "-s 4k,,8",
+                                "-s 2000G",       "-n abc",
+                                "-n 1.5",         "-w -1",
+                                "-O -1",          "-O 4097",
+                                "-F 0",           "-T 0",
+                                "-T 1:0",         "-T 2000",
+                                "-T 1:2:3",       "-L grid",
+                                "-L lane",        "-a tpu",
+                                "-p 70000",       "-c 1-0",
+                                "-c a",           "--size 8x",
+                                "--sizes 64:8",   "--sizes 8:64:1",
+                                "--duration 0",   "--timeout 3x",
+                                "--verify some",  "--transport pigeon",
+                                "--format xml",   "--working-set lots",
+                                "-a cuda:x",      "-a cuda,hip,cpu",
+                                "-m flash",       "--channels 0",
+                                "-Y both",        "-Y single:3",
+                                "-s 8:0",         "-s 8,8:2",
+                                "--suite nosuch", "--ranks 0",
+                                "--ranks 1025"}) {
     EXPECT_THAT(usage_error_of("-t put_bw " + bad), StartsWith(bad + ": "));
   }
 }
@@ -161,11 +162,28 @@ TEST(Options, ContradictionsNameBothSides) {
                                    {"--pair", "-l"},
                                    {"--pair", "node1"},
                                    {"--pair", "-p"},
+                                   {"--pair", "--ranks 3"},
+                                   {"--ranks 3", "-l"},
+                                   {"--ranks 3", "node1"},
+                                   {"--ranks 3", "-p"},
+                                   {"--ranks 3", "-6"},
                                    {"node1", "node2"}}) {
     const std::string value = other == std::string("-p") ? " 1" : "";
     EXPECT_THAT(usage_error_of(std::string(one) + " " + other + value),
                 AllOf(HasSubstr(one), HasSubstr(other)));
   }
+}
+
+TEST(Options, PairIsTwoLocalRanks) {
+  const auto ranks_of = [](std::string_view line) {
+    return cli::parse_command_line(words_of(line), app::builtin_registry().inventory)
+        .run.local_ranks;
+  };
+  EXPECT_EQ(ranks_of("-t put_bw"), std::nullopt);
+  EXPECT_EQ(ranks_of("--pair"), 2U);
+  EXPECT_EQ(ranks_of("--ranks 2 --pair"), 2U);
+  EXPECT_EQ(ranks_of("--ranks 1024"), 1024U);
+  EXPECT_EQ(usage_error_of("--ranks 4 --bind ::1"), "--bind: --ranks 4 opens no port");
 }
 
 TEST(Options, APeerMayNameNothingButTheOptionsOfATest) {
@@ -179,14 +197,16 @@ TEST(Options, APeerMayNameNothingButTheOptionsOfATest) {
 }
 
 TEST(Help, OpensWithExamplesAndCoversEveryOptionAndTest) {
-  const std::string help = cli::help_text(app::builtin_registry().inventory);
+  const Inventory inventory = app::builtin_registry().inventory;
+  const std::string help = cli::help_text(inventory);
   EXPECT_LT(help.find("perftest --pair --suite quick"), help.find("Usage:"));
-  for (const cli::Option& option : cli::option_table()) {
-    if (option.topic >= cli::Topic::hidden) continue;
-    EXPECT_THAT(help, HasSubstr("--" + std::string(option.name) + " "));
+  for (const Option* option : cli::option_table(inventory)) {
+    if (option->topic >= Topic::hidden) continue;
+    EXPECT_THAT(help, HasSubstr("--" + std::string(option->name) + " "));
   }
-  for (const TestInfo& test : catalogue())
-    EXPECT_THAT(help, HasSubstr("  " + std::string(test.name) + " "));
+  for (const TestInfo* test : inventory.tests) {
+    EXPECT_THAT(help, HasSubstr("  " + std::string(test->name) + " "));
+  }
 }
 
 }  // namespace

@@ -32,7 +32,8 @@ class EveryKernel : public testing::TestWithParam<std::tuple<Shape, GpuWay>> {
   void expect_every_test_verified(const std::string& options) {
     const auto& [shape, way] = GetParam();
     simulation_.ucx.mapped = way.mapped;
-    for (const TestInfo& test : catalogue()) {
+    for (const TestInfo* entry : simulation_.registry.inventory.tests) {
+      const TestInfo& test = *entry;
       if (!test.uses(kCopies)) continue;
       const std::string line =
           fmt::format("-t {} {} {} -n 5 -w 0 {}", test.name, shape.options, way.options, options);

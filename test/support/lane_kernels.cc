@@ -22,8 +22,8 @@ const gpu::KernelSet* LaneRuntime::kernels(std::string_view port) const {
   return found == sets.end() ? nullptr : found;
 }
 
-const void* LaneRuntime::survey_kernel(bool saxpy, bool is_double, std::uint32_t width) const {
-  return workload::find_kernel<LanePlatform>(saxpy, is_double, width);
+const void* LaneRuntime::compute_kernel(const gpu::ComputeKernel& wanted) const {
+  return workload::find_kernel<LanePlatform>(wanted);
 }
 
 }  // namespace perftest::test

@@ -18,7 +18,7 @@ class LaneRuntime final : public gpu::Runtime {
   int device_count() const override { return gpus; }
   std::shared_ptr<gpu::Device> open(int index) override;
   const gpu::KernelSet* kernels(std::string_view port) const override;
-  const void* survey_kernel(bool saxpy, bool is_double, std::uint32_t width) const override;
+  const void* compute_kernel(const gpu::ComputeKernel& wanted) const override;
 
   std::uint32_t warp_lanes;
   int gpus = 2;

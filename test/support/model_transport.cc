@@ -174,6 +174,12 @@ decltype(device::Route::make_senders) over(Model& model) {
   };
 }
 
+TransportInfo& add_model_transport(device::Registry& registry, const char* name) {
+  TransportInfo& info = registry.inventory.add_transport(name, "");
+  info.honours_disable_p2p = [](const Spec& /*spec*/) { return true; };
+  return info;
+}
+
 template <class Port>
 void add_model_routes(device::Registry& registry, Model& model) {
   using Connection = ModelConnection<Port>;
@@ -191,13 +197,13 @@ void add_model_routes(device::Registry& registry, Model& model) {
 
 device::Registry registry_with(Model& model) {
   device::Registry registry = app::builtin_registry();
-  registry.inventory.transports.push_back({"model", ""});
-  registry.inventory.transports.push_back({"model_clock", ""});
+  add_model_transport(registry, "model");
+  add_model_transport(registry, "model_clock");
   add_model_routes<OneSidedModel>(registry, model);
   add_model_routes<TwoSidedModel>(registry, model);
 
   using Proxy = proxy::Connection<ModelConnection<OneSidedModel>>;
-  registry.inventory.transports.push_back({"model_proxy", ""});
+  add_model_transport(registry, "model_proxy").channels = ChannelSupport::everywhere;
   for (const bool on_gpu : {false, true}) {
     registry.routes.push_back({.transport = "model_proxy",
                                .on_gpu = on_gpu,

@@ -69,7 +69,7 @@ bool try_options(std::string_view words) {
 
 bool try_batch(std::string_view file) {
   return accepts<UsageError>([&] {
-    static cli::Parser parser;
+    static cli::Parser parser(built_in());
     const std::string text = cli::decode_text(std::string(file), "file");
     for (const cli::BatchLine& line : cli::parse_batch(text, "file", parser, built_in())) {
       std::vector<const cli::Setting*> settings;

@@ -35,10 +35,15 @@ std::string usage_error_of(std::string_view line) {
   return {};
 }
 
+NamedTest find_test(std::string_view name) {
+  return app::builtin_registry().inventory.find_test(name);
+}
+
 std::vector<std::string> test_names(Commands commands) {
   std::vector<std::string> names;
-  for (const TestInfo& test : catalogue()) {
-    if (test.uses(commands)) names.emplace_back(test.name);
+  const Inventory inventory = app::builtin_registry().inventory;
+  for (const TestInfo* test : inventory.tests) {
+    if (test->uses(commands)) names.emplace_back(test->name);
   }
   return names;
 }

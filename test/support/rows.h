@@ -22,7 +22,10 @@ Spec spec_of(std::string_view line);
 // The message of the UsageError that planning the line throws; fails the test if there is none.
 std::string usage_error_of(std::string_view line);
 
-// Those of the catalogue's tests between two ranks that use these commands.
+// The built-in test of that name.
+NamedTest find_test(std::string_view name);
+
+// The built-in tests between two ranks that use these commands.
 std::vector<std::string> test_names(Commands commands = ~Commands{0});
 
 }  // namespace perftest::test

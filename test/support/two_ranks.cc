@@ -18,7 +18,9 @@ Results run_rows(std::string_view line, const device::Registry& registry, const 
   const cli::Plan plan = plan_of(line, registry.inventory);
   static const host::Topology topology;
   const auto context_of = [&](int rank) {
-    run::Context context{registry, topology, host::describe(topology, rank, topology.bound_cpus())};
+    run::Context context{registry, topology,
+                         host::describe(topology, rank, topology.bound_cpus(),
+                                        registry.inventory.tuning_variables())};
     if (adjust) adjust(context);
     return context;
   };

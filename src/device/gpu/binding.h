@@ -201,8 +201,8 @@ class BoundRuntime final : public Runtime {
     return nullptr;
   }
 
-  const void* survey_kernel(bool saxpy, bool is_double, std::uint32_t width) const override {
-    return native_survey_kernel(saxpy, is_double, width);
+  const void* compute_kernel(const ComputeKernel& wanted) const override {
+    return native_compute_kernel(wanted);
   }
 
  private:

@@ -9,15 +9,16 @@
 
 namespace perftest::gpu {
 
-// Each is defined in its transport's gpu_kernels.cu.
+// This is where transports register their GPU kernels. Each function is defined in its
+// transport's gpu_kernels.cu.
 KernelSet lsa_kernels();
 KernelSet proxy_kernels();
 KernelSet ucp_kernels();
 
-// Those that every module has.
+// The kernels that every module has.
 inline std::vector<KernelSet> portable_kernels() { return {lsa_kernels(), proxy_kernels()}; }
 
-// Defined in survey/gpu_kernels.cu.
-const void* native_survey_kernel(bool saxpy, bool is_double, std::uint32_t width);
+// Defined in workload/compute/gpu_kernels.cu.
+const void* native_compute_kernel(const ComputeKernel& wanted);
 
 }  // namespace perftest::gpu

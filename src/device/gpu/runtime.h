@@ -28,13 +28,14 @@ struct Properties {
   double ticks_per_s = 0;  // of kernel::Group::now(), roughly
   double wall_ticks_per_s = 0;
   double wall_step_s = 0;  // the most that the wall clock may jump by
-  // What UCX calls its two kinds of memory, and its path inside a host; empty if it has no name.
+  // UCX's names for the GPU's two kinds of memory and its path inside a host; empty if UCX has
+  // none.
   std::string device_memory;
   std::string managed_memory;
   std::string ipc_transport;
 };
 
-// A kernel's first argument. The second is its port's.
+// A kernel's first argument. The second belongs to the kernel's port.
 struct Launch {
   kernel::Job job;
   void* requests = nullptr;
@@ -49,6 +50,13 @@ struct KernelSet {
   std::size_t request_bytes;
   std::uint32_t most_stream_threads;  // in a block of the kernels that hold only the stream
   const void* (*kernel)(Level level, Command command, bool only_streams);
+};
+
+// Describes the kernel of a test that computes.
+struct ComputeKernel {
+  std::string_view test;
+  bool is_double;
+  std::uint32_t width;  // the scalars in an element
 };
 
 // One GPU, and one stream on it. Any thread may call any member; they throw std::runtime_error.
@@ -68,7 +76,7 @@ class Device {
   virtual std::uint64_t free_bytes() const = 0;
   virtual std::byte* allocate(Memory memory, std::uint64_t bytes) = 0;  // zeroed
   virtual void release(Memory memory, std::byte* start) noexcept = 0;
-  // Between any two kinds of memory. Returns when it is done.
+  // Between any two kinds of memory. Returns when the copy is done.
   virtual void copy(void* to, const void* from, std::uint64_t bytes) = 0;
 
   // False only if that GPU is known to be out of reach of loads and stores.
@@ -97,18 +105,19 @@ class Runtime {
 
   virtual std::string version() const = 0;
 
-  // At least 1, or it throws with the reason.
+  // At least 1. Throws with the reason if there is no GPU.
   virtual int device_count() const = 0;
   virtual std::shared_ptr<Device> open(int index) = 0;
 
-  // Null if the module has none for that port.
+  // Null if the module has no kernels for that port.
   virtual const KernelSet* kernels(std::string_view port) const = 0;
-  // Its second argument is a workload::GpuArguments.
-  virtual const void* survey_kernel(bool saxpy, bool is_double, std::uint32_t width) const = 0;
+  // Null if the module has no such kernel. The kernel's second argument is a
+  // workload::GpuArguments.
+  virtual const void* compute_kernel(const ComputeKernel& wanted) const = 0;
 };
 
-// A module exports a function of this type under kModuleEntry. It returns null unless it was built
-// from the same release, with the same idea of a Launch.
+// A module exports a function of this type under kModuleEntry. The function returns null unless
+// the module was built from the same release, with a Launch of the same size.
 using ModuleEntry = Runtime* (*)(const char* release, std::size_t launch_bytes);
 inline constexpr const char* kModuleEntry = "perftest_gpu_runtime";
 

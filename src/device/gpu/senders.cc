@@ -49,7 +49,7 @@ std::uint32_t blocks_needed(const Spec& spec, std::uint32_t lanes) {
 
 }  // namespace
 
-Senders::Senders(const device::Assignment& assignment, std::string_view port)
+Senders::Senders(const device::Assignment& assignment, std::string_view port, bool copies_use_gpu)
     : device_(assignment.config.device),
       kernel_(kernel_for(assignment, port)),
       senders_(assignment.spec.senders),
@@ -58,7 +58,7 @@ Senders::Senders(const device::Assignment& assignment, std::string_view port)
       sender_requests_(assignment.config.sender_requests),
       histogram_count_(
           assignment.spec.initiates(assignment.role) ? std::min(senders_, kMostHistograms) : 0) {
-  require_residency(assignment);
+  require_residency(assignment, copies_use_gpu);
   stop_ = Buffer(device_, Memory::mapped, kernel::kLineBytes);
   marks_ = Buffer(device_, Memory::mapped, sizeof(kernel::TimeMarks));
   reports_ = Buffer(device_, Memory::mapped, senders_ * sizeof(kernel::Report));
@@ -74,11 +74,10 @@ Senders::Senders(const device::Assignment& assignment, std::string_view port)
   device_->copy(pieces_.data(), table.data(), piece_words_ * sizeof(std::uint64_t));
 }
 
-void Senders::require_residency(const device::Assignment& assignment) const {
+void Senders::require_residency(const device::Assignment& assignment, bool copies_use_gpu) const {
   const bool both = assignment.shares_gpu_with_peer_thread;
   std::uint64_t room = device_->resident_blocks(kernel_, threads_);
-  // The copies that a proxy asks for may be kernels themselves.
-  if (assignment.spec.transport == "proxy") room -= room / 16;
+  if (copies_use_gpu) room -= room / 16;
   if (both) room /= 2;
   if (blocks_ > room) {
     throw Unavailable(

@@ -13,7 +13,8 @@ namespace perftest::gpu {
 class Senders : public device::Senders {
  public:
   // Throws Unavailable if the grid cannot be resident: its senders wait for each other.
-  Senders(const device::Assignment& assignment, std::string_view port);
+  // With `copies_use_gpu`, part of the GPU is kept free for the transport's own copies.
+  Senders(const device::Assignment& assignment, std::string_view port, bool copies_use_gpu);
 
   device::Clocks clocks() const override;
   std::span<kernel::Report> reports() override {
@@ -28,7 +29,7 @@ class Senders : public device::Senders {
   void run_grid(const kernel::Job& job, const void* port_arguments);
 
  private:
-  void require_residency(const device::Assignment& assignment) const;
+  void require_residency(const device::Assignment& assignment, bool copies_use_gpu) const;
   bool any_sender_failed();
 
   std::shared_ptr<Device> device_;
@@ -48,6 +49,10 @@ class Senders : public device::Senders {
   Buffer pieces_;
 };
 
+// A connection claims this trait if the copies that it asks its library for may be kernels.
+template <class Connection>
+concept CopiesUseGpu = Connection::kCopiesUseGpu;
+
 // `Connection` is a device::Connection whose arguments() are those of a port in the module.
 template <class Connection>
 class SendersOver final : public Senders {
@@ -56,7 +61,7 @@ class SendersOver final : public Senders {
  public:
   template <class... Extra>
   explicit SendersOver(const device::Assignment& assignment, Extra&&... extra)
-      : Senders(assignment, Arguments::kPort),
+      : Senders(assignment, Arguments::kPort, CopiesUseGpu<Connection>),
         connection_(assignment.config, std::forward<Extra>(extra)...) {}
 
   device::Connection& connection() override { return connection_; }

@@ -30,7 +30,10 @@ std::string why_unsupported(const device::RouteQuery& query) {
 }  // namespace
 
 void add_to(device::Registry& registry) {
-  registry.inventory.transports.push_back({"lsa", "loads and stores to the peer's memory"});
+  TransportInfo& info =
+      registry.inventory.add_transport("lsa", "loads and stores to the peer's memory");
+  info.lanes_copy = true;
+
   device::Route route{
       .transport = "lsa", .why_unsupported = why_unsupported, .preference = 0, .is_p2p = true};
   registry.routes.push_back(cpu::route_over<Connection>(route));

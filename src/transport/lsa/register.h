@@ -1,4 +1,4 @@
-// Adds the lsa transport to a registry.
+// Transport lsa: loads and stores to the peer's memory.
 #pragma once
 
 #include "device/registry.h"

@@ -1,29 +1,22 @@
 #include "transport/mpi/register.h"
 
-#include "bootstrap/mpi.h"
-#include "device/cpu/bind.h"
-#include "transport/launched.h"
-#include "transport/mpi/allgather.h"
-#include "transport/mpi/message_connection.h"
-#include "transport/mpi/window_connection.h"
+#include "config.h"
 
 namespace perftest::mpi {
 
 void add_to(device::Registry& registry) {
-  registry.inventory.transports.push_back(
-      {"mpi", "MPI-3 windows, sends and receives, under mpirun"});
-  device::Route route{
-      .transport = "mpi",
-      .why_unsupported =
-          [](const auto& each) { return transport::why_launcher_cannot(each, "mpirun"); },
-      .is_p2p = true,
-      .senders_poll = true,
-      .carries_beats = true};
-  registry.routes.push_back(cpu::route_over<WindowConnection>(route));
-  route.preference = 0;
-  route.make_allgather = make_allgather;
-  registry.routes.push_back(cpu::route_over<MessageConnection>(route));
-  registry.libraries["mpi"] = bootstrap::mpi_version();
+  TransportInfo& info =
+      registry.inventory.add_transport("mpi", "MPI-3 windows, sends and receives, under mpirun");
+  info.launcher = "mpirun";
+  info.host_only = true;
+  info.tuning_variables = {"OMPI_MCA_btl",  "OMPI_MCA_pml",    "OMPI_MCA_mtl", "OMPI_MCA_osc",
+                           "OMPI_MCA_coll", "OMPI_MCA_memory", "MPIR_CVAR_",   "FI_PROVIDER"};
+#if HAVE_MPI
+  add_routes(registry);
+#else
+  info.summary = "MPI-3 calls";
+  info.absent = "built without MPI; see --with-mpi";
+#endif
 }
 
 }  // namespace perftest::mpi

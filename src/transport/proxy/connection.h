@@ -18,6 +18,8 @@ namespace perftest::proxy {
 template <class Carrier>
 class Connection : public device::Connection {
  public:
+  static constexpr bool kCopiesUseGpu = true;  // see gpu::CopiesUseGpu
+
   template <class... Extra>
   explicit Connection(const device::ConnectionConfig& config, Extra&&... extra)
       : memory_(config),

@@ -1,10 +1,14 @@
-// Adds the proxy transport, over UCP, to a registry.
+// Transport proxy: queues that senders fill, and that a host thread posts through UCP.
 #pragma once
 
 #include "device/registry.h"
 
 namespace perftest::proxy {
 
+// Describes the transport, and adds its routes if the build has UCX.
 void add_to(device::Registry& registry);
+
+// The part of add_to() that needs UCX.
+void add_routes(device::Registry& registry);
 
 }  // namespace perftest::proxy

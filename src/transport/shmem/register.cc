@@ -1,33 +1,44 @@
 #include "transport/shmem/register.h"
 
-#include <fmt/format.h>
+#include <array>
 
-#include "device/cpu/bind.h"
-#include "transport/launched.h"
-#include "transport/shmem/connection.h"
+#include "config.h"
 
 namespace perftest::shmem {
 namespace {
 
-std::string why_unsupported(const device::RouteQuery& query) {
-  // It writes eight bytes to the four that it keeps for the result.
-  if (OMPI_MAJOR_VERSION < 5 && query.spec.command() == Command::cswap &&
-      query.spec.size_bytes == 4) {
-    return "a 4-byte compare-and-swap crashes Open MPI 4's OpenSHMEM, so give -s 8";
-  }
-  return transport::why_launcher_cannot(query, "oshrun");
-}
+constexpr Scope kAnyRow{[](const SpecBuilder& row) { return row.spec.transport == "shmem"; },
+                        "transport shmem"};
+constexpr Scope kPutPingPongs{
+    [](const SpecBuilder& row) { return kAnyRow.includes(row) && row.is_put_ping_pong(); },
+    "ping-pongs of puts on transport shmem"};
+
+// clang-format off
+constexpr std::array kOptions{
+  Option{0, "wait-until", "", Topic::ping_pong,
+         "on shmem, wait with shmem_wait_until instead of polling",
+         &turn_on<&Spec::wait_until>, {}, kPutPingPongs},
+  Option{0, "global", "", Topic::ping_pong,
+         "on shmem, use symmetric static data instead of the heap",
+         &turn_on<&Spec::global>, {}, kAnyRow},
+};
+// clang-format on
 
 }  // namespace
 
 void add_to(device::Registry& registry) {
-  registry.inventory.transports.push_back({"shmem", "OpenSHMEM, under oshrun or mpirun"});
-  registry.routes.push_back(cpu::route_over<Connection>({.transport = "shmem",
-                                                         .why_unsupported = why_unsupported,
-                                                         .is_p2p = true,
-                                                         .senders_poll = true,
-                                                         .carries_beats = true}));
-  registry.libraries["openshmem"] = fmt::format("{}.{}", SHMEM_MAJOR_VERSION, SHMEM_MINOR_VERSION);
+  TransportInfo& info =
+      registry.inventory.add_transport("shmem", "OpenSHMEM, under oshrun or mpirun");
+  info.launcher = "oshrun";
+  info.host_only = true;
+  info.tuning_variables = {"OMPI_MCA_spml", "SHMEM_SYMMETRIC_"};
+  registry.inventory.option_groups.push_back({kOptions});
+#if HAVE_SHMEM
+  add_routes(registry);
+#else
+  info.summary = "OpenSHMEM calls";
+  info.absent = "built without OpenSHMEM; see --with-shmem";
+#endif
 }
 
 }  // namespace perftest::shmem

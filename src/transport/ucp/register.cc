@@ -1,43 +1,46 @@
 #include "transport/ucp/register.h"
 
 #include "config.h"
-#include "device/cpu/bind.h"
-#include "transport/ucp/connection.h"
-
-#if HAVE_UCX_DEVICE
-#include "transport/ucp/device_connection.h"
-#endif
+#include "transport/ucp/options.h"
 
 namespace perftest::ucp {
-
 namespace {
 
-std::string why_one_sided_unsupported(const device::RouteQuery& query) {
-  const Spec& spec = query.spec;
-  return spec.uses_gpu() && spec.test->uses(kAtomics) ? "its atomics work on host memory only" : "";
+void describe_ucp(Inventory& inventory) {
+  TransportInfo& info =
+      inventory.add_transport("ucp", "UCX's protocol layer: shared memory, TCP, RDMA");
+  add_ucx_traits(info);
+  info.lanes_copy = true;
+  info.channels = ChannelSupport::on_gpu;
+  info.is_default = true;
+  info.test_prefix = "ucp_";
+#if !HAVE_UCX
+  info.summary = "UCX's protocol layer";
+  info.absent = kBuiltWithoutUcx;
+#endif
+}
+
+void describe_ibgda(Inventory& inventory) {
+  TransportInfo& info =
+      inventory.add_transport("ibgda", "RDMA posted by the GPU, through UCX's rc_gda");
+  add_ucx_traits(info);
+  info.channels = ChannelSupport::on_gpu;
+#if !HAVE_UCX
+  info.summary = "RDMA posted by the GPU";
+  info.absent = kBuiltWithoutUcx;
+#elif !HAVE_UCX_DEVICE
+  info.absent = kNoDeviceApi;
+#endif
 }
 
 }  // namespace
 
 void add_to(device::Registry& registry) {
-  auto& transports = registry.inventory.transports;
-  transports.push_back({"ucp", "UCX's protocol layer: shared memory, TCP, RDMA"});
-  transports.push_back({"ibgda", "RDMA posted by the GPU, through UCX's rc_gda"});
-  registry.routes.push_back(
-      cpu::route_over<Connection>({.transport = "ucp",
-                                   .why_unsupported = why_one_sided_unsupported,
-                                   .preference = 1,
-                                   .senders_poll = true}));
-  add_message_routes(registry);
-  registry.libraries["ucx"] = ucp_get_version_string();
-#if HAVE_UCX_DEVICE
-  add_device_routes(registry);
-#else
-  transports.back().absent = "built with a UCX older than 1.21, which has no device API";
-  registry.routes.push_back(
-      {.transport = "ucp",
-       .on_gpu = true,
-       .why_unsupported = [why = transports.back().absent](const auto&) { return why; }});
+  describe_ucp(registry.inventory);
+  describe_ibgda(registry.inventory);
+  registry.inventory.option_groups.push_back(ucx_options());
+#if HAVE_UCX
+  add_routes(registry);
 #endif
 }
 

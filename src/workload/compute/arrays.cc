@@ -59,7 +59,7 @@ Values values_of(float (*of_seed)(std::uint32_t)) {
 }
 
 Values replay(const Spec& spec, std::uint64_t iterations, bool fused, const device::GoOn& go_on) {
-  const bool saxpy = spec.test->work == Work::saxpy;
+  const bool saxpy = is_saxpy(spec);
   return spec.type.is_double ? replay_as<double>(saxpy, iterations, fused, go_on)
                              : replay_as<float>(saxpy, iterations, fused, go_on);
 }
@@ -87,11 +87,5 @@ void compare(const Spec& spec, std::span<const std::byte> part, std::uint64_t fi
     }
   }
 }
-
-std::uint64_t iteration_flops(const Spec& spec) {
-  return spec.size_bytes / spec.type.bytes() * spec.type.width * 2 * kRotationSteps;
-}
-
-std::uint64_t arrays_of(const Spec& spec) { return spec.test->work == Work::saxpy ? 2 : 1; }
 
 }  // namespace perftest::workload

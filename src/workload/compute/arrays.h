@@ -1,15 +1,20 @@
-// Filling the arrays of saxpy and fma_chains, and checking them against a replay on scalars.
+// What the CPU and GPU versions of saxpy and fma_chains share: filling the arrays, and checking
+// them against a replay on scalars.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "device/threaded_work.h"
 #include "workload/compute/arithmetic.h"
 
 namespace perftest::workload {
+
+// A computation that is not saxpy is fma_chains.
+inline bool is_saxpy(const Spec& spec) { return spec.test->name == "saxpy"; }
 
 // A value for each seed. A double holds any float exactly.
 using Values = std::array<double, kSeeds>;
@@ -25,8 +30,8 @@ void fill(const Spec& spec, std::span<std::byte> part, std::uint64_t first, cons
 void compare(const Spec& spec, std::span<const std::byte> part, std::uint64_t first,
              const Values& values, bool padded);
 
-// What one iteration on one rank counts as.
-std::uint64_t iteration_flops(const Spec& spec);
-std::uint64_t arrays_of(const Spec& spec);
+// The two implementations behind make_computation().
+std::unique_ptr<device::ThreadedWork> make_cpu_workload(const device::WorkloadConfig& setup);
+std::unique_ptr<device::ThreadedWork> make_gpu_workload(const device::WorkloadConfig& setup);
 
 }  // namespace perftest::workload

@@ -1,17 +1,26 @@
-// saxpy and fma_chains, on the backend that the row names.
+// What the runner needs of a test that computes, whichever computation that is.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
+#include "core/spec.h"
 #include "device/threaded_work.h"
 
 namespace perftest::workload {
 
-// The bytes of an array that make a good measurement where the caches hold `cache_bytes`.
+// One rank's work: on the GPU of `setup.config.device` if there is one, else on host threads.
+std::unique_ptr<device::ThreadedWork> make_computation(const device::WorkloadConfig& setup);
+
+// The size that makes a good measurement for a row without -s, where a rank has `threads` host
+// threads and its caches hold `cache_bytes`.
 std::uint64_t good_array_bytes(const Spec& spec, bool on_gpu, std::uint32_t threads,
                                std::uint64_t cache_bytes);
 
-std::unique_ptr<device::ThreadedWork> make_cpu_workload(const device::WorkloadConfig& share);
-std::unique_ptr<device::ThreadedWork> make_gpu_workload(const device::WorkloadConfig& share);
+// The bytes of memory that a rank needs for each byte of the row's size.
+std::uint64_t memory_per_byte(const Spec& spec);
+
+// Whether a row that is meant to measure memory would measure caches of `cache_bytes` instead.
+bool is_cache_resident(const Spec& spec, std::uint64_t cache_bytes);
 
 }  // namespace perftest::workload

@@ -1,24 +1,23 @@
-// saxpy and fma_chains on host threads. Each has a part of every array, which it alone touches.
+// saxpy and fma_chains on host threads. Each thread alone touches its part of every array.
 #include <algorithm>
 
 #include "host/pages.h"
 #include "workload/compute/arrays.h"
-#include "workload/compute/compute.h"
 #include "workload/compute/simd.h"
 
 namespace perftest::workload {
 namespace {
 
-// Between two calls of go_on().
+// The most work between two calls of go_on().
 constexpr std::uint64_t kStepBytes = 32 * kMiB;
 constexpr std::uint64_t kStepScalarRotations = std::uint64_t{1} << 25U;
 
 class CpuWorkload final : public device::ThreadedWork {
  public:
-  explicit CpuWorkload(const device::WorkloadConfig& share)
-      : spec_(share.spec),
-        saxpy_(spec_.test->work == Work::saxpy),
-        threads_(share.config.senders),
+  explicit CpuWorkload(const device::WorkloadConfig& setup)
+      : spec_(setup.spec),
+        saxpy_(is_saxpy(spec_)),
+        threads_(setup.config.senders),
         loops_(simd_loops(spec_.type.is_double)),
         // Chains run in whole sets, and leave out a vector's padding, which no flop is counted for.
         unit_(saxpy_ ? 64 : loops_.chain_scalars),
@@ -97,17 +96,8 @@ class CpuWorkload final : public device::ThreadedWork {
 
 }  // namespace
 
-std::uint64_t good_array_bytes(const Spec& spec, bool on_gpu, std::uint32_t threads,
-                               std::uint64_t cache_bytes) {
-  if (spec.test->work == Work::saxpy) {
-    return std::max((on_gpu ? 256 : 64) * kMiB, round_up(4 * cache_bytes, kMiB));
-  }
-  // On a CPU they stay in its caches, and make whole sets of chains in any instruction set.
-  return (on_gpu ? std::uint64_t{1} << 22U : 14 * kKiB * threads) * spec.type.bytes();
-}
-
-std::unique_ptr<device::ThreadedWork> make_cpu_workload(const device::WorkloadConfig& share) {
-  return std::make_unique<CpuWorkload>(share);
+std::unique_ptr<device::ThreadedWork> make_cpu_workload(const device::WorkloadConfig& setup) {
+  return std::make_unique<CpuWorkload>(setup);
 }
 
 }  // namespace perftest::workload

@@ -4,8 +4,8 @@
 
 namespace perftest::gpu {
 
-const void* native_survey_kernel(bool saxpy, bool is_double, std::uint32_t width) {
-  return workload::find_kernel<NativePlatform>(saxpy, is_double, width);
+const void* native_compute_kernel(const ComputeKernel& wanted) {
+  return workload::find_kernel<NativePlatform>(wanted);
 }
 
 }  // namespace perftest::gpu

@@ -26,7 +26,7 @@ struct alignas(kLanes * sizeof(Scalar)) Element {
 
 // The whole grid is resident, and each thread has every so many elements.
 template <class Platform, bool kSaxpy, class Scalar, std::uint32_t kWidth>
-struct SurveyMain {
+struct ComputeMain {
   using Arguments = GpuArguments;
   static constexpr std::uint32_t kMostThreads = gpu::kMostBlockThreads;
   static constexpr std::uint32_t kStored = kWidth == 3 ? 4 : kWidth;
@@ -111,20 +111,24 @@ struct SurveyMain {
 
 template <class Platform, bool kSaxpy, class Scalar>
 const void* kernel_of_width(std::uint32_t width) {
-  if (width == 1) return Platform::template kernel<SurveyMain<Platform, kSaxpy, Scalar, 1>>();
-  if (width == 2) return Platform::template kernel<SurveyMain<Platform, kSaxpy, Scalar, 2>>();
-  if (width == 3) return Platform::template kernel<SurveyMain<Platform, kSaxpy, Scalar, 3>>();
-  return Platform::template kernel<SurveyMain<Platform, kSaxpy, Scalar, 4>>();
+  if (width == 1) return Platform::template kernel<ComputeMain<Platform, kSaxpy, Scalar, 1>>();
+  if (width == 2) return Platform::template kernel<ComputeMain<Platform, kSaxpy, Scalar, 2>>();
+  if (width == 3) return Platform::template kernel<ComputeMain<Platform, kSaxpy, Scalar, 3>>();
+  return Platform::template kernel<ComputeMain<Platform, kSaxpy, Scalar, 4>>();
 }
 
+template <class Platform, bool kSaxpy>
+const void* kernel_of_type(const gpu::ComputeKernel& wanted) {
+  return wanted.is_double ? kernel_of_width<Platform, kSaxpy, double>(wanted.width)
+                          : kernel_of_width<Platform, kSaxpy, float>(wanted.width);
+}
+
+// Null if there is no kernel for that test.
 template <class Platform>
-const void* find_kernel(bool saxpy, bool is_double, std::uint32_t width) {
-  if (saxpy) {
-    return is_double ? kernel_of_width<Platform, true, double>(width)
-                     : kernel_of_width<Platform, true, float>(width);
-  }
-  return is_double ? kernel_of_width<Platform, false, double>(width)
-                   : kernel_of_width<Platform, false, float>(width);
+const void* find_kernel(const gpu::ComputeKernel& wanted) {
+  if (wanted.test == "saxpy") return kernel_of_type<Platform, true>(wanted);
+  if (wanted.test == "fma_chains") return kernel_of_type<Platform, false>(wanted);
+  return nullptr;
 }
 
 }  // namespace perftest::workload

@@ -3,21 +3,30 @@
 #include <array>
 #include <thread>
 
+#include "core/errors.h"
 #include "device/gpu/buffer.h"
 #include "workload/compute/arrays.h"
-#include "workload/compute/compute.h"
 #include "workload/compute/gpu_kernels.h"
 
 namespace perftest::workload {
 namespace {
 
+const void* compute_kernel_for(const Spec& spec, const gpu::Runtime& runtime) {
+  const void* kernel =
+      runtime.compute_kernel({spec.test->name, spec.type.is_double, spec.type.width});
+  if (kernel == nullptr) {
+    throw Unavailable("the GPU module has no kernel for " + std::string(spec.test->name));
+  }
+  return kernel;
+}
+
 class GpuWorkload final : public device::ThreadedWork {
  public:
-  explicit GpuWorkload(const device::WorkloadConfig& share)
-      : spec_(share.spec),
-        saxpy_(spec_.test->work == Work::saxpy),
-        device_(share.config.device),
-        kernel_(share.runtime->survey_kernel(saxpy_, spec_.type.is_double, spec_.type.width)),
+  explicit GpuWorkload(const device::WorkloadConfig& setup)
+      : spec_(setup.spec),
+        saxpy_(is_saxpy(spec_)),
+        device_(setup.config.device),
+        kernel_(compute_kernel_for(spec_, *setup.runtime)),
         elements_(spec_.size_bytes / spec_.type.bytes()),
         blocks_(static_cast<std::uint32_t>(std::clamp<std::uint64_t>(
             device_->resident_blocks(kernel_, kThreads), 1, divide_up(elements_, kThreads)))),
@@ -71,12 +80,12 @@ class GpuWorkload final : public device::ThreadedWork {
   using Span = std::array<std::uint64_t, 2>;
   static constexpr std::uint32_t kThreads = 256;
 
-  template <class Chore>
-  void for_each_part(const device::GoOn& go_on, Chore chore) {
+  template <class Action>
+  void for_each_part(const device::GoOn& go_on, Action action) {
     constexpr std::uint64_t kPartBytes = 4 * kMiB;
     for (std::uint64_t offset = 0; offset < spec_.size_bytes && go_on(); offset += kPartBytes) {
       staging_.resize(std::min(kPartBytes, spec_.size_bytes - offset));
-      chore(offset, offset / spec_.type.scalar_bytes());
+      action(offset, offset / spec_.type.scalar_bytes());
     }
   }
 
@@ -95,8 +104,8 @@ class GpuWorkload final : public device::ThreadedWork {
 
 }  // namespace
 
-std::unique_ptr<device::ThreadedWork> make_gpu_workload(const device::WorkloadConfig& share) {
-  return std::make_unique<GpuWorkload>(share);
+std::unique_ptr<device::ThreadedWork> make_gpu_workload(const device::WorkloadConfig& setup) {
+  return std::make_unique<GpuWorkload>(setup);
 }
 
 }  // namespace perftest::workload

@@ -34,10 +34,9 @@ Buffers::Buffers(const device::Assignment& assignment, std::uint32_t sender,
       role_(assignment.role),
       sender_(sender),
       slice_(layout_.slicing(role_).of(sender)),
-      own_(spec_.test->work == Work::hello ? Payload::of_rank(config_.rank)
-                                           : Payload(role_, sender)),
-      peers_(spec_.test->work == Work::hello ? Payload::of_rank(config_.peer_rank)
-                                             : Payload(device::other(role_), sender)),
+      own_(spec_.test->shows_values ? Payload::of_rank(config_.rank) : Payload(role_, sender)),
+      peers_(spec_.test->shows_values ? Payload::of_rank(config_.peer_rank)
+                                      : Payload(device::other(role_), sender)),
       region_(connection.memory()),
       signals_(connection.signals() + slice_.local.signals),
       device_(assignment.config.region_on_gpu() ? assignment.config.device.get() : nullptr),

@@ -1,4 +1,4 @@
-#include "cli/values.h"
+#include "core/values.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include "core/text.h"
 #include "core/units.h"
 
-namespace perftest::cli {
+namespace perftest {
 namespace {
 
 std::uint64_t at_most(std::uint64_t bytes, std::uint64_t most = kMaxMessageBytes) {
@@ -117,4 +117,9 @@ Level parse_level(std::string_view text) {
   return static_cast<Level>(parse_choice(text, {PERF_LEVELS(PERF_NAME, )}));
 }
 
-}  // namespace perftest::cli
+std::string non_empty(std::string_view text) {
+  if (text.empty()) throw UsageError("must not be empty");
+  return std::string(text);
+}
+
+}  // namespace perftest

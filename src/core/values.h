@@ -12,7 +12,7 @@
 #include "core/axes.h"
 #include "core/errors.h"
 
-namespace perftest::cli {
+namespace perftest {
 
 std::uint32_t parse_bounded(std::string_view text, std::uint32_t least, std::uint32_t most);
 
@@ -32,7 +32,7 @@ std::vector<std::uint64_t> parse_sizes(std::string_view text);
 // Numbers and ranges: "0,2,8-11".
 std::vector<unsigned> parse_cpus(std::string_view text);
 
-// What a setter would have taken. Completion asks each option this way.
+// Lists the values that a setter would have taken, which is how completion learns them.
 class NoSuchChoice : public UsageError {
  public:
   NoSuchChoice(const std::string& what, std::vector<std::string> its_choices)
@@ -44,6 +44,14 @@ class NoSuchChoice : public UsageError {
 // The index of `text` in `choices`, in any letter case.
 std::size_t parse_choice(std::string_view text, const std::vector<std::string>& choices);
 
+// The enumerator that `names` lists as `text`.
+template <class Enumeration, class Names>
+Enumeration parse_named(std::string_view text, const Names& names) {
+  return static_cast<Enumeration>(parse_choice(text, {names.begin(), names.end()}));
+}
+
 Level parse_level(std::string_view text);
 
-}  // namespace perftest::cli
+std::string non_empty(std::string_view text);
+
+}  // namespace perftest

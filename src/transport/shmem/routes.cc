@@ -1,0 +1,32 @@
+// The routes of transport shmem, in a build that has OpenSHMEM.
+#include <fmt/format.h>
+
+#include "device/cpu/bind.h"
+#include "transport/launched.h"
+#include "transport/shmem/connection.h"
+#include "transport/shmem/register.h"
+
+namespace perftest::shmem {
+namespace {
+
+std::string why_unsupported(const device::RouteQuery& query) {
+  // The library writes eight bytes to the four that it keeps for the result.
+  if (OMPI_MAJOR_VERSION < 5 && query.spec.command() == Command::cswap &&
+      query.spec.size_bytes == 4) {
+    return "a 4-byte compare-and-swap crashes Open MPI 4's OpenSHMEM, so give -s 8";
+  }
+  return transport::why_launcher_cannot(query, "oshrun");
+}
+
+}  // namespace
+
+void add_routes(device::Registry& registry) {
+  registry.routes.push_back(cpu::route_over<Connection>({.transport = "shmem",
+                                                         .why_unsupported = why_unsupported,
+                                                         .is_p2p = true,
+                                                         .senders_poll = true,
+                                                         .carries_beats = true}));
+  registry.libraries["openshmem"] = fmt::format("{}.{}", SHMEM_MAJOR_VERSION, SHMEM_MINOR_VERSION);
+}
+
+}  // namespace perftest::shmem

@@ -1,0 +1,85 @@
+#include "workload/compute/tests.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <string>
+
+#include "core/units.h"
+#include "core/values.h"
+#include "workload/compute/arithmetic.h"
+
+namespace perftest::workload {
+namespace {
+
+// A pass reads two arrays and writes one.
+Traffic saxpy_traffic(const Spec& spec) { return {.bytes = 3 * spec.size_bytes}; }
+
+// Each step is a multiplication and an addition. A vector's padding counts for nothing.
+Traffic chains_traffic(const Spec& spec) {
+  return {.flops = spec.size_bytes / spec.type.bytes() * spec.type.width * 2 * kRotationSteps};
+}
+
+// Chains run side by side in sets, whose length in any instruction set divides this.
+constexpr std::uint64_t kWholeSetElements = 224;
+
+void round_up_to_whole_sets(Spec& spec) {
+  if (spec.pieces.size() == 1 && spec.pieces[0] % spec.type.bytes() == 0) {
+    spec.pieces[0] = round_up(spec.pieces[0], kWholeSetElements * spec.type.bytes());
+  }
+}
+
+std::string why_not_whole_elements(const Spec& spec) {
+  if (spec.size_bytes % spec.type.bytes() == 0) return {};
+  return fmt::format("an array of {} has a multiple of {} bytes", spec.type.name(),
+                     spec.type.bytes());
+}
+
+// Completes an entry with what all computations have in common.
+constexpr TestInfo computation(TestInfo test) {
+  test.participants = Participants::all;
+  test.ranks_needed = 1;
+  test.has_transport = false;
+  test.sizes_itself = true;
+  test.uses_each_core = true;
+  test.why_size_is_wrong = why_not_whole_elements;
+  return test;
+}
+
+constexpr std::array kComputeTests{
+    computation({.name = "saxpy",
+                 .summary = "memory bandwidth of y = a x + y, summed over ranks",
+                 .headline = Metric::bandwidth,
+                 .traffic = saxpy_traffic}),
+    computation({.name = "fma_chains",
+                 .summary = "rate of fused multiply-adds, summed over ranks",
+                 .headline = Metric::flop_rate,
+                 .traffic = chains_traffic,
+                 .apply_defaults = round_up_to_whole_sets}),
+};
+
+void set_element_type(SpecBuilder& builder, std::string_view value) {
+  const std::size_t index =
+      parse_choice(value, {"f32", "f32x2", "f32x3", "f32x4", "f64", "f64x2", "f64x3", "f64x4"});
+  builder.spec.type = {index >= 4, static_cast<std::uint32_t>(index % 4 + 1)};
+}
+
+constexpr Scope kComputations{[](const SpecBuilder& row) { return !row.spec.test->has_transport; },
+                              "saxpy and fma_chains"};
+
+// clang-format off
+constexpr std::array kComputeOptions{
+  Option{0, "type", "TYPE", Topic::test,
+         "of saxpy and fma_chains: f32 (default), f64, or a vector from f32x2 to f64x4",
+         set_element_type, {}, kComputations},
+};
+// clang-format on
+
+}  // namespace
+
+void add_compute_tests(Inventory& inventory) {
+  inventory.add_tests(kComputeTests);
+  inventory.option_groups.push_back({kComputeOptions});
+}
+
+}  // namespace perftest::workload
