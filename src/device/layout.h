@@ -17,10 +17,10 @@ class Layout {
   bool holds_source(Role role) const;
   bool holds_destination(Role role) const { return holds_source(other(role)); }
   bool holds_reference(Role role) const;
-  bool holds_counter(Role role) const;  // that the peer raises with each message
+  bool holds_counter(Role role) const;  // a word that the peer raises with each message
 
   std::uint64_t region_bytes(Role role) const;
-  std::uint64_t source_bytes() const;  // of one sender; its reference is as long
+  std::uint64_t source_bytes() const;  // one sender's source; the reference is as long
   std::uint64_t destination_bytes() const { return slots_ * stride_; }
 
   // All the memory that messages going one way come from or go to.

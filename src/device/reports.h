@@ -16,7 +16,7 @@ struct StretchOutcome {
   Seconds time{};                        // from the first sender's start to the last one's stop
   std::vector<std::uint64_t> completed;  // iterations, for each sender
   Seconds sender_time{};                 // the senders' own times, added up
-  std::vector<Segment> segments{};       // the first sender's part of it, cut at its marks
+  std::vector<Segment> segments{};       // the first sender's time, cut at its time marks
   std::chrono::steady_clock::time_point end{};  // when the host saw that the last had stopped
 };
 
@@ -25,7 +25,7 @@ struct Samples {
   Seconds tick{};
 };
 
-// A kernel that was told to stop has not failed: whoever stopped it has the reason.
+// A kernel that was told to stop has not failed: the caller that stopped it knows why.
 void throw_if_failed(std::uint32_t sender, const kernel::Report& report,
                      const Connection& connection);
 

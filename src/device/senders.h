@@ -15,7 +15,7 @@
 
 namespace perftest::device {
 
-// All that senders are made from. What it refers to outlives them.
+// All that senders are made from. The spec, layout and runtime outlive the senders.
 struct Assignment {
   const Spec& spec;
   const Layout& layout;
@@ -52,7 +52,7 @@ class Senders {
   virtual std::vector<kernel::Histogram> histograms() = 0;
 
   // Each of the backend's host threads calls this once for a stretch, with a job that lacks only
-  // what the backend keeps. It returns when that thread's senders have ended, however they did.
+  // what the backend keeps. Returns when that thread's senders have ended, well or badly.
   virtual void run(std::uint32_t thread, kernel::Job job) = 0;
 
   // Lets the transport work for that thread's senders after they have ended. True if anything

@@ -18,7 +18,7 @@ class Payload {
   // For a test that shows values: a sequence that starts with the rank's number, as 64 bits.
   static Payload of_rank(int rank);
 
-  // Both take the sequence from `position` on, which for write() is a multiple of 8.
+  // These two functions take the sequence from `position` on, which for write() is a multiple of 8.
   void write(std::span<std::byte> memory, std::uint64_t position) const;
   std::optional<std::uint64_t> first_difference(std::span<const std::byte> memory,
                                                 std::uint64_t position) const;

@@ -1,8 +1,8 @@
 // A GPU platform on which every lane is a host thread, so that the real GPU sources run without
 // one.
 //
-// It is as unhelpful as a GPU may be. Payload that a lane stores stays in that lane's buffer, where
-// repeats merge, until the lane fences; and the leader is the first to get anywhere.
+// The platform is as unhelpful as a GPU may be. Payload that a lane stores stays in that lane's
+// buffer, where repeats merge, until the lane fences; and the leader is the first to get anywhere.
 #pragma once
 
 #include <atomic>
@@ -107,7 +107,8 @@ struct LanePlatform {
     Lane::current->commit();
     store_relaxed(word, value);
   }
-  // It publishes nothing that is buffered. The order is for ThreadSanitizer, which knows no fences.
+  // This call publishes nothing that is buffered. The order is for ThreadSanitizer, which knows no
+  // fences.
   template <class Word>
   static void store_relaxed(Word* word, Word value) {
     __atomic_store_n(word, value, __ATOMIC_RELEASE);

@@ -26,7 +26,7 @@ struct QueuePair {
   std::chrono::steady_clock::time_point rung_at;
 };
 
-// It stands for its own memory lists too.
+// The connection stands for its own memory lists too.
 class DeviceModel : public device::Connection {
  public:
   DeviceModel(const device::ConnectionConfig& config, UcxModel& its_model, bool needs_network)

@@ -1,4 +1,4 @@
-// A sender on a CPU: one thread, whatever the level. Its lanes are that thread's vector loops.
+// A sender on a CPU: one thread, whatever the level. The thread's vector loops stand for lanes.
 #pragma once
 
 #include <algorithm>

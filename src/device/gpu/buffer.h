@@ -14,7 +14,7 @@ class Buffer {
  public:
   Buffer() = default;
 
-  // With no device it is ordinary host memory, whatever the kind. It starts on a cache line.
+  // A buffer starts on a cache line. With no device it is ordinary host memory, whatever the kind.
   Buffer(const std::shared_ptr<Device>& device, Memory memory, std::uint64_t bytes);
 
   template <class Element = std::byte>

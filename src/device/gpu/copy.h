@@ -36,7 +36,7 @@ PERF_FN void copy_words(const G& group, std::byte* destination, const std::byte*
   for (; at < count; at += lanes) Platform::store_data(to + at, Platform::load_data(from + at));
 }
 
-// Any size and alignment. It neither fences nor synchronises.
+// Copies any size at any alignment, and neither fences nor synchronises.
 template <class G>
 PERF_FN void copy(const G& group, std::byte* to, const std::byte* from, std::uint64_t bytes) {
   const std::uint64_t misaligned = reinterpret_cast<std::uintptr_t>(to) % sizeof(Vector);

@@ -43,7 +43,7 @@ struct Group {
     if constexpr (kLevel == Level::block) P::sync_block();
   }
 
-  // When it returns, what every lane has stored is visible to other GPUs and to hosts.
+  // On return, what every lane has stored is visible to other GPUs and to hosts.
   PERF_FN void fence_system() const {
     P::fence_system();
     sync();

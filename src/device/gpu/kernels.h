@@ -25,7 +25,7 @@ struct SenderMain {
   PERF_FN static void run(const Launch& launch, const Arguments& arguments) {
     const Group<Platform, kLevel> group{};
     const std::uint32_t sender = group.sender();
-    if (sender >= launch.job.senders) return;  // a split message had no byte for it
+    if (sender >= launch.job.senders) return;  // a split message has no byte for this sender
     auto* requests = static_cast<typename Port::Request*>(launch.requests);
     kernel::run_stretch<kCommand, kOnlyStreams>(
         group, Port{arguments}, launch.job, sender,

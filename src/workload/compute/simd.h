@@ -8,7 +8,7 @@ namespace perftest::workload {
 
 // Arrays start on a vector.
 struct SimdLoops {
-  // One pass.
+  // One pass over the arrays.
   void (*saxpy)(const void* x, void* y, std::size_t scalars);
   // `scalars` is a multiple of `chain_scalars`, which is how many run side by side.
   void (*chains)(void* x, std::size_t scalars, std::uint64_t rotations);
