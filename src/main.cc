@@ -2,18 +2,20 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "app/builtin.h"
 #include "app/dry_run.h"
+#include "app/interrupt.h"
 #include "app/launch.h"
 #include "app/saved_results.h"
 #include "cli/completion.h"
 #include "cli/help.h"
+#include "control/worker_process.h"
 #include "host/describe.h"
+#include "host/limits.h"
 #include "output/listing.h"
 
 namespace perftest {
@@ -41,7 +43,7 @@ ExitCode act(const app::Invocation& invocation) {
   if (options.action == cli::Action::run) return app::launch(invocation);
   if (invocation.launcher && invocation.launcher->rank > 0) return ExitCode::success;
   if (options.action == cli::Action::dry_run) return app::dry_run(invocation);
-  if (options.action == cli::Action::show) return app::show_files(options, invocation.console);
+  if (options.action == cli::Action::show) return app::show_files(options, invocation.registry.inventory, invocation.console);
   if (options.action == cli::Action::report) return app::write_report(options);
   if (options.action == cli::Action::compare) {
     return app::compare_files(options, invocation.console);
@@ -51,11 +53,9 @@ ExitCode act(const app::Invocation& invocation) {
 }
 
 ExitCode run_program(const std::vector<std::string>& words) {
-  // A closed pipe and a file that may grow no more are errors to report.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  app::restore_hangup();
   app::Console console;
-  const std::optional<bootstrap::Launcher> launcher = bootstrap::detect_launcher();
+  const std::optional<control::Launcher> launcher = control::detect_launcher();
   try {
     const device::Registry registry = app::builtin_registry();
     cli::CommandLine line = cli::parse_command_line(words, registry.inventory);
@@ -67,7 +67,20 @@ ExitCode run_program(const std::vector<std::string>& words) {
     console.complain(error.what());
     return ExitCode::usage;
   } catch (const std::exception& error) {
-    console.complain(error.what());
+    console.complain(host::with_exhausted_limit(error.what()));
+    return ExitCode::failure;
+  }
+}
+
+ExitCode run_worker(const std::string& descriptor) {
+  try {
+    host::FileDescriptor socket = control::become_worker(descriptor);
+    run::work_for_supervisor(
+        std::move(socket), app::builtin_registry(),
+        app::builtin_job_access(control::detect_launcher().value_or(control::Launcher())));
+    return ExitCode::success;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());  // the supervisor puts it into the row's reason
     return ExitCode::failure;
   }
 }
@@ -76,11 +89,10 @@ ExitCode run_program(const std::vector<std::string>& words) {
 }  // namespace perftest
 
 int main(int argc, char** argv) {
-  const perftest::ExitCode code = perftest::run_program({argv + 1, argv + argc});
-  // A failure may have left threads inside a library, whose exit handlers would wait or crash.
-  if (code == perftest::ExitCode::failure) {
-    std::fflush(nullptr);
-    std::_Exit(static_cast<int>(code));
-  }
-  return static_cast<int>(code);
+  // A closed pipe and a file that may grow no more are errors to report.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  const bool is_worker = words.size() == 2 && words[0] == perftest::control::kWorkerFlag;
+  return static_cast<int>(is_worker ? perftest::run_worker(words[1]) : perftest::run_program(words));
 }

@@ -1,20 +1,14 @@
 // What this build contains. Optional components are registered here and nowhere else.
 #pragma once
 
-#include <memory>
-
-#include "app/job_needs.h"
-#include "bootstrap/bootstrap.h"
-#include "bootstrap/launcher.h"
+#include "control/launcher.h"
 #include "device/registry.h"
+#include "run/worker.h"
 
 namespace perftest::app {
 
 device::Registry builtin_registry();
 
-// Throws if the build has no MPI. If the other ranks do not join in time, the process ends.
-std::unique_ptr<bootstrap::Bootstrap> join_launched_job(const bootstrap::Launcher& launcher,
-                                                        const JobNeeds& config,
-                                                        std::chrono::nanoseconds timeout);
+run::JobAccess builtin_job_access(const control::Launcher& launcher);
 
 }  // namespace perftest::app

@@ -1,10 +1,8 @@
 #include "app/dry_run.h"
 
-#include <algorithm>
-
-#include "app/ranks.h"
+#include "app/rank.h"
 #include "core/record.h"
-#include "run/resolve.h"
+#include "workload/routes.h"
 
 namespace perftest::app {
 namespace {
@@ -17,17 +15,9 @@ Record planned_record(const Spec& spec, const device::Registry& registry) {
     mark_not_ok(record, RowStatus::skipped, spec.refusal);
     return record;
   }
-  const device::Route* route = run::find_route(registry, spec.transport, spec, Role::initiator);
+  const device::Route* route = workload::find_route(registry, spec.transport, spec, Role::initiator);
   if (route == nullptr) return record;
-  Record resolved = record_of(
-      spec,
-      {.transport = route->transport,
-       .size_bytes = spec.size_bytes,
-       .senders = spec.senders,
-       .blocks = spec.blocks,
-       .fc_window = std::min(spec.fc_window.value_or(route->default_fc_window), spec.outstanding),
-       .has_channels = route->has_channels,
-       .disable_p2p = spec.disable_p2p && !route->is_p2p});
+  Record resolved = record_of(spec, workload::resolution_over(*route, spec, kNarrowestWarp));
   resolved.threads = record.threads;  // no device has said how wide a warp is
   return resolved;
 }
@@ -35,11 +25,13 @@ Record planned_record(const Spec& spec, const device::Registry& registry) {
 }  // namespace
 
 ExitCode dry_run(const Invocation& invocation) {
-  Agenda agenda(invocation);
-  ResultCollector& collector = agenda.output;
-  collector.begin("", {Ranks(invocation).describe(0)});
-  for (std::size_t row = 0; row < agenda.plan.rows.size(); ++row) {
-    collector.update(row, 0, planned_record(agenda.plan.rows[row].spec, invocation.registry));
+  PlannedRun run(invocation);
+  ResultCollector& collector = run.results;
+  const cli::RunOptions& options = invocation.line.run;
+  const auto ranks = static_cast<int>(options.local_ranks.value_or(options.loopback ? 2 : 1));
+  collector.begin("", {describe_local_ranks(invocation, ranks).front()});
+  for (std::size_t row = 0; row < run.plan.rows.size(); ++row) {
+    collector.update(row, 0, planned_record(run.plan.rows[row].spec, invocation.registry));
     collector.close_row(row, true);
   }
   return collector.end({});

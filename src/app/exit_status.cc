@@ -23,7 +23,7 @@ void ExitStatus::count(const Record& record, const Spec& spec) {
 
 void ExitStatus::complain(const Spec& spec, std::string complaint) {
   constexpr std::size_t kMostComplaints = 200;
-  if (spec.quiet || complaints_.size() > kMostComplaints) return;
+  if (is_quiet_ || spec.quiet || complaints_.size() > kMostComplaints) return;
   complaints_.push_back(complaints_.size() < kMostComplaints ? std::move(complaint)
                                                              : "and more, which the results have");
 }

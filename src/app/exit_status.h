@@ -23,6 +23,9 @@ class ExitStatus {
   // For a row that was not run to its end.
   void count_incomplete_row() { has_failure_ = true; }
 
+  // From now on no row draws a complaint.
+  void keep_quiet() { is_quiet_ = true; }
+
   ExitCode code() const;
   std::vector<std::string> complaints() const;
 
@@ -33,6 +36,7 @@ class ExitStatus {
   std::vector<std::string> complaints_;
   std::string first_skip_;
   bool has_ok_row_ = false;
+  bool is_quiet_ = false;
   bool has_failure_ = false;
   bool has_missed_limit_ = false;
 };

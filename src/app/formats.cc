@@ -6,8 +6,8 @@
 
 namespace perftest::app {
 
-PrinterSetup printer_setup(const cli::RunOptions& options) {
-  return {output::own_version(),
+PrinterSetup printer_setup(const cli::RunOptions& options, const Inventory& inventory) {
+  return {output::own_version(), inventory.tests,
           {.final_only = options.final_only,
            .as_csv = options.as_csv,
            .groups_digits = options.groups_digits,
@@ -22,7 +22,7 @@ std::unique_ptr<output::Printer> make_printer(cli::Format format, const PrinterS
     case cli::Format::markdown:  // only a comparison has it
     case cli::Format::table: break;
   }
-  return output::make_table_printer();
+  return output::make_table_printer(setup.tests);
 }
 
 }  // namespace perftest::app

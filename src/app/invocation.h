@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "app/console.h"
-#include "bootstrap/launcher.h"
+#include "control/launcher.h"
 #include "cli/command_line.h"
 #include "device/registry.h"
 
@@ -13,7 +13,7 @@ namespace perftest::app {
 struct Invocation {
   const cli::CommandLine& line;
   const device::Registry& registry;
-  std::optional<bootstrap::Launcher> launcher;
+  std::optional<control::Launcher> launcher;
   Console& console;
 };
 

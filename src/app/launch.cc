@@ -3,98 +3,219 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <thread>
+#include <filesystem>
+#include <optional>
 #include <utility>
 
-#include "app/interrupt.h"
-#include "app/launched.h"
-#include "app/ranks.h"
-#include "bootstrap/loopback.h"
-#include "bootstrap/pair.h"
-#include "bootstrap/tcp.h"
+#include "app/rank.h"
 #include "cli/finish.h"
+#include "control/join.h"
+#include "control/local_ranks.h"
+#include "control/tcp.h"
+#include "host/limits.h"
+#include "run/mpi_needs.h"
 
 namespace perftest::app {
 namespace {
 
-ExitCode as_pair(const Invocation& invocation, const Ranks& ranks) {
-  Agenda agenda(invocation);
-  const auto bootstrap = bootstrap::fork_pair();
-  if (bootstrap->rank() == 0) return ranks.lead(*bootstrap, agenda, "pair");
-  // Ctrl-C and `timeout` signal both processes. The parent ends the run in good order.
-  catch_interrupts();
-  return ranks.follow(*bootstrap, /*is_server=*/false);
+// As system.launch has them.
+constexpr const char* kLaunchedByMpirun = "mpi";
+constexpr const char* kClientAndServer = "socket";
+
+const char* name_of_local_launch(int ranks) {
+  return ranks == 1 ? "alone" : ranks == 2 ? "pair" : "ranks";
 }
 
-ExitCode as_loopback(const Invocation& invocation, const Ranks& ranks) {
-  Agenda agenda(invocation);
-  auto ends = bootstrap::make_loopback();
-  const std::jthread follower([&ranks, end = std::move(ends[1])]() mutable {
-    try {
-      ranks.follow(*end, /*is_server=*/false);
-    } catch (const std::exception&) {
-      // The leader finds its peer lost, and reports that.
-    }
-    end.reset();
-  });
-  const auto end = std::move(ends[0]);  // closes before the follower is joined
-  return ranks.lead(*end, agenda, "loopback");
+// For an error that keeps the ranks from meeting. The results must say so too, or a script would
+// find those of an earlier run.
+ExitCode fail_to_start(const Invocation& invocation, PlannedRun& run, const std::string& launch,
+                       const HostInfo& own, const std::exception& error) {
+  const std::string reason = host::with_exhausted_limit(error.what());
+  invocation.console.complain(reason);
+  run.results.fail_all(launch, {own}, reason);
+  return ExitCode::failure;
 }
 
-ExitCode as_client(const Invocation& invocation, const Ranks& ranks) {
-  Agenda agenda(invocation);
+ExitCode as_local_ranks(const Invocation& invocation, PlannedRun& run, int count) {
+  const std::string launch = name_of_local_launch(count);
+  std::vector<HostInfo> hosts = describe_local_ranks(invocation, count);
+  std::optional<control::LocalRanks> ranks;
+  try {
+    ranks.emplace(count);
+  } catch (const std::runtime_error& error) {
+    return fail_to_start(invocation, run, launch, hosts.front(), error);
+  }
+  HostInfo own = std::move(hosts.at(static_cast<std::size_t>(ranks->rank())));
+  own.local_rank = own.rank;
+  Rank rank(invocation, own, count, Rank::Kind::local);
+  std::vector<host::FileDescriptor> sockets = ranks->take_sockets();
+  if (own.rank > 0) {
+    rank.channel().add_upstream(std::move(sockets.front()));
+    return rank.follow();
+  }
+
+  int peer = 0;
+  for (host::FileDescriptor& socket : sockets) {
+    rank.channel().add_downstream(std::move(socket), ++peer);
+    rank.channel().set_name(peer, own.name);
+  }
+  const ExitCode code = rank.lead(run, launch);
+  for (; peer > 0; --peer) {
+    if (rank.channel().state_of(peer) == control::Channel::State::lost) ranks->kill(peer);
+  }
+  return code;
+}
+
+ExitCode as_loopback(const Invocation& invocation) {
+  const std::vector<HostInfo> hosts = describe_local_ranks(invocation, 2);
+  PlannedRun run(invocation);
+  return Rank(invocation, hosts[0], 1, Rank::Kind::local).lead(run, "loopback", &hosts[1]);
+}
+
+ExitCode as_client(const Invocation& invocation) {
   const cli::RunOptions& options = invocation.line.run;
-  const auto bootstrap =
-      bootstrap::connect_to_server(options.host.value(), options.port.value_or(cli::kDefaultPort),
-                                   options.ipv6, invocation.line.timeout);
-  return ranks.lead(*bootstrap, agenda, "socket");
+  const HostInfo own = describe_local_ranks(invocation, 1).front();
+  PlannedRun run(invocation);
+  run.results.save_plan(kClientAndServer, {own});
+  Rank rank(invocation, own, 2, Rank::Kind::local);
+  try {
+    rank.channel().add_downstream(
+        control::connect_to_server(options.host.value(), options.port.value_or(cli::kDefaultPort),
+                                   options.ipv6, invocation.line.timeout),
+        1);
+  } catch (const std::runtime_error& error) {
+    return fail_to_start(invocation, run, kClientAndServer, own, error);
+  }
+  return rank.lead(run, kClientAndServer);
 }
 
-std::unique_ptr<bootstrap::Bootstrap> await_client(const Invocation& invocation) {
+host::FileDescriptor await_client(const Invocation& invocation) {
   const cli::RunOptions& options = invocation.line.run;
   Console& console = invocation.console;
-  const bootstrap::Listener listener(options.bind.value_or(options.ipv6 ? "::" : "0.0.0.0"),
-                                     options.port.value_or(cli::kDefaultPort));
-  console.tell(fmt::format("Waiting for connection on {}", listener.endpoint()));
-  if (options.save || options.trace) {
-    console.complain("warning: a server writes no file; give --save and --trace to the client");
+  const control::Server server(options.bind.value_or(options.ipv6 ? "::" : "0.0.0.0"),
+                               options.port.value_or(cli::kDefaultPort));
+  console.tell(fmt::format("Waiting for connection on {}", server.endpoint()));
+  if (options.save || options.trace || !options.report.empty()) {
+    console.complain(
+        "warning: a server writes no file; give --save, --trace and --report to the client");
   }
   if (invocation.line.names_tests() || options.format) {
     console.tell(
         "This is a server: the client chooses the tests and prints the results. "
         "To run both sides here, add --pair.");
   }
-  return listener.accept([&](const std::string& news) { console.tell(news); });
+  return server.accept([&](const std::string& news) { console.tell(news); });
+}
+
+ExitCode as_server(const Invocation& invocation) {
+  HostInfo own = describe_local_ranks(invocation, 1).front();
+  own.rank = 1;
+  host::FileDescriptor client = await_client(invocation);
+  Rank rank(invocation, std::move(own), 2, Rank::Kind::server);
+  rank.channel().add_upstream(std::move(client));
+  return rank.follow();
 }
 
 // Rows that need no peer, or that no client could give one, run here and now.
-bool runs_alone(const cli::Plan& plan) {
-  const auto is_for_all = [](const cli::Row& row) { return row.spec.test->work != Work::transfer; };
-  const auto has_no_client = [](const cli::Row& row) {
-    const Spec& spec = row.spec;
-    return spec.pairing == Pairing::itself || spec.transport == "mpi" || spec.transport == "shmem";
+bool runs_alone(const cli::Plan& plan, const Inventory& inventory) {
+  const auto is_for_all = [](const cli::Row& row) {
+    return row.spec.test->participants != Participants::pair;
+  };
+  const auto has_no_client = [&](const cli::Row& row) {
+    const TransportInfo* transport = inventory.find_transport(row.spec.transport);
+    return row.spec.pairing == Pairing::itself ||
+           (transport != nullptr && !transport->launcher.empty());
   };
   return std::ranges::any_of(plan.rows, is_for_all) ||
          std::ranges::all_of(plan.rows, has_no_client);
 }
 
-ExitCode as_server_or_alone(const Invocation& invocation, const Ranks& ranks) {
+ExitCode as_server_or_alone(const Invocation& invocation) {
   const cli::RunOptions& options = invocation.line.run;
-  std::optional<cli::Plan> plan;
+  const Inventory& inventory = invocation.registry.inventory;
   try {
-    plan = cli::make_plan(invocation.line, invocation.registry.inventory);
+    cli::Plan plan = cli::make_plan(invocation.line, inventory);
+    if (!options.port && !options.bind && runs_alone(plan, inventory)) {
+      PlannedRun run(invocation, std::move(plan));
+      return as_local_ranks(invocation, run, 1);
+    }
   } catch (const cli::Incomplete& incomplete) {
     if (invocation.line.names_tests()) {
       invocation.console.complain(
           fmt::format("warning: {}; a server needs none", incomplete.what()));
     }
   }
-  if (plan && !options.port && !options.bind && runs_alone(*plan)) {
-    Agenda agenda(invocation, std::move(*plan));
-    return ranks.lead(*bootstrap::make_alone(), agenda, "alone");
+  return as_server(invocation);
+}
+
+// Where MPI must start before the ranks can talk, each plans the rows itself to learn how. A pipe
+// is left for rank 0 to read.
+std::optional<cli::Plan> try_to_plan(const Invocation& invocation) {
+  for (const cli::BatchSource& source : invocation.line.run.batches) {
+    std::error_code ignored;
+    if (!source.is_suite && !std::filesystem::is_regular_file(source.name, ignored)) return {};
   }
-  plan.reset();
-  return ranks.follow(*await_client(invocation), /*is_server=*/true);
+  try {
+    return cli::make_plan(invocation.line, invocation.registry.inventory);
+  } catch (const UsageError&) {
+    return {};
+  }
+}
+
+ExitCode as_rank_of_job(const Invocation& invocation) {
+  const control::Launcher& launcher = invocation.launcher.value();
+  HostInfo own = describe_local_ranks(invocation, 1).front();
+  own.rank = launcher.rank;
+  if (launcher.size != 1) own.local_rank = launcher.local_rank;
+
+  // If rank 0 finds a mistake, it must still release the others.
+  std::optional<PlannedRun> run;
+  try {
+    if (own.rank == 0) run.emplace(invocation).results.save_plan(kLaunchedByMpirun, {own});
+  } catch (const UsageError& error) {
+    if (launcher.size == 1) throw;
+    invocation.console.complain(error.what());
+  }
+
+  Rank rank(invocation, own, launcher.size.value_or(own.rank + 1), Rank::Kind::launched);
+  const auto mpi_needs = [&] {
+    const std::optional<cli::Plan> guess = own.rank == 0 ? std::nullopt : try_to_plan(invocation);
+    const cli::Plan* plan = run ? &run->plan : guess ? &*guess : nullptr;
+    return run::mpi_needs(invocation.registry, plan, launcher.size == 1);
+  };
+  try {
+    const control::JoinResult joined = control::join_job(
+        rank.loop(), rank.channel(), rank.supervisor(), launcher, invocation.line.timeout, mpi_needs);
+    if (joined.is_over_mpi && own.rank == 0) {
+      invocation.console.complain(
+          "warning: no TCP connection gets through to rank 0, so the control channel goes through "
+          "MPI; a broken link may then cost more than its own rows");
+    }
+  } catch (const std::runtime_error& error) {
+    if (!run) throw;
+    return fail_to_start(invocation, *run, kLaunchedByMpirun, own, error);
+  }
+  if (own.rank > 0) return rank.follow();
+  return run ? rank.lead(*run, kLaunchedByMpirun) : rank.dismiss_all(ExitCode::usage);
+}
+
+// A job of one rank may instead be a server or a pair that a scheduler has placed. Throws
+// UsageError if a larger one asks for such a mode.
+bool is_rank_of_job(const Invocation& invocation) {
+  if (!invocation.launcher) return false;
+  const cli::RunOptions& options = invocation.line.run;
+  const bool has_own_mode =
+      options.local_ranks || options.loopback || options.host || options.port || options.bind;
+  if (invocation.launcher->size.value_or(has_own_mode ? 1 : 2) == 1 &&
+      invocation.launcher->rank == 0) {
+    return !has_own_mode && invocation.line.names_tests();
+  }
+  if (has_own_mode) {
+    throw UsageError(
+        "--pair, --ranks, -l, -p, --bind and a server's name are for use without mpirun or srun, "
+        "whose ranks find each other; leave them out");
+  }
+  return true;
 }
 
 }  // namespace
@@ -102,12 +223,14 @@ ExitCode as_server_or_alone(const Invocation& invocation, const Ranks& ranks) {
 ExitCode launch(const Invocation& invocation) {
   host::raise_open_file_limit();
   const cli::RunOptions& options = invocation.line.run;
-  const Ranks ranks(invocation);
-  if (is_rank_of_job(invocation)) return as_rank_of_job(invocation, ranks);
-  if (options.pair) return as_pair(invocation, ranks);
-  if (options.loopback) return as_loopback(invocation, ranks);
-  if (options.host) return as_client(invocation, ranks);
-  return as_server_or_alone(invocation, ranks);
+  if (is_rank_of_job(invocation)) return as_rank_of_job(invocation);
+  if (options.local_ranks) {
+    PlannedRun run(invocation);
+    return as_local_ranks(invocation, run, static_cast<int>(*options.local_ranks));
+  }
+  if (options.loopback) return as_loopback(invocation);
+  if (options.host) return as_client(invocation);
+  return as_server_or_alone(invocation);
 }
 
 }  // namespace perftest::app

@@ -22,7 +22,7 @@ namespace perftest::app {
 namespace {
 
 std::unique_ptr<output::Printer> printer_for_run(const cli::CommandLine& line,
-                                                 const cli::Plan& plan) {
+                                                 const cli::Plan& plan, const Inventory& inventory) {
   const cli::RunOptions& options = line.run;
   cli::Format format = options.chosen_format();
   // ucx_perftest's layouts have no place for a row without figures.
@@ -30,14 +30,12 @@ std::unique_ptr<output::Printer> printer_for_run(const cli::CommandLine& line,
     format = cli::Format::table;
   }
   // Their title and banner go by the command line's -t alone.
-  const TestInfo* named = nullptr;
-  for (const cli::Setting& setting : line.row) {
-    if (setting.option->name == "test") named = find_test(setting.value).test;
-  }
-  PrinterSetup setup = printer_setup(options);
+  const TestInfo* named = line.test;
+  PrinterSetup setup = printer_setup(options, inventory);
   output::UcxStyle& style = setup.ucx_style;
   style.says_latency = named != nullptr && named->pattern != Pattern::stream;
   style.shows_banner = named != nullptr && options.loopback;
+  style.names_atomic = named != nullptr && named->uses(kAtomics);
   style.shows_size = plan.has_sweep;
   for (const cli::BatchSource& source : options.batches) style.batch_files.push_back(source.name);
   return make_printer(format, setup);
@@ -59,11 +57,11 @@ LiveFile::Key planned_key(std::size_t row, const Spec& spec) {
 }  // namespace
 
 ResultCollector::ResultCollector(Console& console, const cli::CommandLine& line,
-                                 const cli::Plan& plan)
+                                 const cli::Plan& plan, const Inventory& inventory)
     : console_(console),
       options_(line.run),
       plan_(plan),
-      printer_(printer_for_run(line, plan)),
+      printer_(printer_for_run(line, plan, inventory)),
       exit_status_({.may_skip = plan.is_batch && !line.run.strict,
                     .reports_skips = line.run.chosen_format() == cli::Format::ucx}) {
   for (const cli::Row& row : plan.rows) printer_->expect(record_of(row.spec), row.spec.percentile);
@@ -78,7 +76,7 @@ ResultCollector::ResultCollector(Console& console, const cli::CommandLine& line,
   require_different(trace_, report_, "--trace and --report");
 }
 
-void ResultCollector::begin(std::string launch, std::vector<HostInfo> hosts) {
+void ResultCollector::save_plan(std::string launch, std::vector<HostInfo> hosts) {
   run_.file = options_.save.value_or("this run");
   run_.version = output::own_version();
   run_.system = {fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))), std::move(launch),
@@ -94,8 +92,25 @@ void ResultCollector::begin(std::string launch, std::vector<HostInfo> hosts) {
     }
     file.create();
   });
+}
+
+void ResultCollector::begin(std::string launch, std::vector<HostInfo> hosts) {
+  save_plan(std::move(launch), std::move(hosts));
   print(printer_->begin(run_.system));
   start_ = std::chrono::steady_clock::now();
+}
+
+void ResultCollector::fail_all(std::string launch, std::vector<HostInfo> hosts,
+                               const std::string& reason) {
+  begin(std::move(launch), std::move(hosts));
+  exit_status_.keep_quiet();
+  for (std::size_t row = 0; row < plan_.rows.size(); ++row) {
+    Record record = record_of(plan_.rows[row].spec);
+    mark_not_ok(record, RowStatus::failed, reason);
+    update(row, 0, record);
+    close_row(row, true);
+  }
+  end({});
 }
 
 void ResultCollector::start_row(std::size_t row, std::size_t round) {

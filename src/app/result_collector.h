@@ -30,12 +30,17 @@ class ResultCollector {
  public:
   // Throws UsageError if --save, --trace, --report or the format cannot work. Changes no file.
   // The arguments outlive this.
-  ResultCollector(Console& console, const cli::CommandLine& line, const cli::Plan& plan);
+  ResultCollector(Console& console, const cli::CommandLine& line, const cli::Plan& plan, const Inventory& inventory);
   ResultCollector(const ResultCollector&) = delete;
   ResultCollector& operator=(const ResultCollector&) = delete;
 
-  // Prints the heading, and replaces the file of --save by one with all rows planned.
+  // Replaces the file of --save by one with all rows planned.
+  void save_plan(std::string launch, std::vector<HostInfo> hosts);
+  // The same, once all hosts are known, and prints the heading.
   void begin(std::string launch, std::vector<HostInfo> hosts);
+  // In place of all the calls from begin() to end(), for a run that cannot start. The caller
+  // complains, once for all rows.
+  void fail_all(std::string launch, std::vector<HostInfo> hosts, const std::string& reason);
 
   // Before each round of each row.
   void start_row(std::size_t row, std::size_t round);

@@ -57,9 +57,9 @@ void fit_ucx_style(std::span<const Document> documents, output::UcxStyle& style)
 }
 
 // Prints the documents as one run, on the system of the first.
-void print_as_one_run(std::span<const Document> documents, const cli::RunOptions& options,
+void print_as_one_run(std::span<const Document> documents, const cli::RunOptions& options, const Inventory& inventory,
                       Console& console) {
-  PrinterSetup setup = printer_setup(options);
+  PrinterSetup setup = printer_setup(options, inventory);
   setup.version = documents.front().version;
   fit_ucx_style(documents, setup.ucx_style);
   const auto printer = make_printer(options.chosen_format(), setup);
@@ -100,7 +100,7 @@ void print_as_one_run(std::span<const Document> documents, const cli::RunOptions
 
 }  // namespace
 
-ExitCode show_files(const cli::RunOptions& options, Console& console) {
+ExitCode show_files(const cli::RunOptions& options, const Inventory& inventory, Console& console) {
   std::vector<Document> documents;
   documents.reserve(options.files.size());
   for (const std::string& file : options.files) documents.push_back(output::load_document(file));
@@ -109,7 +109,7 @@ ExitCode show_files(const cli::RunOptions& options, Console& console) {
     for (const Document& document : documents) {
       console.print(
           fmt::format("{}{}:\n", &document == documents.data() ? "" : "\n", document.file));
-      print_as_one_run({&document, 1}, options, console);
+      print_as_one_run({&document, 1}, options, inventory, console);
     }
     return ExitCode::success;
   }
@@ -120,7 +120,7 @@ ExitCode show_files(const cli::RunOptions& options, Console& console) {
         fmt::format("warning: {} ran on another system than {}, whose `system` is shown",
                     document.file, documents.front().file));
   }
-  print_as_one_run(documents, options, console);
+  print_as_one_run(documents, options, inventory, console);
   return ExitCode::success;
 }
 

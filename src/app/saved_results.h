@@ -8,7 +8,7 @@
 namespace perftest::app {
 
 // Each throws UsageError for a file that the command cannot use.
-ExitCode show_files(const cli::RunOptions& options, Console& console);
+ExitCode show_files(const cli::RunOptions& options, const Inventory& inventory, Console& console);
 ExitCode compare_files(const cli::RunOptions& options, Console& console);
 ExitCode write_report(const cli::RunOptions& options);
 

@@ -28,7 +28,7 @@ void require_room(std::size_t rows) {
 // The command line is the first layer, of one line.
 std::vector<Layer> read_layers(const CommandLine& line, const Inventory& inventory) {
   std::vector<Layer> layers{{BatchLine{"", "", line.row}}};
-  Parser parser;
+  Parser parser(inventory);
   std::size_t combinations = 1;
   for (const BatchSource& source : line.run.batches) {
     std::error_code ignored;
@@ -104,26 +104,28 @@ class Planner {
     builder.spec.labels = labels;
     std::erase(labels, "");
     builder.spec.name = join(labels, "/");
-    RowOptions recipe{builder.spec.name, {}};
+    RowOptions options{builder.spec.name, {}};
     for (const Setting* setting : settings) {
       if (setting->option->name != "sizes")
-        recipe.options.emplace_back(setting->option->name, setting->value);
+        options.options.emplace_back(setting->option->name, setting->value);
     }
+    // The option that implied the transport may not have applied, and so be missing here.
+    if (builder.implies_transport) options.options.emplace_back("transport", builder.spec.transport);
 
     require_room(plan_.rows.size() + std::max<std::size_t>(builder.sweep.size(), 1));
-    if (builder.sweep.empty()) return add_row(builder, std::move(recipe));
+    if (builder.sweep.empty()) return add_row(builder, std::move(options));
     plan_.has_sweep = true;
-    recipe.options.emplace_back("size", "");
+    options.options.emplace_back("size", "");
     for (const std::uint64_t size : builder.sweep) {
       builder.spec.pieces = {size};
-      recipe.options.back().second = std::to_string(size);
-      add_row(builder, recipe);
+      options.options.back().second = std::to_string(size);
+      add_row(builder, options);
     }
   }
 
-  void add_row(const SpecBuilder& builder, RowOptions recipe) {
+  void add_row(const SpecBuilder& builder, RowOptions options) {
     try {
-      plan_.rows.push_back({finish(builder), std::move(recipe)});
+      plan_.rows.push_back({finish(builder), std::move(options)});
     } catch (const Misfit& misfit) {
       if (!is_product_) throw;
       plan_.rows.push_back({misfit.spec, {}});

@@ -10,7 +10,7 @@ namespace perftest::cli {
 
 struct Row {
   Spec spec;
-  RowOptions recipe;
+  RowOptions options;
 };
 
 struct Plan {

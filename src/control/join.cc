@@ -90,7 +90,7 @@ class Joining {
     const std::string cause =
         error.empty()
             ? fmt::format("it could not connect to rank 0 within {}", format_time(kJoinLimit))
-            : error + "; " + host::name_exhausted_limit(error);
+            : host::with_exhausted_limit(error);
     for (const int rank : absent) {
       if (!end.over_mpi) channel_.lose(rank, cause);
     }

@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "core/fields.h"
+#include "core/record_json.h"
 
 namespace perftest::control {
 namespace {

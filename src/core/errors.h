@@ -20,7 +20,7 @@ class Unavailable : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The peer has gone, fallen silent or broken the protocol. Nothing more can run.
+// The peer has gone, fallen silent or broken the protocol. 
 class PeerLost : public std::runtime_error {
  public:
   explicit PeerLost(const std::string& cause, int which = -1)
@@ -34,9 +34,6 @@ class Malformed : public PeerLost {
  public:
   Malformed() : PeerLost("it sent a malformed message") {}
 };
-
-// What is said of a thread that had to be left behind.
-inline constexpr const char* kStuckCall = "a call into the transport does not return";
 
 // "`what`: " and the text of the current errno.
 std::string describe_errno(const std::string& what);

@@ -13,6 +13,33 @@
 namespace perftest {
 namespace {
 
+struct NoteText {
+  std::string_view name;
+  std::string_view meaning;
+};
+
+NoteText text_of(Note note) {
+  switch (note) {
+    case Note::cache_resident:
+      return {"cache_resident",
+              "the data could stay in the issuer's cache; try --working-set, for puts --verify "
+              "all, for saxpy a larger -s"};
+    case Note::oversubscribed:
+      return {
+          "oversubscribed",
+          "spinning threads shared a CPU, or processes a GPU, so the figures include scheduling"};
+    case Note::unstable:
+      return {"unstable",
+              "the 95% interval is wider than 5% each way, or the run too short; try --duration or "
+              "--repeat"};
+    case Note::interrupted: return {"interrupted", "a signal ended the row early"};
+    case Note::grouped:
+      return {"grouped", "too quick to time singly: each latency sample is the mean of a group"};
+    case Note::outlier: return {"outlier", "this pair is much slower than others of its kind"};
+  }
+  return {};
+}
+
 void set_channels(Record& record, const Spec& spec) {
   record.channels = spec.channels;
   record.channel_policy = name_of(spec.channel_policy);
@@ -50,6 +77,20 @@ void set_senders(Record& record, const Spec& spec) {
 }
 
 }  // namespace
+
+std::string_view name_of(RowStatus status) {
+  switch (status) {
+    case RowStatus::planned: return "planned";
+    case RowStatus::ok: return "ok";
+    case RowStatus::skipped: return "skipped";
+    case RowStatus::failed: return "failed";
+  }
+  return {};
+}
+
+std::string_view name_of(Note note) { return text_of(note).name; }
+
+std::string_view meaning_of(Note note) { return text_of(note).meaning; }
 
 bool Record::has_note(Note note) const {
   return std::ranges::find(notes, name_of(note)) != notes.end();

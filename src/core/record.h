@@ -9,10 +9,34 @@
 #include <vector>
 
 #include "core/resolution.h"
-#include "core/result.h"
+#include "core/spec.h"
+#include "core/system.h"
 #include "core/spec.h"
 
 namespace perftest {
+
+enum class RowStatus : std::uint8_t { planned, ok, skipped, failed };
+
+enum class Note : std::uint8_t {
+  cache_resident,
+  oversubscribed,
+  unstable,
+  interrupted,
+  grouped,
+  outlier
+};
+
+std::string_view name_of(RowStatus status);
+std::string_view name_of(Note note);
+std::string_view meaning_of(Note note);
+
+// What one rank of hello read.
+struct Greeting {
+  int rank = 0;
+  int from = 0;
+  std::int64_t value = 0;
+};
+
 
 // In microseconds.
 struct LatencyFigures {

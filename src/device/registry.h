@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "core/inventory.h"
+#include "device/collective_call.h"
 #include "device/gpu/module.h"
 #include "device/senders.h"
-#include "device/threaded_work.h"
 
 namespace perftest::device {
 
@@ -21,7 +21,7 @@ struct RouteQuery {
   const gpu::Device* device;  // this rank's, if it uses one
   const gpu::Runtime* runtime;
   std::string peer_bus_id;                 // of the peer's GPU, if it uses one
-  const bootstrap::MpiJob* job = nullptr;  // null unless a launcher started the ranks
+  const control::MpiJob* job = nullptr;  // null unless this process has MPI
   bool peer_is_thread = false;
 };
 
@@ -31,17 +31,18 @@ struct Route {
   bool on_gpu = false;
   Commands commands = kCopies;
   std::function<std::unique_ptr<Senders>(const Assignment&)> make_senders{};
-  // Why it cannot run the row; empty if it can.
+  // Why the route cannot run the row; empty if it can.
   std::function<std::string(const RouteQuery&)> why_unsupported{};
-  // `auto` takes the lowest that both ranks can run, and never one that has none.
+  // `auto` takes the route with the lowest preference that both ranks can run, and never a route
+  // without one.
   std::optional<int> preference{};
   std::uint32_t default_fc_window = 1;
-  bool is_p2p = false;                // it cannot honour --disable-p2p, which keeps `auto` from it
+  bool is_p2p = false;                // --disable-p2p keeps `auto` from this route
   bool senders_poll = false;          // data may move only while the target's senders call progress
   bool has_helper = false;            // a host thread must call Connection::serve()
-  bool has_channels = false;          // its port is a kernel::HasChannels
-  bool carries_beats = false;         // the ranks' own messages wait behind its data
-  MakeThreadedWork make_allgather{};  // if the transport has that too
+  bool has_channels = false;          // the route's port is a kernel::HasChannels
+  bool blocks_in_library = false;  // a call may take a window's time and show no progress
+  Collectives collectives{};
 };
 
 struct Registry {
@@ -50,12 +51,14 @@ struct Registry {
   std::map<std::string, gpu::RuntimeSource, std::less<>> gpus;  // by backend
   std::map<std::string, std::string> libraries;                 // name and version
 
-  // A backend that perftest-NAME.so holds, if configure had that option.
+  std::map<std::string, control::MpiLibrary> mpi_libraries;  // by transport
+
+  // Adds a backend whose code is in perftest-NAME.so, which `configure_option` builds.
   void add_gpu_module(const std::string& name, const std::string& summary,
                       const std::string& configure_option);
 };
 
-// The inventory, with each GPU backend tried.
+// A copy of the inventory in which whatever needs a GPU that is not there is absent.
 Inventory probe(const Registry& registry);
 
 }  // namespace perftest::device

@@ -71,4 +71,9 @@ std::string name_exhausted_limit(std::string_view error) {
   return {};
 }
 
+std::string with_exhausted_limit(const std::string& error) {
+  const std::string limit = name_exhausted_limit(error);
+  return limit.empty() ? error : error + "; " + limit;
+}
+
 }  // namespace perftest::host

@@ -14,4 +14,7 @@ void raise_open_file_limit();
 // may be a library's, tells of a resource that has run out, and that resource is limited.
 std::string name_exhausted_limit(std::string_view error);
 
+// The error, followed by that if there is one.
+std::string with_exhausted_limit(const std::string& error);
+
 }  // namespace perftest::host

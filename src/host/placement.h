@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/result.h"
+#include "core/system.h"
 
 namespace perftest::host {
 

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <optional>
 
-#include "core/catalogue.h"
 #include "core/fields.h"
 #include "core/metric.h"
 #include "core/text.h"
@@ -16,37 +15,37 @@ namespace perftest::output {
 namespace {
 
 // Null for a test of a later release.
-const TestInfo* catalogue_entry(const Record& record) {
-  const auto found = std::ranges::find(catalogue(), record.test, &TestInfo::name);
-  return found == catalogue().end() ? nullptr : &*found;
+const TestInfo* catalogue_entry(const Tests& tests, const Record& record) {
+  const auto found = std::ranges::find(tests, record.test, &TestInfo::name);
+  return found == tests.end() ? nullptr : *found;
 }
 
-bool has_window(const Record& record) {
+bool has_window(const Tests& tests, const Record& record) {
   if (!record.outstanding) return false;
-  const TestInfo* test = catalogue_entry(record);
+  const TestInfo* test = catalogue_entry(tests, record);
   return *record.outstanding > 1 || (test != nullptr && test->pattern == Pattern::stream);
 }
 
-bool has_unusual_window(const Record& record) {
-  const TestInfo* test = catalogue_entry(record);
-  if (!record.outstanding || test == nullptr) return has_window(record);
+bool has_unusual_window(const Tests& tests, const Record& record) {
+  const TestInfo* test = catalogue_entry(tests, record);
+  if (!record.outstanding || test == nullptr) return has_window(tests, record);
   // A planned row has `fc_window` only if -F was given. A row that has run always has it.
   const bool names_fc_window =
       record.status == RowStatus::planned ? record.fc_window.has_value() : record.fc_window > 1U;
-  return *record.outstanding != test->default_window || (has_window(record) && names_fc_window);
+  return *record.outstanding != test->default_window || (has_window(tests, record) && names_fc_window);
 }
 
 // Whether the result has a flop rate in place of a bandwidth, or would have had.
-bool counts_flops(const Record& record) {
+bool counts_flops(const Tests& tests, const Record& record) {
   if (record.is_ok()) return metric_of(record) == Metric::flop_rate;
   if (!record.transport.empty()) return false;
   Spec spec;
-  spec.test = catalogue_entry(record);
+  spec.test = catalogue_entry(tests, record);
   return spec.test != nullptr && metric_of(spec) == Metric::flop_rate;
 }
 
-std::string window_cell(const Record& record) {
-  if (!has_window(record)) return "-";
+std::string window_cell(const Tests& tests, const Record& record) {
+  if (!has_window(tests, record)) return "-";
   return fmt::format("{}/{}", record.outstanding.value(),
                      record.fc_window ? std::to_string(*record.fc_window) : "-");
 }
@@ -165,13 +164,13 @@ bool has_unusual_senders(const Record& record) {
 
 }  // namespace
 
-ColumnChooser::ColumnChooser()
-    : settings_{{{"name", Align::left, 0, text_cell<&Record::name>}, has_own_name},
+ColumnChooser::ColumnChooser(const Tests& tests)
+    : tests_(tests), settings_{{{"name", Align::left, 0, text_cell<&Record::name>}, has_own_name},
                 {{"test", Align::left, 0, text_cell<&Record::test>}, always},
                 {{"via", Align::left, 0, text_cell<&Record::transport>}, has_transport},
                 {{"senders", Align::left, 0, senders_cell}, has_unusual_senders},
                 {{"size", Align::right, 0, size_cell}, always},
-                {{"-O/-F", Align::right, 0, window_cell}, has_unusual_window},
+                {{"-O/-F", Align::right, 0, std::bind_front(window_cell, tests)}, std::bind_front(has_unusual_window, tests)},
                 {{"mode", Align::left, 0, mode_cell}, has_mode}} {}
 
 void ColumnChooser::add(const Record& record, bool has_percentile) {
@@ -183,7 +182,7 @@ void ColumnChooser::add(const Record& record, bool has_percentile) {
   }
   has_transfers_ |= has_transport(record);
   has_percentile_ |= has_percentile;
-  (counts_flops(record) ? has_flop_rate_ : has_bandwidth_) = true;
+  (counts_flops(tests_, record) ? has_flop_rate_ : has_bandwidth_) = true;
 }
 
 std::vector<Column> ColumnChooser::setting_columns() const {

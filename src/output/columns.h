@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,13 +17,13 @@ struct Column {
   std::string_view title;
   Align align;
   std::size_t width;
-  std::string (*cell)(const Record&);
+  std::function<std::string(const Record&)> cell;
 };
 
 // Chooses the columns for a set of rows, leaving out those that would say nothing about any.
 class ColumnChooser {
  public:
-  ColumnChooser();
+  explicit ColumnChooser(const Tests& tests);
 
   // The record may be planned or finished.
   void add(const Record& record, bool has_percentile);
@@ -34,10 +35,11 @@ class ColumnChooser {
  private:
   struct Candidate {
     Column column;
-    bool (*is_needed_by)(const Record&);
+    std::function<bool(const Record&)> is_needed_by;
     bool is_needed = false;
   };
 
+  Tests tests_;
   std::vector<Candidate> settings_;
   bool has_transfers_ = false;
   bool has_percentile_ = false;

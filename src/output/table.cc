@@ -120,6 +120,8 @@ class Legend {
 
 class TablePrinter final : public Printer {
  public:
+  explicit TablePrinter(const Tests& tests) : chooser_(tests) {}
+
   void expect(const Record& record, std::optional<double> percentile) override {
     chooser_.add(record, percentile.has_value());
     has_only_matrices_ &= record.all_pairs;
@@ -168,6 +170,6 @@ class TablePrinter final : public Printer {
 
 }  // namespace
 
-std::unique_ptr<Printer> make_table_printer() { return std::make_unique<TablePrinter>(); }
+std::unique_ptr<Printer> make_table_printer(const Tests& tests) { return std::make_unique<TablePrinter>(tests); }
 
 }  // namespace perftest::output

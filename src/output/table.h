@@ -7,6 +7,6 @@
 
 namespace perftest::output {
 
-std::unique_ptr<Printer> make_table_printer();
+std::unique_ptr<Printer> make_table_printer(const Tests& tests);
 
 }  // namespace perftest::output

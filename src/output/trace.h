@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "core/result.h"
+#include "core/record.h"
 #include "core/trace.h"
 
 namespace perftest::output {

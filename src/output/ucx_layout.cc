@@ -64,15 +64,15 @@ std::string tuning_option(const Record& record, const std::string& name, const c
   return found == record.options.end() ? otherwise : found->second;
 }
 
-std::string banner_layout(const Record& record) {
+std::string banner_layout(const Record& record, bool is_atomic) {
   if (record.transport != "uct") return "(automatic)";
-  if (find_test(record.test).test->uses(kAtomics)) return "short";
+  if (is_atomic) return "short";
   const std::string layout = tuning_option(record, "layout", "(automatic)");
   return layout == "shortiov" ? "short iov" : layout;
 }
 
 // The box in which ucx_perftest describes its test. Its lower edge is the table's first line.
-std::string banner_of(const Record& record) {
+std::string banner_of(const Record& record, bool is_atomic) {
   std::string text = fmt::format("+{:-<106}+\n", "");
   const auto add = [&](std::string_view label, const auto& value) {
     text += fmt::format("| {:<105}|\n", fmt::format("{:<13} {}", label, value));
@@ -81,7 +81,7 @@ std::string banner_of(const Record& record) {
               : record.transport == "ucp" ? "protocol layer"
                                           : record.transport);
   add("Test:", banner_title(record));
-  add("Data layout:", banner_layout(record));
+  add("Data layout:", banner_layout(record, is_atomic));
   const std::vector<std::string_view> memories = split(record.memory, ',');
   add("Send memory:", memories.front());
   add("Recv memory:", memories.back());
@@ -138,7 +138,7 @@ class UcxPrinter final : public Printer {
     }
     if (percentile_rank_) return;
     percentile_rank_ = percentile.value_or(50);
-    if (style_.shows_banner) banner_ = banner_of(record);
+    if (style_.shows_banner) banner_ = banner_of(record, style_.names_atomic);
   }
 
   std::string begin(const System& /*system*/) override {

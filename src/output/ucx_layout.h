@@ -16,6 +16,7 @@ struct UcxStyle {
   bool extra_info = false;     // -X
   bool says_latency = false;   // in the title, in place of "overhead"
   bool shows_banner = false;   // the box that ucx_perftest's server, and so its -l, prints for a -t
+  bool names_atomic = false;   // that -t is an atomic, whose layout the box gives as "short"
   bool shows_size = false;     // as one more label
   std::vector<std::string> batch_files{};
 };

@@ -12,8 +12,8 @@ namespace perftest::run {
 namespace {
 
 void add_notes(Record& sum, const Record& more) {
-  for (const Note note : kNotes) {
-    if (more.has_note(note)) sum.add_note(note);
+  for (const std::string& name : more.notes) {
+    if (const std::optional<Note> note = find_note(name)) sum.add_note(*note);
   }
 }
 

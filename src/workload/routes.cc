@@ -11,7 +11,7 @@ namespace perftest::workload {
 namespace {
 
 bool suits(const device::Route& route, const Spec& spec, Role role) {
-  return route.on_gpu == spec.side(role).issues_on_gpu() && is_in(spec.command(), route.commands) &&
+  return spec.test->has_transport && route.on_gpu == spec.side(role).issues_on_gpu() && is_in(spec.command(), route.commands) &&
          (spec.test->participants != Participants::all || route.collectives.contains(spec.test->name));
 }
 
@@ -34,6 +34,10 @@ std::string why_unsupported(const device::Registry& registry, const std::string&
 
 }  // namespace
 
+bool auto_may_choose(const device::Route& route, const Spec& spec) {
+  return route.preference && !(route.is_p2p && spec.disable_p2p);
+}
+
 const device::Route* find_route(const device::Registry& registry, const std::string& transport,
                                 const Spec& spec, Role role) {
   for (const device::Route& route : registry.routes) {
@@ -55,7 +59,7 @@ std::vector<std::string> usable_transports(const device::Registry& registry, Rol
 
   std::multimap<int, std::string> ranked;
   for (const device::Route& route : registry.routes) {
-    if (route.preference && suits(route, spec, role) && !(route.is_p2p && spec.disable_p2p) &&
+    if (auto_may_choose(route, spec) && suits(route, spec, role) &&
         why_unsupported(registry, route.transport, role, query).empty()) {
       ranked.emplace(*route.preference, route.transport);
     }

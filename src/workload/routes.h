@@ -14,6 +14,8 @@ namespace perftest::workload {
 std::vector<std::string> usable_transports(const device::Registry& registry, Role role,
                                            const device::RouteQuery& query);
 
+bool auto_may_choose(const device::Route& route, const Spec& spec);
+
 // Null if the build has none.
 const device::Route* find_route(const device::Registry& registry, const std::string& transport,
                                 const Spec& spec, Role role);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "core/result.h"
+#include "core/record.h"
 #include "output/html/log_axis.h"
 #include "output/html/sections.h"
 #include "output/json_reader.h"

@@ -39,7 +39,7 @@ void follow_order(const nlohmann::json& body) {
   const run::Order order = run::decode_order(body);
   const auto* part = std::get_if<run::Part>(&order);
   if (part != nullptr &&
-      !accepts<UsageError>([&] { cli::spec_from_options(part->recipe, built_in()); })) {
+      !accepts<UsageError>([&] { cli::spec_from_options(part->options, built_in()); })) {
     throw PeerLost("the row is refused");
   }
 }
@@ -70,7 +70,7 @@ bool try_options(std::string_view words) {
 
 bool try_batch(std::string_view file) {
   return accepts<UsageError>([&] {
-    static cli::Parser parser;
+    static cli::Parser parser(built_in());
     const std::string text = cli::decode_text(std::string(file), "file");
     for (const cli::BatchLine& line : cli::parse_batch(text, "file", parser, built_in())) {
       std::vector<const cli::Setting*> settings;

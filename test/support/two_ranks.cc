@@ -18,7 +18,9 @@ Results run_rows(std::string_view line, const device::Registry& registry, const 
   const cli::Plan plan = plan_of(line, registry.inventory);
   static const host::Topology topology;
   const auto context_of = [&](int rank) {
-    run::Context context{registry, topology, host::describe(topology, rank, topology.bound_cpus())};
+    run::Context context{registry, topology,
+                         host::describe(topology, rank, topology.bound_cpus(),
+                                        registry.inventory.tuning_variables())};
     if (adjust) adjust(context);
     return context;
   };
@@ -44,7 +46,7 @@ Results run_rows(std::string_view line, const device::Registry& registry, const 
     run::Session session(*end, context_of(0), kDefaultTimeout);
     run::Leader leader(session, false, false);
     for (const cli::Row& row : plan.rows) {
-      for (Result& result : leader.run(row.spec, row.recipe))
+      for (Result& result : leader.run(row.spec, row.options))
         results.leader.push_back(std::move(result));
     }
     leader.dismiss(ExitCode::success);

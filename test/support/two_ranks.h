@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "app/builtin.h"
-#include "core/result.h"
+#include "core/record.h"
 #include "run/context.h"
 #include "support/model_transport.h"
 

@@ -22,7 +22,7 @@ class ComputeWorkload final : public Workload {
     const Spec& asked = setup_.spec;
     gpu_ = select_gpu(setup_);
     const host::CpuSet& set = setup_.part.cpus;
-    const bool on_each_core = !gpu_.device && !asked.threads;
+    const bool on_each_core = asked.test->uses_each_core && !gpu_.device && !asked.threads;
     const std::uint32_t count = on_each_core  ? std::max(set.cores, 1U)
                                 : gpu_.device ? 1
                                               : asked.senders;

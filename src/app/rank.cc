@@ -1,0 +1,199 @@
+#include "app/rank.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <utility>
+
+#include "app/interrupt.h"
+#include "app/rounds.h"
+#include "cli/finish.h"
+#include "host/describe.h"
+#include "run/coordinator.h"
+#include "run/mpi_needs.h"
+
+namespace perftest::app {
+namespace {
+
+using State = control::Channel::State;
+
+RowOptions options_of(const cli::Settings& settings) {
+  RowOptions options;
+  for (const cli::Setting& setting : settings) {
+    std::erase_if(options.options, [&](const auto& earlier) { return earlier.first == setting.option->name; });
+    options.options.emplace_back(setting.option->name, setting.value);
+  }
+  return options;
+}
+
+}  // namespace
+
+PlannedRun::PlannedRun(const Invocation& invocation)
+    : PlannedRun(invocation, cli::make_plan(invocation.line, invocation.registry.inventory)) {}
+
+PlannedRun::PlannedRun(const Invocation& invocation, cli::Plan its_plan)
+    : plan(std::move(its_plan)),
+      results(invocation.console, invocation.line, plan, invocation.registry.inventory) {
+  for (const std::string& warning : plan.warnings) {
+    invocation.console.complain("warning: " + warning);
+  }
+}
+
+std::vector<HostInfo> describe_local_ranks(const Invocation& invocation, int count) {
+  const host::Topology topology;
+  const std::vector<unsigned>& listed = invocation.line.run.cpus;
+  for (const unsigned cpu : listed) {
+    if (topology.permits(cpu)) continue;
+    throw UsageError(fmt::format("-c: there is no CPU {} for this process, which now has {}", cpu,
+                                 fmt::join(topology.bound_cpus(), ",")));
+  }
+  std::vector<HostInfo> hosts;
+  const auto ranks = static_cast<std::size_t>(count);
+  for (std::size_t rank = 0; rank < ranks; ++rank) {
+    std::vector<unsigned> cpus;
+    for (std::size_t i = rank; i < listed.size(); i += ranks) cpus.push_back(listed[i]);
+    if (cpus.empty()) {
+      cpus = listed.empty() ? topology.bound_cpus() : std::vector{listed[rank % listed.size()]};
+    }
+    hosts.push_back(host::describe(topology, static_cast<int>(rank), std::move(cpus),
+                                   invocation.registry.inventory.tuning_variables()));
+    hosts.back().libraries = invocation.registry.libraries;
+  }
+  return hosts;
+}
+
+Rank::Rank(const Invocation& invocation, HostInfo own, int size, Kind kind)
+    : invocation_(invocation),
+      kind_(kind),
+      channel_(loop_, std::move(own), size, invocation.line.timeout),
+      supervisor_(loop_, channel_, invocation.line.timeout, control::spawn_worker,
+                  kind == Kind::server ? options_of(invocation.line.row) : RowOptions()) {}
+
+std::vector<HostInfo> Rank::await_hosts() {
+  loop_.run_until([this] { return channel_.count(State::absent) == 0; });
+  std::vector<HostInfo> hosts;
+  hosts.reserve(static_cast<std::size_t>(channel_.size()));
+  for (int rank = 0; rank < channel_.size(); ++rank) hosts.push_back(channel_.host_of(rank));
+  return hosts;
+}
+
+ExitCode Rank::lead(PlannedRun& run, const std::string& launch, const HostInfo* thread_peer) {
+  const InterruptCatcher catcher(loop_.wake_descriptor());
+  const device::Registry& registry = invocation_.registry;
+  Console& console = invocation_.console;
+  run::Coordinator::Config config{.hosts = await_hosts(),
+                                  .inventory = registry.inventory,
+                                  .interrupted = interrupted,
+                                  .is_launched = kind_ == Kind::launched,
+                                  .traced = invocation_.line.run.trace.has_value(),
+                                  .shows_progress = console.wants_progress()};
+  if (thread_peer != nullptr) config.hosts.push_back(*thread_peer);
+  if (kind_ == Kind::launched) {
+    config.uses_mpi = [&](const Spec& spec) { return run::uses_mpi(registry, spec); };
+    config.mpi_needs = [&] { return run::mpi_needs(registry, &run.plan, channel_.size() == 1); };
+  }
+  const std::vector<HostInfo> hosts = config.hosts;
+  run::Coordinator coordinator(loop_, channel_, std::move(config));
+
+  // Writing may block, on a slow reader or disk, and the other ranks must not take that for silence.
+  loop_.run_during([&] { run.results.begin(launch, hosts); });
+  run_rounds(loop_, coordinator, run.plan, invocation_.line.run.rounds, run.results);
+  ExitCode code = ExitCode::success;
+  loop_.run_during([&] { code = run.results.end(coordinator.spans()); });
+  if (code == ExitCode::failure && interrupted()) console.complain("interrupted");
+
+  const auto tell_of_losses = [&] {
+    for (const std::string& loss : coordinator.take_unreported_losses()) console.complain(loss);
+    if (coordinator.has_lost_rank()) code = ExitCode::failure;
+  };
+  tell_of_losses();
+  coordinator.dismiss(code);
+  tell_of_losses();
+  if (coordinator.has_lost_rank()) abort_job();
+  return end_workers(code, coordinator.can_finalise_mpi());
+}
+
+ExitCode Rank::dismiss_all(ExitCode code) {
+  run::Coordinator coordinator(loop_, channel_, {await_hosts(), invocation_.registry.inventory});
+  coordinator.dismiss(code);
+  return end_workers(code, coordinator.can_finalise_mpi());
+}
+
+ExitCode Rank::follow() {
+  // A terminal or a launcher signals all ranks, and rank 0 ends the run in good order. A server has
+  // a terminal of its own, and just ends.
+  std::optional<InterruptCatcher> catcher;
+  if (kind_ != Kind::server) catcher.emplace(loop_.wake_descriptor());
+  bool has_waited_for_leader = false;
+  control::Timer wait_for_leader(loop_, [&] { has_waited_for_leader = true; });
+
+  while (!supervisor_.dismissal()) {
+    if (channel_.state_of(0) == State::lost) return leave_without_leader();
+    if (has_waited_for_leader) {
+      invocation_.console.complain(fmt::format("rank {} was interrupted", channel_.rank()));
+      return end_workers(ExitCode::failure, false);
+    }
+    if (kind_ == Kind::launched && interrupted() && !wait_for_leader.is_running()) {
+      wait_for_leader.start(control::kInterruptLimit);
+    }
+    loop_.run_once();
+    tell_of_ended_tasks();
+  }
+  const control::Dismiss dismissal = supervisor_.dismissal().value();
+  const ExitCode code = end_workers(dismissal.code, dismissal.finalises_mpi);
+  loop_.run_until([this] { return channel_.is_idle(); }, control::kExitLimit);
+  return code;
+}
+
+void Rank::tell_of_ended_tasks() {
+  for (auto tasks = supervisor_.take_ended_tasks(); kind_ == Kind::server && !tasks.empty();
+       tasks = supervisor_.take_ended_tasks()) {
+    for (const control::Supervisor::EndedTask& task : tasks) {
+      std::string summary = task.reason;
+      try {
+        Record record = record_of(cli::spec_from_options(task.options, invocation_.registry.inventory));
+        record.status = task.status;
+        record.reason = task.reason;
+        summary = summary_of(record);
+      } catch (const UsageError&) {
+        // The reason says that the row was refused.
+      }
+      loop_.run_during([&] { invocation_.console.tell(summary); });
+    }
+  }
+}
+
+ExitCode Rank::leave_without_leader() {
+  const bool run_goes_on = kind_ == Kind::launched && channel_.is_cut_off_from(0);
+  const std::string loss = channel_.describe_loss(0, supervisor_.phase());
+  invocation_.console.complain(
+      run_goes_on ? fmt::format("rank {} leaves the run: {}", channel_.rank(), loss) : loss);
+  if (!run_goes_on) {
+    abort_job();
+    return end_workers(ExitCode::failure, false);
+  }
+  // Rank 0 goes on with the ranks that it can reach, and then ends the job with its own exit code.
+  // The launcher would end it now if this rank failed, or left a started MPI unfinished.
+  supervisor_.abandon_task();
+  if (supervisor_.has_started_mpi()) loop_.run_until(interrupted);
+  return end_workers(interrupted() ? ExitCode::failure : ExitCode::success, false);
+}
+
+// A rank that no longer answers will not exit by itself, and not every launcher ends the others
+// when one fails.
+void Rank::abort_job() {
+  if (kind_ != Kind::launched) return;
+  supervisor_.abandon_task();
+  supervisor_.ask_launcher(control::AbortJob{}, control::kShortStopLimit);
+  loop_.run_until([this] { return supervisor_.launcher_reply().has_value(); });
+}
+
+ExitCode Rank::end_workers(ExitCode code, bool finalises_mpi) {
+  const std::string fault = supervisor_.end_workers(finalises_mpi);
+  if (fault.empty()) return code;
+  invocation_.console.complain(
+      fmt::format("as MPI ended, the worker of rank {} {}", channel_.rank(), fault));
+  return ExitCode::failure;
+}
+
+}  // namespace perftest::app

@@ -1,0 +1,42 @@
+#include "run/mpi_needs.h"
+
+#include <algorithm>
+
+#include "workload/routes.h"
+
+namespace perftest::run {
+
+bool uses_mpi(const device::Registry& registry, const Spec& spec) {
+  return std::ranges::any_of(registry.inventory.transports, [&](const TransportInfo& transport) {
+    if (transport.launcher.empty()) return false;
+    const device::Route* route = workload::find_route(registry, transport.name, spec, Role::initiator);
+    if (route == nullptr || spec.transport == transport.name) return route != nullptr;
+    return spec.transport == kAutoTransport && workload::auto_may_choose(*route, spec) &&
+           !spec.uses_gpu();
+  });
+}
+
+control::MpiNeeds mpi_needs(const device::Registry& registry, const cli::Plan* plan,
+                            bool is_only_rank) {
+  control::MpiNeeds needs;
+  if (plan == nullptr) {
+    for (const auto& [name, library] : registry.mpi_libraries) needs.libraries[name] = 1;
+    return needs;
+  }
+  for (const cli::Row& row : plan->rows) {
+    const Spec& spec = row.spec;
+    if (!spec.refusal.empty() || spec.test->participants == Participants::all ||
+        !uses_mpi(registry, spec)) {
+      continue;
+    }
+    const bool to_itself = is_only_rank || spec.pairing == Pairing::itself;
+    needs.threaded |= spec.senders > 1 || to_itself;
+    const auto library = registry.mpi_libraries.find(spec.transport);
+    if (library == registry.mpi_libraries.end()) continue;
+    std::uint64_t& bytes = needs.libraries[spec.transport];
+    bytes = std::max(bytes, library->second.bytes_for(spec, to_itself));
+  }
+  return needs;
+}
+
+}  // namespace perftest::run
