@@ -34,7 +34,7 @@ class RepeatedRow {
       update(index, pool.record());
       if (!pool.wants_more() || round + 1 == rounds_) pools_.erase(index);
     };
-    coordinator.run(row_.spec, row_.recipe, round,
+    coordinator.run(row_.spec, row_.options, round,
                     {.add = add,
                      .wants = [&](std::size_t index) { return round == 0 || pools_.contains(index); },
                      .show_progress =

@@ -8,6 +8,7 @@
 #include "analysis/systems.h"
 #include "core/metric.h"
 #include "core/text.h"
+#include "core/units.h"
 #include "output/grid.h"
 #include "output/html/sections.h"
 
