@@ -7,6 +7,10 @@ AC_DEFUN([PERFTEST_PMIX], [
     [], [with_pmix=guess])
   PERFTEST_ABSOLUTE([with_pmix])
   have_pmix=no
+  # Open MPI up to 4 may hide its PMIx inside a component, and a rank cannot connect twice.
+  AS_IF([test "$with_pmix" = guess && test -n "$MPICC" &&
+         "${MPICC%/*}/ompi_info" --parsable 2>/dev/null | grep '^mca:pmix:pmix' >/dev/null],
+    [with_pmix=no])
   AS_IF([test "$with_pmix" != no], [
     AS_CASE([$with_pmix], [yes|guess], [pmix_prefix=${MPICC%/bin/*}], [pmix_prefix=$with_pmix])
     AS_IF([test -n "$pmix_prefix" && test "$pmix_prefix" != /usr && test -f "$pmix_prefix/include/pmix.h"],

@@ -92,6 +92,7 @@ int main(int argc, char** argv) {
   // A closed pipe and a file that may grow no more are errors to report.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGCHLD, SIG_DFL);  // if it were left ignored, no worker's status could be had
   const std::vector<std::string> words(argv + 1, argv + argc);
   const bool is_worker = words.size() == 2 && words[0] == perftest::control::kWorkerFlag;
   return static_cast<int>(is_worker ? perftest::run_worker(words[1]) : perftest::run_program(words));

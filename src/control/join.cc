@@ -48,6 +48,9 @@ class Joining {
       start_mpi();
       supervisor_.carry_channel_over_mpi();
     }
+    // PMIx servers do not reliably take a rank back once it has left, so MPI has to start in the
+    // process that is connected now.
+    if (!end.needs_mpi) supervisor_.release_launcher();
     return {end.over_mpi};
   }
 
@@ -86,7 +89,7 @@ class Joining {
     }
     // Where some other host has connected, the absent ones are cut off, and MPI would abort or hang
     // as it tried them.
-    const JoinEnd end{!absent.empty() && !has_other_host && error.empty()};
+    const JoinEnd end{!absent.empty() && !has_other_host && error.empty(), mpi_needs_().has_rows};
     const std::string cause =
         error.empty()
             ? fmt::format("it could not connect to rank 0 within {}", format_time(kJoinLimit))
@@ -141,7 +144,6 @@ class Joining {
 
   void start_mpi() {
     if (supervisor_.has_started_mpi()) return;
-    supervisor_.release_launcher();
     ask(StartMpi{mpi_needs_(), /*with_libraries=*/false});
   }
 
@@ -167,7 +169,6 @@ JoinResult join_job(EventLoop& loop, Channel& channel, Supervisor& supervisor,
                     const Launcher& launcher, Duration timeout,
                     const std::function<MpiNeeds()>& mpi_needs) {
   const JoinResult result = Joining(loop, channel, supervisor, timeout, mpi_needs).run(launcher);
-  supervisor.release_launcher();
   loop.run_until([&] { return channel.count(Channel::State::absent) == 0; });
   return result;
 }

@@ -64,7 +64,7 @@ PERF_MEMBERS(Task, id, options, server_options, group, parts, round, timeout, us
 PERF_MEMBERS(Interrupt, task);
 PERF_MEMBERS(Cancel, task, limit);
 PERF_MEMBERS(Close, task, status, reason, limit);
-PERF_MEMBERS(MpiNeeds, threaded, libraries);
+PERF_MEMBERS(MpiNeeds, has_rows, threaded, libraries);
 PERF_MEMBERS(StartMpi, needs, with_libraries);
 PERF_MEMBERS(Dismiss, code, finalises_mpi);
 PERF_MEMBERS(Status, task, moved, phase, iterations, elapsed);
@@ -75,7 +75,7 @@ PERF_MEMBERS(Closed, task, worker_end, last_message, limit_hint);
 PERF_MEMBERS(Exchange, value, wanted);
 PERF_MEMBERS(JobReply, error, values, ranks, lacks_pmix);
 PERF_MEMBERS(Contact, host_name, listener_id, port, addresses, secret);
-PERF_MEMBERS(JoinEnd, over_mpi);
+PERF_MEMBERS(JoinEnd, over_mpi, needs_mpi);
 PERF_MEMBERS(Carried, from, to, payload);
 PERF_MEMBERS(Offer, senders, gpu, transports);
 PERF_MEMBERS(SizeWish, wanted_bytes, most_bytes);

@@ -138,6 +138,7 @@ struct Close {
 
 // What a plan's rows ask of MPI, which must be known before MPI starts.
 struct MpiNeeds {
+  bool has_rows = false;
   bool threaded = false;
   // The transports that have a library to start on top of MPI, each with the bytes to set aside.
   std::map<std::string, std::uint64_t> libraries;
@@ -230,6 +231,7 @@ struct Contact {
 // What rank 0 publishes in the second Exchange, once it accepts no more connections.
 struct JoinEnd {
   bool over_mpi = false;  // the ranks that have not connected are to go through MPI
+  bool needs_mpi = false;  // some row will start it
 };
 
 // A frame of the control channel, where MPI has to carry those. The first, which is empty, only

@@ -147,7 +147,9 @@ host::FileDescriptor become_worker(std::string_view descriptor) {
   ::prctl(PR_SET_NAME, "perftest-worker");
   // UCX logs to standard output, and an abort would lose what is buffered.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  return host::FileDescriptor(number);
+  // The supervisor takes the end of the socket for the end of the process, so the first descriptor
+  // stays open while exit handlers run.
+  return host::FileDescriptor(::fcntl(number, F_DUPFD_CLOEXEC, 0));
 }
 
 std::string WorkerLog::add(std::string_view text) {

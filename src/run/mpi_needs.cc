@@ -25,10 +25,9 @@ control::MpiNeeds mpi_needs(const device::Registry& registry, const cli::Plan* p
   }
   for (const cli::Row& row : plan->rows) {
     const Spec& spec = row.spec;
-    if (!spec.refusal.empty() || spec.test->participants == Participants::all ||
-        !uses_mpi(registry, spec)) {
-      continue;
-    }
+    if (!spec.refusal.empty() || !uses_mpi(registry, spec)) continue;
+    needs.has_rows = true;
+    if (spec.test->participants == Participants::all) continue;
     const bool to_itself = is_only_rank || spec.pairing == Pairing::itself;
     needs.threaded |= spec.senders > 1 || to_itself;
     const auto library = registry.mpi_libraries.find(spec.transport);

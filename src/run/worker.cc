@@ -132,7 +132,6 @@ class Worker {
   const device::Registry& registry_;
   const JobAccess& access_;
   const host::Topology topology_;
-  // The supervisor takes the socket's end for the worker's, so the libraries end first.
   Mailbox mailbox_;
   std::unique_ptr<control::Job> pmix_;
   std::unique_ptr<control::MpiJob> mpi_;
