@@ -43,7 +43,8 @@ ExitCode act(const app::Invocation& invocation) {
   if (options.action == cli::Action::run) return app::launch(invocation);
   if (invocation.launcher && invocation.launcher->rank > 0) return ExitCode::success;
   if (options.action == cli::Action::dry_run) return app::dry_run(invocation);
-  if (options.action == cli::Action::show) return app::show_files(options, invocation.registry.inventory, invocation.console);
+  if (options.action == cli::Action::show)
+    return app::show_files(options, invocation.registry.inventory, invocation.console);
   if (options.action == cli::Action::report) return app::write_report(options);
   if (options.action == cli::Action::compare) {
     return app::compare_files(options, invocation.console);
@@ -95,5 +96,6 @@ int main(int argc, char** argv) {
   std::signal(SIGCHLD, SIG_DFL);  // if it were left ignored, no worker's status could be had
   const std::vector<std::string> words(argv + 1, argv + argc);
   const bool is_worker = words.size() == 2 && words[0] == perftest::control::kWorkerFlag;
-  return static_cast<int>(is_worker ? perftest::run_worker(words[1]) : perftest::run_program(words));
+  return static_cast<int>(is_worker ? perftest::run_worker(words[1])
+                                    : perftest::run_program(words));
 }

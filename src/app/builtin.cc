@@ -54,11 +54,13 @@ device::Registry builtin_registry() {
 }
 
 run::JobAccess builtin_job_access([[maybe_unused]] const control::Launcher& launcher) {
-  run::JobAccess access{[] { return nullptr; }, [](bool) -> std::unique_ptr<control::MpiJob> {
-    throw std::runtime_error(
-        "started by mpirun or srun, but built without MPI, so the ranks cannot find each other; "
-        "configure --with-mpi, or start a server and a client");
-  }};
+  run::JobAccess access{[] { return nullptr; },
+                        [](bool) -> std::unique_ptr<control::MpiJob> {
+                          throw std::runtime_error(
+                              "started by mpirun or srun, but built without MPI, so the ranks "
+                              "cannot find each other; "
+                              "configure --with-mpi, or start a server and a client");
+                        }};
 #if HAVE_PMIX
   access.connect_to_pmix = [launcher] { return control::connect_to_pmix(launcher); };
 #endif

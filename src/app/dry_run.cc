@@ -15,7 +15,8 @@ Record planned_record(const Spec& spec, const device::Registry& registry) {
     mark_not_ok(record, RowStatus::skipped, spec.refusal);
     return record;
   }
-  const device::Route* route = workload::find_route(registry, spec.transport, spec, Role::initiator);
+  const device::Route* route =
+      workload::find_route(registry, spec.transport, spec, Role::initiator);
   if (route == nullptr) return record;
   Record resolved = record_of(spec, workload::resolution_over(*route, spec, kNarrowestWarp));
   resolved.threads = record.threads;  // no device has said how wide a warp is

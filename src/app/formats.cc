@@ -7,7 +7,8 @@
 namespace perftest::app {
 
 PrinterSetup printer_setup(const cli::RunOptions& options, const Inventory& inventory) {
-  return {output::own_version(), inventory.tests,
+  return {output::own_version(),
+          inventory.tests,
           {.final_only = options.final_only,
            .as_csv = options.as_csv,
            .groups_digits = options.groups_digits,

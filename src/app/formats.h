@@ -12,7 +12,7 @@ namespace perftest::app {
 
 struct PrinterSetup {
   std::string version;  // of the perftest that measured the results
-  Tests tests;  // whose defaults the table leaves out
+  Tests tests;          // whose defaults the table leaves out
   output::UcxStyle ucx_style;
 };
 

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "app/console.h"
-#include "control/launcher.h"
 #include "cli/command_line.h"
+#include "control/launcher.h"
 #include "device/registry.h"
 
 namespace perftest::app {

@@ -184,8 +184,9 @@ ExitCode as_rank_of_job(const Invocation& invocation) {
     return run::mpi_needs(invocation.registry, plan, launcher.size == 1);
   };
   try {
-    const control::JoinResult joined = control::join_job(
-        rank.loop(), rank.channel(), rank.supervisor(), launcher, invocation.line.timeout, mpi_needs);
+    const control::JoinResult joined =
+        control::join_job(rank.loop(), rank.channel(), rank.supervisor(), launcher,
+                          invocation.line.timeout, mpi_needs);
     if (joined.is_over_mpi && own.rank == 0) {
       invocation.console.complain(
           "warning: no TCP connection gets through to rank 0, so the control channel goes through "

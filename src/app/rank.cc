@@ -20,7 +20,8 @@ using State = control::Channel::State;
 RowOptions options_of(const cli::Settings& settings) {
   RowOptions options;
   for (const cli::Setting& setting : settings) {
-    std::erase_if(options.options, [&](const auto& earlier) { return earlier.first == setting.option->name; });
+    std::erase_if(options.options,
+                  [&](const auto& earlier) { return earlier.first == setting.option->name; });
     options.options.emplace_back(setting.option->name, setting.value);
   }
   return options;
@@ -95,7 +96,8 @@ ExitCode Rank::lead(PlannedRun& run, const std::string& launch, const HostInfo* 
   const std::vector<HostInfo> hosts = config.hosts;
   run::Coordinator coordinator(loop_, channel_, std::move(config));
 
-  // Writing may block, on a slow reader or disk, and the other ranks must not take that for silence.
+  // Writing may block, on a slow reader or disk, and the other ranks must not take that for
+  // silence.
   loop_.run_during([&] { run.results.begin(launch, hosts); });
   run_rounds(loop_, coordinator, run.plan, invocation_.line.run.rounds, run.results);
   ExitCode code = ExitCode::success;
@@ -151,7 +153,8 @@ void Rank::tell_of_ended_tasks() {
     for (const control::Supervisor::EndedTask& task : tasks) {
       std::string summary = task.reason;
       try {
-        Record record = record_of(cli::spec_from_options(task.options, invocation_.registry.inventory));
+        Record record =
+            record_of(cli::spec_from_options(task.options, invocation_.registry.inventory));
         record.status = task.status;
         record.reason = task.reason;
         summary = summary_of(record);

@@ -22,7 +22,8 @@ namespace perftest::app {
 namespace {
 
 std::unique_ptr<output::Printer> printer_for_run(const cli::CommandLine& line,
-                                                 const cli::Plan& plan, const Inventory& inventory) {
+                                                 const cli::Plan& plan,
+                                                 const Inventory& inventory) {
   const cli::RunOptions& options = line.run;
   cli::Format format = options.chosen_format();
   // ucx_perftest's layouts have no place for a row without figures.

@@ -30,7 +30,8 @@ class ResultCollector {
  public:
   // Throws UsageError if --save, --trace, --report or the format cannot work. Changes no file.
   // The arguments outlive this.
-  ResultCollector(Console& console, const cli::CommandLine& line, const cli::Plan& plan, const Inventory& inventory);
+  ResultCollector(Console& console, const cli::CommandLine& line, const cli::Plan& plan,
+                  const Inventory& inventory);
   ResultCollector(const ResultCollector&) = delete;
   ResultCollector& operator=(const ResultCollector&) = delete;
 

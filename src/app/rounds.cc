@@ -20,9 +20,8 @@ class RepeatedRow {
       : loop_(loop), results_(results), row_(row), number_(number), rounds_(rounds) {}
 
   bool wants_more() const {
-    return !has_begun_ || std::ranges::any_of(pools_, [](const auto& entry) {
-      return entry.second.wants_more();
-    });
+    return !has_begun_ ||
+           std::ranges::any_of(pools_, [](const auto& entry) { return entry.second.wants_more(); });
   }
 
   void run_round(run::Coordinator& coordinator, std::uint32_t round) {
@@ -34,13 +33,14 @@ class RepeatedRow {
       update(index, pool.record());
       if (!pool.wants_more() || round + 1 == rounds_) pools_.erase(index);
     };
-    coordinator.run(row_.spec, row_.options, round,
-                    {.add = add,
-                     .wants = [&](std::size_t index) { return round == 0 || pools_.contains(index); },
-                     .show_progress =
-                         [&](const Progress& progress) {
-                           loop_.run_during([&] { results_.show(progress); });
-                         }});
+    coordinator.run(
+        row_.spec, row_.options, round,
+        {.add = add,
+         .wants = [&](std::size_t index) { return round == 0 || pools_.contains(index); },
+         .show_progress =
+             [&](const Progress& progress) {
+               loop_.run_during([&] { results_.show(progress); });
+             }});
     has_begun_ = true;
   }
 

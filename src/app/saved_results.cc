@@ -57,8 +57,8 @@ void fit_ucx_style(std::span<const Document> documents, output::UcxStyle& style)
 }
 
 // Prints the documents as one run, on the system of the first.
-void print_as_one_run(std::span<const Document> documents, const cli::RunOptions& options, const Inventory& inventory,
-                      Console& console) {
+void print_as_one_run(std::span<const Document> documents, const cli::RunOptions& options,
+                      const Inventory& inventory, Console& console) {
   PrinterSetup setup = printer_setup(options, inventory);
   setup.version = documents.front().version;
   fit_ucx_style(documents, setup.ucx_style);

@@ -168,7 +168,8 @@ Spec finish(const SpecBuilder& builder) {
   return spec;
 }
 
-Spec spec_from_options(const RowOptions& options, const Inventory& inventory, const RowOptions& server) {
+Spec spec_from_options(const RowOptions& options, const Inventory& inventory,
+                       const RowOptions& server) {
   const Settings given = settings_of(options, inventory);
   std::vector<const Setting*> settings;
   for (const Setting& setting : given) settings.push_back(&setting);

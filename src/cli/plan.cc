@@ -110,7 +110,8 @@ class Planner {
         options.options.emplace_back(setting->option->name, setting->value);
     }
     // The option that implied the transport may not have applied, and so be missing here.
-    if (builder.implies_transport) options.options.emplace_back("transport", builder.spec.transport);
+    if (builder.implies_transport)
+      options.options.emplace_back("transport", builder.spec.transport);
 
     require_room(plan_.rows.size() + std::max<std::size_t>(builder.sweep.size(), 1));
     if (builder.sweep.empty()) return add_row(builder, std::move(options));

@@ -159,9 +159,11 @@ void Channel::on_silence(int peer) {
   const Peer& state = peers_.at(peer);
   const auto route = routes_.find(peer);
   const bool is_cut_off = route != routes_.end() && route->second->socket &&
-                     route->second->socket->is_unacknowledged_for(state.timeout / 2);
-  lose(peer, fmt::format("no word from it for {} (--timeout){}", format_time(state.timeout),
-                         is_cut_off ? ", nor from its host" : ""), is_cut_off);
+                          route->second->socket->is_unacknowledged_for(state.timeout / 2);
+  lose(peer,
+       fmt::format("no word from it for {} (--timeout){}", format_time(state.timeout),
+                   is_cut_off ? ", nor from its host" : ""),
+       is_cut_off);
 }
 
 void Channel::drop(Connection& connection, const std::string& cause) {

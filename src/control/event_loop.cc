@@ -35,7 +35,8 @@ EventLoop::EventLoop()
 }
 
 EventLoop::Duration EventLoop::sleep(std::optional<Duration> limit) {
-  // What the callbacks and the scheduler may take, beyond the sleep, before it counts as suspension.
+  // What the callbacks and the scheduler may take, beyond the sleep, before it counts as
+  // suspension.
   constexpr Duration kSlack = std::chrono::milliseconds(50);
   constexpr Duration kLongestSleep = std::chrono::minutes(1);
   const auto wanted = std::chrono::ceil<std::chrono::milliseconds>(
@@ -114,8 +115,8 @@ void Timer::start(EventLoop::Duration delay) {
   using Duration = EventLoop::Duration;
   stop();
   // A timer that restarted itself with no delay would be due for ever.
-  entry_ = loop_.timers_.emplace(loop_.now_ + std::clamp(delay, Duration(1), Duration::max() / 2),
-                                 this);
+  entry_ =
+      loop_.timers_.emplace(loop_.now_ + std::clamp(delay, Duration(1), Duration::max() / 2), this);
 }
 
 void Timer::stop() {

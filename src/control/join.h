@@ -14,7 +14,8 @@ struct JoinResult {
 
 // All ranks call this. They swap addresses and a secret through PMIx, or else through MPI, and
 // connect to rank 0. On rank 0 each other rank is afterwards present or lost, and on those rank 0
-// is. On those, `mpi_needs` is called only if MPI has to start now. Throws if the launcher is of no help.
+// is. On those, `mpi_needs` is called only if MPI has to start now. Throws if the launcher is of no
+// help.
 JoinResult join_job(EventLoop& loop, Channel& channel, Supervisor& supervisor,
                     const Launcher& launcher, Duration timeout,
                     const std::function<MpiNeeds()>& mpi_needs);

@@ -18,9 +18,11 @@ struct Variables {
 
 // A batch script has SLURM_PROCID too; only a task that srun started has the step's size.
 constexpr std::array kLaunchers{
-    Variables{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE", false},
+    Variables{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK",
+              "OMPI_COMM_WORLD_LOCAL_SIZE", false},
     Variables{"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS", false},
-    Variables{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE", false},
+    Variables{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE",
+              false},
     Variables{"PMIX_RANK", "PMIX_SIZE", "SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE", true},
 };
 
@@ -40,7 +42,7 @@ std::optional<Launcher> detect_launcher() {
     const std::optional<int> size = number_in(variables.size);
     if (rank >= 0 && size.value_or(*rank + 1) > *rank && (size || variables.rank_suffices)) {
       return Launcher{*rank, size, number_in(variables.local_rank),
- size && number_in(variables.local_size) == size};
+                      size && number_in(variables.local_size) == size};
     }
   }
   return std::nullopt;

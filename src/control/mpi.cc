@@ -81,7 +81,8 @@ class StartedMpi final : public MpiJob {
   int size() const { return size_; }
   bool is_threaded() const override { return threaded_; }
 
-  // Each rank talks to rank 0 alone. A collective would also depend on the links between the others.
+  // Each rank talks to rank 0 alone. A collective would also depend on the links between the
+  // others.
   JobReply exchange(const Exchange& request) override {
     if (rank_ != 0) {
       send_message(0, request);

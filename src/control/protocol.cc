@@ -20,9 +20,9 @@ constexpr unsigned kMostCpus = 65536;
 constexpr int kMostNesting = 12;
 
 constexpr auto kMessageNames = std::to_array<std::string_view>(
-    {"Hello",    "Welcome", "Heartbeat", "Task",    "Interrupt", "Cancel",   "Close",
-     "StartMpi", "Dismiss", "Status",    "Interim", "Failure",   "Finished", "Closed",
-     "Goodbye",  "Exchange", "JobReply", "Contact", "JoinEnd", "Carried", "AbortJob",  "Step"});
+    {"Hello",    "Welcome", "Heartbeat", "Task",    "Interrupt", "Cancel", "Close",   "StartMpi",
+     "Dismiss",  "Status",  "Interim",   "Failure", "Finished",  "Closed", "Goodbye", "Exchange",
+     "JobReply", "Contact", "JoinEnd",   "Carried", "AbortJob",  "Step"});
 constexpr auto kStepNames = std::to_array<std::string_view>(
     {"Offer", "SizeWish", "Address", "Reached", "NextStretch", "ClockTime", "StretchTime"});
 static_assert(kMessageNames.size() == std::variant_size_v<Message>);
@@ -36,13 +36,13 @@ template <class Type>
 struct Members;
 
 #define PERF_MEMBER(name) visit(#name, &Self::name);
-#define PERF_MEMBERS(Type, ...)                                                         \
-  template <>                                                                           \
-  struct Members<Type> {                                                                \
-    using Self = Type;                                                                  \
-    static void each(const auto& visit) {                                               \
-      NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(PERF_MEMBER, __VA_ARGS__))               \
-    }                                                                                   \
+#define PERF_MEMBERS(Type, ...)                                           \
+  template <>                                                             \
+  struct Members<Type> {                                                  \
+    using Self = Type;                                                    \
+    static void each(const auto& visit) {                                 \
+      NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(PERF_MEMBER, __VA_ARGS__)) \
+    }                                                                     \
   }
 
 PERF_MEMBERS(HostInfo, rank, local_rank, name, cpu_model, cpus, cores, last_cache_bytes, machine_id,
@@ -51,7 +51,8 @@ PERF_MEMBERS(GpuInfo, rank, index, name, bus_id, runtime);
 PERF_MEMBERS(RowOptions, name, options);
 PERF_MEMBERS(TraceSpan, rank, name, start_ns, length_ns, iterations);
 PERF_MEMBERS(Distribution, values, samples, sum_s, min_s, max_s);
-PERF_MEMBERS(Totals, warmup_iterations, iterations, messages, bytes, flops, time, latencies, margin);
+PERF_MEMBERS(Totals, warmup_iterations, iterations, messages, bytes, flops, time, latencies,
+             margin);
 PERF_MEMBERS(Measurement, record, totals);
 PERF_MEMBERS(StretchPlan, count, last);
 PERF_MEMBERS(host::CpuSet, cpus, cores, neighbours, crowded);
@@ -145,7 +146,8 @@ template <class Type>
 Json write(const Type& value) {
   if constexpr (HasMembers<Type>) {
     Json object;
-    Members<Type>::each([&](const char* name, auto member) { object[name] = write(value.*member); });
+    Members<Type>::each(
+        [&](const char* name, auto member) { object[name] = write(value.*member); });
     return object;
   } else if constexpr (std::is_empty_v<Type>) {
     return Json::object();

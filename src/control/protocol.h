@@ -230,7 +230,7 @@ struct Contact {
 
 // What rank 0 publishes in the second Exchange, once it accepts no more connections.
 struct JoinEnd {
-  bool over_mpi = false;  // the ranks that have not connected are to go through MPI
+  bool over_mpi = false;   // the ranks that have not connected are to go through MPI
   bool needs_mpi = false;  // some row will start it
 };
 

@@ -14,9 +14,9 @@ struct Supervisor::Worker {
   explicit Worker(Supervisor& owner)
       : silence(owner.loop_,
                 [this, &owner] {
-                  owner.end_worker(
-                      *this, fmt::format("was killed, having been silent for {} (--timeout)",
-                                         format_time(owner.running_.value().task.timeout)));
+                  owner.end_worker(*this,
+                                   fmt::format("was killed, having been silent for {} (--timeout)",
+                                               format_time(owner.running_.value().task.timeout)));
                 }),
         deadline(owner.loop_, [this, &owner] { owner.end_worker(*this, overdue); }) {}
 
@@ -168,7 +168,8 @@ void Supervisor::end_task(const std::string& worker_end) {
   const bool has_failed = !worker_end.empty() || running.close.value().status == RowStatus::failed;
   const std::string reason = running.close ? running.close->reason : "";
   if (has_failed) closed.last_message = worker.process->take_last_message();
-  closed.limit_hint = host::name_exhausted_limit(reason + ' ' + worker_end + ' ' + closed.last_message);
+  closed.limit_hint =
+      host::name_exhausted_limit(reason + ' ' + worker_end + ' ' + closed.last_message);
   channel_.send(0, closed);
   channel_.set_timeout(0, std::nullopt);
   ended_tasks_.push_back({std::move(running.task.options),
@@ -193,9 +194,9 @@ void Supervisor::end_worker(Worker& worker, const std::string& cause) {
     launcher_worker_ = nullptr;
     if (has_started_mpi_) mpi_end_ = end;
     const std::string message = worker.process->take_last_message();
-    answer_for_launcher({fmt::format("the worker of {} {}{}{}",
-                                     describe_rank(channel_.host_of(channel_.rank())),
-                                     unexpected_end, message.empty() ? "" : ": ", message)});
+    answer_for_launcher(
+        {fmt::format("the worker of {} {}{}{}", describe_rank(channel_.host_of(channel_.rank())),
+                     unexpected_end, message.empty() ? "" : ": ", message)});
   }
   workers_.remove_if([&](const Worker& each) { return &each == &worker; });
 }
@@ -256,8 +257,8 @@ std::string Supervisor::end_workers(bool finalises_mpi) {
     const Duration limit = launcher_limit(timeout_);
     launcher_worker_->socket.value().finish_sending();
     launcher_worker_->set_deadline(
-        limit, fmt::format("was killed, since MPI did not end within {} (--timeout)",
-                           format_time(limit)));
+        limit,
+        fmt::format("was killed, since MPI did not end within {} (--timeout)", format_time(limit)));
   } else if (launcher_worker_ != nullptr) {
     end_worker(*launcher_worker_, "was killed");
   }

@@ -130,8 +130,8 @@ host::FileDescriptor try_connect(const addrinfo& address, steady_clock::time_poi
   return {};
 }
 
-host::FileDescriptor connect_with_retries(const std::string& host, std::uint16_t port, bool only_ipv6,
-                                       std::chrono::nanoseconds timeout) {
+host::FileDescriptor connect_with_retries(const std::string& host, std::uint16_t port,
+                                          bool only_ipv6, std::chrono::nanoseconds timeout) {
   constexpr std::chrono::nanoseconds kStartUp = std::chrono::seconds(3);
   const Addresses addresses = resolve(host, port, only_ipv6);
   const auto start = steady_clock::now();
@@ -168,8 +168,7 @@ Server::Server(const std::string& address, std::uint16_t port) {
 
 std::string Server::endpoint() const { return endpoint_of(socket_, ::getsockname); }
 
-host::FileDescriptor Server::accept(
-    const std::function<void(const std::string&)>& tell) const {
+host::FileDescriptor Server::accept(const std::function<void(const std::string&)>& tell) const {
   constexpr std::size_t kMostPending = 64;
   std::vector<Handshake> pending;
   for (;;) {
@@ -196,8 +195,8 @@ host::FileDescriptor Server::accept(
   }
 }
 
-host::FileDescriptor connect_to_server(const std::string& host, std::uint16_t port,
-                                             bool only_ipv6, std::chrono::nanoseconds timeout) {
+host::FileDescriptor connect_to_server(const std::string& host, std::uint16_t port, bool only_ipv6,
+                                       std::chrono::nanoseconds timeout) {
   Handshake server{connect_with_retries(host, port, only_ipv6, timeout)};
   server.greet();
   const auto deadline = steady_clock::now() + timeout;

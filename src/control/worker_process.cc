@@ -172,8 +172,8 @@ bool WorkerLog::is_shown(const std::string& line) {
   const std::string text = line.substr(0, std::min(line.find('\n'), kKeptLength));
   std::string kind = lowercase(text);
   std::erase_if(kind, [](unsigned char character) { return std::isxdigit(character) != 0; });
-  const bool complains = text.find("ERROR") != std::string::npos ||
-                         text.find("WARN") != std::string::npos;
+  const bool complains =
+      text.find("ERROR") != std::string::npos || text.find("WARN") != std::string::npos;
   if (complains && (complaints_.size() < kMostKinds || complaints_.contains(kind)) &&
       ++complaints_[kind] > kMostRepeats) {
     ++left_out_;

@@ -20,7 +20,7 @@ class Unavailable : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The peer has gone, fallen silent or broken the protocol. 
+// The peer has gone, fallen silent or broken the protocol.
 class PeerLost : public std::runtime_error {
  public:
   explicit PeerLost(const std::string& cause, int which = -1)

@@ -11,7 +11,6 @@
 #include "core/resolution.h"
 #include "core/spec.h"
 #include "core/system.h"
-#include "core/spec.h"
 
 namespace perftest {
 
@@ -36,7 +35,6 @@ struct Greeting {
   int from = 0;
   std::int64_t value = 0;
 };
-
 
 // In microseconds.
 struct LatencyFigures {

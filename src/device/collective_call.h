@@ -42,7 +42,8 @@ class CollectiveCall {
 
 // By the names of their tests.
 using Collectives =
-    std::map<std::string_view, std::function<std::unique_ptr<CollectiveCall>(const CollectiveConfig&)>>;
+    std::map<std::string_view,
+             std::function<std::unique_ptr<CollectiveCall>(const CollectiveConfig&)>>;
 
 template <class Call>
 std::unique_ptr<CollectiveCall> make_call(const CollectiveConfig& config) {

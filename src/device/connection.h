@@ -65,7 +65,7 @@ struct ConnectionConfig {
   bool user_picks_path = false;  // some rank has UCX_TLS, which is never overridden
   int rank = 0;
   int peer_rank = 0;
-  control::MpiJob* job = nullptr;  // null unless this process has MPI
+  control::MpiJob* job = nullptr;    // null unless this process has MPI
   ConnectionCache* cache = nullptr;  // null if this row must start afresh
   std::string placement;             // the same for rows whose threads run on the same CPUs
   std::chrono::nanoseconds timeout{};
@@ -90,9 +90,9 @@ struct Path {
   bool through_cache = false;  // the issuer moves the data with ordinary loads and stores
 };
 
-// A constructor takes a ConnectionConfig and allocates the region. Both ranks construct theirs at the
-// same time, and destroy them so, on the thread of the first sender. If a call does not return, the
-// supervisor kills the process.
+// A constructor takes a ConnectionConfig and allocates the region. Both ranks construct theirs at
+// the same time, and destroy them so, on the thread of the first sender. If a call does not return,
+// the supervisor kills the process.
 class Connection {
  public:
   // What its port can carry. A derived class may have its own.

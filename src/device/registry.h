@@ -20,7 +20,7 @@ struct RouteQuery {
   bool shares_memory;         // the ranks can map each other's memory
   const gpu::Device* device;  // this rank's, if it uses one
   const gpu::Runtime* runtime;
-  std::string peer_bus_id;                 // of the peer's GPU, if it uses one
+  std::string peer_bus_id;               // of the peer's GPU, if it uses one
   const control::MpiJob* job = nullptr;  // null unless this process has MPI
   bool peer_is_thread = false;
 };
@@ -37,10 +37,10 @@ struct Route {
   // without one.
   std::optional<int> preference{};
   std::uint32_t default_fc_window = 1;
-  bool is_p2p = false;                // --disable-p2p keeps `auto` from this route
-  bool senders_poll = false;          // data may move only while the target's senders call progress
-  bool has_helper = false;            // a host thread must call Connection::serve()
-  bool has_channels = false;          // the route's port is a kernel::HasChannels
+  bool is_p2p = false;             // --disable-p2p keeps `auto` from this route
+  bool senders_poll = false;       // data may move only while the target's senders call progress
+  bool has_helper = false;         // a host thread must call Connection::serve()
+  bool has_channels = false;       // the route's port is a kernel::HasChannels
   bool blocks_in_library = false;  // a call may take a window's time and show no progress
   Collectives collectives{};
 };

@@ -45,7 +45,8 @@ std::string name_exhausted_limit(std::string_view error) {
 
   const bool lacks_memory = mentions({"Cannot allocate memory", "Out of memory", "bad_alloc"});
   const auto locked = limit_on(RLIMIT_MEMLOCK);
-  if (locked && (mentions({"ulimit -l", "locked memory"}) || (lacks_memory && mentions({"ibv_"})))) {
+  if (locked &&
+      (mentions({"ulimit -l", "locked memory"}) || (lacks_memory && mentions({"ibv_"})))) {
     return advice("locked memory", format_rough_size(*locked), 'l');
   }
 

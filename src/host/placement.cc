@@ -19,7 +19,7 @@ bool assign(const HostInfo& host, Load& load, std::vector<unsigned>& chosen) {
 // Gives a rank its fair part of the physical cores, or of their SMT siblings. `claims` counts the
 // ranks that may use each CPU. True if the rank is left with no CPU of its own.
 bool take_fair_part(const HostInfo& host, bool cores, const std::map<unsigned, unsigned>& claims,
-                Load& load, CpuSet& set) {
+                    Load& load, CpuSet& set) {
   const std::size_t first_sibling = std::clamp<std::size_t>(host.cores, 1, host.cpus.size());
   const std::span all(host.cpus);
   const auto choice = cores ? all.first(first_sibling) : all.subspan(first_sibling);

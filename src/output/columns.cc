@@ -32,7 +32,8 @@ bool has_unusual_window(const Tests& tests, const Record& record) {
   // A planned row has `fc_window` only if -F was given. A row that has run always has it.
   const bool names_fc_window =
       record.status == RowStatus::planned ? record.fc_window.has_value() : record.fc_window > 1U;
-  return *record.outstanding != test->default_window || (has_window(tests, record) && names_fc_window);
+  return *record.outstanding != test->default_window ||
+         (has_window(tests, record) && names_fc_window);
 }
 
 // Whether the result has a flop rate in place of a bandwidth, or would have had.
@@ -165,12 +166,14 @@ bool has_unusual_senders(const Record& record) {
 }  // namespace
 
 ColumnChooser::ColumnChooser(const Tests& tests)
-    : tests_(tests), settings_{{{"name", Align::left, 0, text_cell<&Record::name>}, has_own_name},
+    : tests_(tests),
+      settings_{{{"name", Align::left, 0, text_cell<&Record::name>}, has_own_name},
                 {{"test", Align::left, 0, text_cell<&Record::test>}, always},
                 {{"via", Align::left, 0, text_cell<&Record::transport>}, has_transport},
                 {{"senders", Align::left, 0, senders_cell}, has_unusual_senders},
                 {{"size", Align::right, 0, size_cell}, always},
-                {{"-O/-F", Align::right, 0, std::bind_front(window_cell, tests)}, std::bind_front(has_unusual_window, tests)},
+                {{"-O/-F", Align::right, 0, std::bind_front(window_cell, tests)},
+                 std::bind_front(has_unusual_window, tests)},
                 {{"mode", Align::left, 0, mode_cell}, has_mode}} {}
 
 void ColumnChooser::add(const Record& record, bool has_percentile) {

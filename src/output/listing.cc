@@ -26,12 +26,12 @@ std::vector<Section> sections_of(const Inventory& inventory) {
   Section tests{"tests"};
   Section transports{"transports"};
   Section backends{"backends"};
-  for (const TestInfo* test : inventory.tests) tests.entries.push_back({test->name, test->summary, ""});
+  for (const TestInfo* test : inventory.tests)
+    tests.entries.push_back({test->name, test->summary, ""});
   for (const Component& each : inventory.transports) {
     transports.entries.push_back({each.name, each.summary, each.absent});
   }
-  transports.entries.push_back(
-      {kAutoTransport, inventory.auto_transport.summary, ""});
+  transports.entries.push_back({kAutoTransport, inventory.auto_transport.summary, ""});
   for (const Component& each : inventory.backends) {
     backends.entries.push_back({each.name, each.summary, each.absent});
   }

@@ -170,6 +170,8 @@ class TablePrinter final : public Printer {
 
 }  // namespace
 
-std::unique_ptr<Printer> make_table_printer(const Tests& tests) { return std::make_unique<TablePrinter>(tests); }
+std::unique_ptr<Printer> make_table_printer(const Tests& tests) {
+  return std::make_unique<TablePrinter>(tests);
+}
 
 }  // namespace perftest::output

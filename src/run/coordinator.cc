@@ -66,7 +66,8 @@ void Coordinator::on_loss(int peer) {
 void Coordinator::run(const Spec& spec, const RowOptions& options, std::uint32_t round,
                       const Sink& sink) {
   const std::string refusal = spec.refusal.empty() ? why_rank_count_is_wrong(spec) : spec.refusal;
-  if (!refusal.empty()) return sink.add(0, without_figures(spec, RowStatus::skipped, refusal), true);
+  if (!refusal.empty())
+    return sink.add(0, without_figures(spec, RowStatus::skipped, refusal), true);
 
   Row row{spec, options, round, sink, config_.uses_mpi && config_.uses_mpi(spec)};
   if (row.uses_mpi) start_mpi();
@@ -175,8 +176,8 @@ void Coordinator::run_groups(const Row& row, std::vector<Assignment> assignments
   std::deque<std::size_t> over;
   std::map<std::size_t, std::unique_ptr<GroupTask>> tasks;
   for (const std::size_t group : runnable) {
-    tasks[group] = start_task(row, std::move(assignments[group]),
-                              [&over, group] { over.push_back(group); });
+    tasks[group] =
+        start_task(row, std::move(assignments[group]), [&over, group] { over.push_back(group); });
   }
   while (!tasks.empty()) {
     heed_interrupt(tasks);

@@ -83,7 +83,8 @@ class Coordinator final : private control::Channel::Listener {
   void run_ring(const Row& row);
   void run_all_pairs(const Row& row);
   void run_groups(const Row& row, std::vector<Assignment> assignments, const OnResult& on_result);
-  std::unique_ptr<GroupTask> start_task(const Row& row, Assignment assignment, std::function<void()> on_over);
+  std::unique_ptr<GroupTask> start_task(const Row& row, Assignment assignment,
+                                        std::function<void()> on_over);
   bool settle_without_running(const Row& row, const Assignment& assignment, std::size_t group,
                               const OnResult& on_result);
   void heed_interrupt(const std::map<std::size_t, std::unique_ptr<GroupTask>>& tasks);
@@ -95,8 +96,8 @@ class Coordinator final : private control::Channel::Listener {
   Config config_;
   std::uint64_t last_task_ = 0;
   std::map<int, GroupTask*> task_of_rank_;
-  std::optional<control::Status> status_;     // rank 0's latest, until it is shown
-  std::optional<Measurement> interim_;        // likewise
+  std::optional<control::Status> status_;  // rank 0's latest, until it is shown
+  std::optional<Measurement> interim_;     // likewise
   std::vector<TraceSpan> spans_;
   std::set<int> reported_losses_;
 
@@ -107,7 +108,7 @@ class Coordinator final : private control::Channel::Listener {
 
   bool has_asked_for_mpi_ = false;
   std::set<int> starting_mpi_;
-  std::string mpi_error_;          // why MPI did not start
+  std::string mpi_error_;            // why MPI did not start
   std::set<int> ranks_without_mpi_;  // whose worker has ended since
 };
 

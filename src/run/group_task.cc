@@ -75,11 +75,12 @@ void GroupTask::on_failure(Participant& participant, const control::Failure& fai
   }
   const HostInfo& host = hosts_[static_cast<std::size_t>(failure.member)];
   // What this machine lacks needs no address.
-  const bool goes_without_saying = failure.status == RowStatus::skipped &&
-                                   (host.machine_id == channel_.host_of(0).machine_id);
-  fail(failure.status, goes_without_saying ? failure.reason
-                                           : fmt::format("{} ({}, in {})", failure.reason,
-                                                         describe_rank(host), name_of(failure.phase)));
+  const bool goes_without_saying =
+      failure.status == RowStatus::skipped && (host.machine_id == channel_.host_of(0).machine_id);
+  fail(failure.status, goes_without_saying
+                           ? failure.reason
+                           : fmt::format("{} ({}, in {})", failure.reason, describe_rank(host),
+                                         name_of(failure.phase)));
 }
 
 void GroupTask::on_finished(Participant& participant, const control::Finished& finished) {
@@ -107,8 +108,8 @@ void GroupTask::on_closed(int rank, const control::Closed& closed) {
     ended_workers_.push_back(rank);
     const std::string cause =
         fmt::format("in {} the worker of {} {}{}{}", name_of(participants_.at(rank).phase), who,
-                    closed.worker_end, closed.last_message.empty() ? "" : ", after printing: ",
-                    closed.last_message);
+                    closed.worker_end,
+                    closed.last_message.empty() ? "" : ", after printing: ", closed.last_message);
     if (status_ != RowStatus::ok && causes_.size() < kMostCauses) causes_.push_back(cause);
     participants_.at(rank).is_closed = true;
     fail(RowStatus::failed, cause);
@@ -197,8 +198,9 @@ void GroupTask::advance() {
   if (unfinished_ > 0 || std::exchange(is_closing_, true)) return;
   standstill_.stop();
   interrupt_limit_.stop();
-  const control::Close close{id_, status_, ending().reason,
-                             status_ == RowStatus::failed ? stop_limit() : timeout_ + set_up_grace_};
+  const control::Close close{
+      id_, status_, ending().reason,
+      status_ == RowStatus::failed ? stop_limit() : timeout_ + set_up_grace_};
   for (const auto& [rank, participant] : participants_) {
     if (!participant.is_closed) channel_.send(rank, close);
   }

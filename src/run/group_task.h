@@ -40,7 +40,7 @@ class GroupTask {
 
   // Once the task is over.
   Ending ending() const;
-  const std::vector<HostInfo>& hosts() const { return hosts_; }               // by member
+  const std::vector<HostInfo>& hosts() const { return hosts_; }                  // by member
   std::vector<std::optional<control::Finished>>& reports() { return reports_; }  // by member
   const std::vector<int>& ranks_whose_worker_ended() const { return ended_workers_; }
   std::optional<int> reported_loss() const { return lost_rank_; }

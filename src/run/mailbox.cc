@@ -45,7 +45,8 @@ bool Mailbox::Member::has_message_from(int from) {
 }
 
 control::StepBody Mailbox::Member::take(int from) {
-  const auto lock = mailbox_.wait_until([&] { return !inbox_[from].empty() || monitor.is_stopped(); });
+  const auto lock =
+      mailbox_.wait_until([&] { return !inbox_[from].empty() || monitor.is_stopped(); });
   monitor.throw_if_stopped();
   control::StepBody body = std::move(inbox_[from].front());
   inbox_[from].pop_front();
@@ -87,17 +88,17 @@ void Mailbox::listen() {
       if (was_idle) last_status = steady_clock::now();
       int sleep_ms = -1;
       if (task) {
-        const control::Duration period =
-            std::min(control::heartbeat_period(task->task.timeout),
-                     task->task.shows_progress ? control::kProgressPeriod : std::chrono::minutes(1));
+        const control::Duration period = std::min(
+            control::heartbeat_period(task->task.timeout),
+            task->task.shows_progress ? control::kProgressPeriod : std::chrono::minutes(1));
         if (steady_clock::now() - last_status >= period) {
           send_status(*task);
           last_status = steady_clock::now();
         }
-        sleep_ms = static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(
-                                        std::max<control::Duration>(
-                                            last_status + period - steady_clock::now(), {}))
-                                        .count());
+        sleep_ms = static_cast<int>(
+            std::chrono::ceil<std::chrono::milliseconds>(
+                std::max<control::Duration>(last_status + period - steady_clock::now(), {}))
+                .count());
       }
       pollfd entry{socket_.get(), POLLIN, 0};
       if (::poll(&entry, 1, sleep_ms) <= 0) continue;

@@ -9,7 +9,8 @@ namespace perftest::run {
 bool uses_mpi(const device::Registry& registry, const Spec& spec) {
   return std::ranges::any_of(registry.inventory.transports, [&](const TransportInfo& transport) {
     if (transport.launcher.empty()) return false;
-    const device::Route* route = workload::find_route(registry, transport.name, spec, Role::initiator);
+    const device::Route* route =
+        workload::find_route(registry, transport.name, spec, Role::initiator);
     if (route == nullptr || spec.transport == transport.name) return route != nullptr;
     return spec.transport == kAutoTransport && workload::auto_may_choose(*route, spec) &&
            !spec.uses_gpu();

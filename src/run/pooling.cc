@@ -68,7 +68,8 @@ Measurement pool_members(const Spec& spec, std::span<const control::Finished> re
     const auto& [own, own_totals] = reports[member].measurement;
     add_findings(record, own);
     std::vector<unsigned>& cpus = record.cpus[std::min(member, record.cpus.size() - 1)];
-    for (const std::vector<unsigned>& used : own.cpus) cpus.insert(cpus.end(), used.begin(), used.end());
+    for (const std::vector<unsigned>& used : own.cpus)
+      cpus.insert(cpus.end(), used.begin(), used.end());
     cpus = host::distinct(std::move(cpus));
     record.gpus.insert(record.gpus.end(), own.gpus.begin(), own.gpus.end());
     if (!own_totals) continue;
@@ -108,9 +109,8 @@ Measurement pool_sequence(std::span<const Measurement> pairs) {
   }
 
   // A failure outranks a skip, and a skip a success.
-  Measurement pooled = std::ranges::max(pairs, {}, [](const Measurement& pair) {
-    return pair.record.status;
-  });
+  Measurement pooled =
+      std::ranges::max(pairs, {}, [](const Measurement& pair) { return pair.record.status; });
   Record& record = pooled.record;
   record.ranks.clear();
   record.hosts.clear();

@@ -41,7 +41,8 @@ void RowRunner::run() {
   } catch (const workload::Cancelled&) {
     // The coordinator knows why.
   } catch (const Interrupted&) {
-    report_failure(RowStatus::skipped, fmt::format("interrupted in {}", name_of(timeline_.phase())));
+    report_failure(RowStatus::skipped,
+                   fmt::format("interrupted in {}", name_of(timeline_.phase())));
   } catch (const Unavailable& absent) {
     report_failure(RowStatus::skipped, absent.what());
   } catch (const std::exception& error) {

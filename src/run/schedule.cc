@@ -7,7 +7,8 @@ namespace perftest::run {
 
 namespace {
 
-control::Part make_part(int member, Role role, HostInfo host, const host::CpuSet& cpus, int partner) {
+control::Part make_part(int member, Role role, HostInfo host, const host::CpuSet& cpus,
+                        int partner) {
   host.cpus = cpus.cpus;
   return {member, role, std::move(host), cpus, partner, {}};
 }
@@ -72,8 +73,9 @@ std::vector<Assignment> assign_pairs(const std::vector<HostInfo>& hosts, const P
   }
   // A pair on its own places its threads better than halves of the CPUs would.
   const std::vector<host::CpuSet> cpus =
-      pairs.size() == 1 ? std::vector{host::all_cpus_of(*working[0]), host::all_cpus_of(*working[1])}
-                        : host::divide_cpus(working);
+      pairs.size() == 1
+          ? std::vector{host::all_cpus_of(*working[0]), host::all_cpus_of(*working[1])}
+          : host::divide_cpus(working);
   std::vector<Assignment> assignments;
   for (std::size_t i = 0; i < working.size(); i += 2) {
     assignments.push_back(

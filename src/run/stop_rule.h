@@ -15,7 +15,8 @@ namespace perftest::run {
 // planned to take much over half a second, so an interrupt is acted on soon.
 class StopRule {
  public:
-  // Starts with warm-up. Where several ranks run `in_step`, stretches are longer, to hide their skew.
+  // Starts with warm-up. Where several ranks run `in_step`, stretches are longer, to hide their
+  // skew.
   explicit StopRule(const Spec& spec, bool in_step = false);
 
   std::optional<StretchPlan> next() const;

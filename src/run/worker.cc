@@ -50,7 +50,8 @@ class Worker {
   void run_task() {
     Mailbox::ActiveTask& active = mailbox_.task();
     on_each_part(active.members.size(), [&](std::size_t part) {
-      run_part(active.task, part == 0 ? active.members.front() : active.members.back(), kept_[part]);
+      run_part(active.task, part == 0 ? active.members.front() : active.members.back(),
+               kept_[part]);
     });
     mailbox_.finish_task();
   }

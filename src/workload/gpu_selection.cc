@@ -27,11 +27,13 @@ int gpu_index(const Side& side, const control::Part& part, int count) {
     throw Unavailable(fmt::format("-a {}:{}: there is no such GPU; the last is {}", side.backend,
                                   *side.gpu, count - 1));
   }
-  const bool second_here = part.role == Role::target && part.host.machine_id == part.partner_host.machine_id;
+  const bool second_here =
+      part.role == Role::target && part.host.machine_id == part.partner_host.machine_id;
   return side.gpu.value_or(part.host.local_rank.value_or(second_here ? 1 : 0) % count);
 }
 
-std::uint32_t count_gpu_senders(const Spec& spec, const Inventory& inventory, std::uint32_t warp_lanes) {
+std::uint32_t count_gpu_senders(const Spec& spec, const Inventory& inventory,
+                                std::uint32_t warp_lanes) {
   std::uint32_t senders = 0;
   try {
     senders = count_senders(spec, warp_lanes);
@@ -44,7 +46,7 @@ std::uint32_t count_gpu_senders(const Spec& spec, const Inventory& inventory, st
                               : spec.level == Level::warp ? warp_lanes
                                                           : block_threads(spec, warp_lanes);
   const TransportInfo* transport = inventory.find_transport(spec.transport);
-const bool lanes_copy = transport != nullptr && transport->lanes_copy && !spec.disable_p2p;
+  const bool lanes_copy = transport != nullptr && transport->lanes_copy && !spec.disable_p2p;
   if (lanes_copy && spec.size_bytes / (spec.split ? senders : 1) / lanes > kMostLaneBytes) {
     throw Unavailable(fmt::format(
         "each lane would copy more than {} of a message; try -L block -T 256:32 --split",

@@ -11,8 +11,10 @@ namespace perftest::workload {
 namespace {
 
 bool suits(const device::Route& route, const Spec& spec, Role role) {
-  return spec.test->has_transport && route.on_gpu == spec.side(role).issues_on_gpu() && is_in(spec.command(), route.commands) &&
-         (spec.test->participants != Participants::all || route.collectives.contains(spec.test->name));
+  return spec.test->has_transport && route.on_gpu == spec.side(role).issues_on_gpu() &&
+         is_in(spec.command(), route.commands) &&
+         (spec.test->participants != Participants::all ||
+          route.collectives.contains(spec.test->name));
 }
 
 // Empty if the transport can run the row.
@@ -47,7 +49,7 @@ const device::Route* find_route(const device::Registry& registry, const std::str
 }
 
 std::vector<std::string> usable_transports(const device::Registry& registry, Role role,
-                                    const device::RouteQuery& query) {
+                                           const device::RouteQuery& query) {
   const Spec& spec = query.spec;
   if (spec.transport != kAutoTransport) {
     const std::string why = why_unsupported(registry, spec.transport, role, query);

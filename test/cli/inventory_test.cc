@@ -55,7 +55,8 @@ TEST(Inventory, AnImpliedTransportReachesThePeerThoughItsOptionDoesNotApply) {
   const cli::Row row = plan_of("-t fadd -D bcopy").rows.at(0);
   EXPECT_EQ(row.spec.transport, "uct");
   EXPECT_EQ(row.spec.tuning.layout, std::nullopt);
-  EXPECT_EQ(cli::spec_from_options(row.options, app::builtin_registry().inventory).transport, "uct");
+  EXPECT_EQ(cli::spec_from_options(row.options, app::builtin_registry().inventory).transport,
+            "uct");
 }
 
 TEST(Inventory, AServerKeepsItsOwnDeviceOnlyWhereTheTransportSaysSo) {

@@ -128,8 +128,7 @@ void Senders::run_grid(const kernel::Job& job, const void* port_arguments) {
     const auto now = steady_clock::now();
     if (any_sender_failed()) Word::store(stop_word(), 1);  // the others may be waiting for it
     if (Word::load(stop_word()) == 0) running_freely = now;
-    if (now - running_freely > kStopGrace)
-      throw std::runtime_error("the kernel cannot be stopped");
+    if (now - running_freely > kStopGrace) throw std::runtime_error("the kernel cannot be stopped");
     std::this_thread::sleep_for(
         std::clamp<std::chrono::nanoseconds>((now - start) / 4, 50us, 20ms));
   }

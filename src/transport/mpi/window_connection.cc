@@ -23,9 +23,9 @@ bool is_shared(const device::ConnectionConfig& config) {
   return config.command == Command::cswap && config.operation_bytes == 8 && config.shares_memory;
 }
 
-// Open MPI names the file behind a window after the communicator's number, which disjoint pairs have
-// in common. Pairs inside one host therefore take turns, by a lock on the files' folder, which is
-// held until the returned descriptor closes. Another program's lock is waited for only so long.
+// Open MPI names the file behind a window after the communicator's number, which disjoint pairs
+// have in common. Pairs inside one host therefore take turns, by a lock on the files' folder, which
+// is held until the returned descriptor closes. Another program's lock is waited for only so long.
 host::FileDescriptor await_turn_on_host(const device::ConnectionConfig& config) {
   if (!config.shares_memory || config.rank > config.peer_rank) return {};
   host::FileDescriptor folder(::open("/dev/shm", O_RDONLY | O_DIRECTORY | O_CLOEXEC));

@@ -63,7 +63,9 @@ void start(const control::MpiJob& job, std::uint64_t bytes) {
 
 }  // namespace
 
-control::MpiLibrary library_hooks() { return {bytes_for, prepare_environment, start, shmem_finalize}; }
+control::MpiLibrary library_hooks() {
+  return {bytes_for, prepare_environment, start, shmem_finalize};
+}
 
 std::span<std::byte> symmetric_heap() { return heap_block; }
 

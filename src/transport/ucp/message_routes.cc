@@ -1,7 +1,7 @@
 // The kernels over UCP's two-sided ports.
 #include "device/cpu/bind.h"
-#include "transport/ucp/collectives.h"
 #include "transport/ucp/am_port.h"
+#include "transport/ucp/collectives.h"
 #include "transport/ucp/message_connection.h"
 #include "transport/ucp/register.h"
 #include "transport/ucp/stream_port.h"

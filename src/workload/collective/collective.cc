@@ -59,10 +59,13 @@ class Collective final : public Workload {
   }
 
   void reset() override {
-    in_steps({source_.value().data(), source_pieces_ * bytes_ + kernel::kEvenLapShift},
-             [&](std::span<std::byte> part, std::uint64_t at) { payload_of(rank_).write(part, at); });
-    for_each_result([&](int from, std::span<std::byte> part, std::uint64_t /*start*/,
-                        std::uint64_t at) { payload_of(from).write(part, kernel::kResetShift + at); });
+    in_steps(
+        {source_.value().data(), source_pieces_ * bytes_ + kernel::kEvenLapShift},
+        [&](std::span<std::byte> part, std::uint64_t at) { payload_of(rank_).write(part, at); });
+    for_each_result(
+        [&](int from, std::span<std::byte> part, std::uint64_t /*start*/, std::uint64_t at) {
+          payload_of(from).write(part, kernel::kResetShift + at);
+        });
     histogram_.front() = {};
   }
 
@@ -82,7 +85,8 @@ class Collective final : public Workload {
   }
 
   void verify(std::uint64_t /*iterations*/) override {
-    for_each_result([&](int from, std::span<std::byte> part, std::uint64_t start, std::uint64_t at) {
+    for_each_result([&](int from, std::span<std::byte> part, std::uint64_t start,
+                        std::uint64_t at) {
       const auto wrong = payload_of(from).first_difference(part, kernel::kFinalShift + start + at);
       if (!wrong) return;
       throw std::runtime_error(
@@ -91,7 +95,8 @@ class Collective final : public Workload {
   }
 
   Distribution latencies() const override {
-    const Seconds sampled = cpu::Clock::get().tick() * static_cast<double>(histogram_.front().ticks);
+    const Seconds sampled =
+        cpu::Clock::get().tick() * static_cast<double>(histogram_.front().ticks);
     return device::distribution_of(device::combine(histogram_, sampled), spec_->latency_kind());
   }
 
@@ -163,8 +168,8 @@ class Collective final : public Workload {
     }
   }
 
-  // Calls `step(rank, part, start, position)`, where the part is at `position` in a piece that comes
-  // from `start` in that rank's source.
+  // Calls `step(rank, part, start, position)`, where the part is at `position` in a piece that
+  // comes from `start` in that rank's source.
   template <class Step>
   void for_each_result(Step step) const {
     for (std::uint64_t piece = 0; piece < result_pieces_; ++piece) {

@@ -28,11 +28,16 @@ constexpr std::array kCollectiveTests{
     collective({.name = "allgather",
                 .summary = "time for every rank to gather -s bytes from each",
                 .traffic = one_message_from_each_rank,
-                .make_workload = [](const Setup& setup) {
-                  return make_collective(setup, {.source_pieces = [](int) { return 1; },
-                     .result_pieces = [](int ranks) { return ranks; },
-                     .origin = [](int, int piece) { return CollectiveShape::Origin{piece, 0}; }});
-                }}),
+                .make_workload =
+                    [](const Setup& setup) {
+                      return make_collective(setup,
+                                             {.source_pieces = [](int) { return 1; },
+                                              .result_pieces = [](int ranks) { return ranks; },
+                                              .origin =
+                                                  [](int, int piece) {
+                                                    return CollectiveShape::Origin{piece, 0};
+                                                  }});
+                    }}),
 };
 
 }  // namespace

@@ -4,10 +4,10 @@
 #include <optional>
 #include <thread>
 
+#include "workload/all_ranks.h"
 #include "workload/compute/compute.h"
 #include "workload/gpu_selection.h"
 #include "workload/pinned_threads.h"
-#include "workload/all_ranks.h"
 
 namespace perftest::workload {
 namespace {

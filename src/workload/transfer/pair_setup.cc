@@ -29,8 +29,14 @@ void require_room(std::uint64_t needed, std::uint64_t available, std::string_vie
 
 PairSetup::PairSetup(const Setup& setup, const Spec& spec, const device::Route& route,
                      const GpuSelection& gpu, const std::optional<GpuInfo>& peers_gpu)
-    : setup_(setup), spec_(spec), route_(route), gpu_(gpu), peers_gpu_(peers_gpu),
-      own_(setup.part.host), peer_(setup.part.partner_host), role_(setup.part.role),
+    : setup_(setup),
+      spec_(spec),
+      route_(route),
+      gpu_(gpu),
+      peers_gpu_(peers_gpu),
+      own_(setup.part.host),
+      peer_(setup.part.partner_host),
+      role_(setup.part.role),
       layout_(spec),
       placement_(host::place(demand_of(Role::initiator), demand_of(Role::target))) {}
 
@@ -134,8 +140,8 @@ std::unique_ptr<Engine> PairSetup::make_engine() const {
   if (spec_.warmup_iterations != 0 && !spec_.uses_gpu()) assignment.config.cache = setup_.cache;
 
   ThreadPlan threads{own_cpus(), std::nullopt,
-                            role_ == Role::target ? target_polls() : route_.senders_poll,
-                            oversubscribed(), helper_rests(role_)};
+                     role_ == Role::target ? target_polls() : route_.senders_poll, oversubscribed(),
+                     helper_rests(role_)};
   if (route_.has_helper) {
     threads.helper = threads.cpus.front();
     threads.cpus.erase(threads.cpus.begin());
@@ -143,7 +149,8 @@ std::unique_ptr<Engine> PairSetup::make_engine() const {
   std::optional<host::ScopedBinding> binding(std::in_place, setup_.topology, own_cpus());
   auto senders = route_.make_senders(assignment);
   binding.reset();
-  return std::make_unique<Engine>(std::move(assignment), std::move(senders), setup_.topology, std::move(threads), setup_.monitor);
+  return std::make_unique<Engine>(std::move(assignment), std::move(senders), setup_.topology,
+                                  std::move(threads), setup_.monitor);
 }
 
 std::chrono::nanoseconds PairSetup::silence_in_library() const {
@@ -174,17 +181,15 @@ std::uint64_t PairSetup::cache_bytes() const {
   return setup_.topology.last_cache_bytes(own_cpus());
 }
 
-bool PairSetup::target_polls() const {
-  return route_.senders_poll && !spec_.tuning.passive_target;
-}
+bool PairSetup::target_polls() const { return route_.senders_poll && !spec_.tuning.passive_target; }
 
-bool PairSetup::oversubscribed() const { return placement_.oversubscribed || setup_.part.cpus.crowded; }
+bool PairSetup::oversubscribed() const {
+  return placement_.oversubscribed || setup_.part.cpus.crowded;
+}
 
 bool PairSetup::on_one_machine() const { return own_.machine_id == peer_.machine_id; }
 
-bool PairSetup::shares_memory() const {
-  return own_.memory_domain_id == peer_.memory_domain_id;
-}
+bool PairSetup::shares_memory() const { return own_.memory_domain_id == peer_.memory_domain_id; }
 
 bool PairSetup::kernels_share_a_gpu() const {
   return on_one_machine() && spec_.initiator.issues_on_gpu() && spec_.target.issues_on_gpu() &&

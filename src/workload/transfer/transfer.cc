@@ -107,11 +107,11 @@ class Transfer final : public Workload {
   const device::Route& agree_on_route() {
     const control::Part& part = setup_.part;
     const Spec& spec = setup_.spec;
-    std::vector<std::string> first = usable_transports(
-        setup_.registry, part.role,
-        {spec, part.host.memory_domain_id == part.partner_host.memory_domain_id, gpu_.device.get(),
-         gpu_.runtime, peers_gpu_ ? peers_gpu_->bus_id : "", setup_.job,
-         part.host.rank == part.partner_host.rank});
+    std::vector<std::string> first =
+        usable_transports(setup_.registry, part.role,
+                          {spec, part.host.memory_domain_id == part.partner_host.memory_domain_id,
+                           gpu_.device.get(), gpu_.runtime, peers_gpu_ ? peers_gpu_->bus_id : "",
+                           setup_.job, part.host.rank == part.partner_host.rank});
     std::vector<std::string> second =
         group_.exchange(partner_, control::Offer{.transports = first}).transports;
     if (!initiates()) std::swap(first, second);
