@@ -66,6 +66,10 @@ END
     on_node "$node" ip link set eth0 up
     on_node "$node" ip link set lo up
   done
+  # A new device says that it is running up to a second late, and UCX ignores it until then.
+  for ((node = 0; node < $1; node++)); do
+    until on_node "$node" ip link show eth0 | grep -q 'state UP'; do sleep 0.05; done
+  done
   export UCX_TLS=tcp UCX_NET_DEVICES=eth0 OMPI_MCA_btl=tcp,self
   export OMPI_MCA_btl_tcp_if_include=$subnet.0/24 OMPI_MCA_oob_tcp_if_include=$subnet.0/24
 }
@@ -86,6 +90,12 @@ limit_direction() {
   on_node "$1" tc qdisc replace dev "to$2" root tbf rate "$3mbit" burst 64kb latency 50ms
   # Reno keeps the link's queue filled. BBR, the default on some hosts, lets it run dry to probe it.
   on_node "$1" ip route replace "$(node_address "$2")" dev "to$2" src "$(node_address "$1")" congctl reno
+}
+
+# kill_link A B: from now on every packet between two nodes is lost, and neither is told.
+kill_link() {
+  on_node "$1" ip neighbour replace "$(node_address "$2")" lladdr 02:00:00:00:00:00 dev eth0 nud permanent
+  on_node "$2" ip neighbour replace "$(node_address "$1")" lladdr 02:00:00:00:00:00 dev eth0 nud permanent
 }
 
 # mpirun_on_nodes COUNT COMMAND...: runs rank N on node N.

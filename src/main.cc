@@ -81,7 +81,7 @@ ExitCode run_worker(const std::string& descriptor) {
         app::builtin_job_access(control::detect_launcher().value_or(control::Launcher())));
     return ExitCode::success;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());  // the supervisor puts it into the row's reason
+    std::fprintf(stderr, "perftest: a worker cannot go on: %s\n", error.what());
     return ExitCode::failure;
   }
 }

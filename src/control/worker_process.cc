@@ -22,6 +22,7 @@
 #include "core/errors.h"
 #include "core/text.h"
 #include "core/units.h"
+#include "host/limits.h"
 
 namespace perftest::control {
 namespace {
@@ -181,7 +182,11 @@ bool WorkerLog::is_shown(const std::string& line) {
     return false;
   }
   if (!is_part_of_backtrace(text)) {
-    if (last_lines_.size() == kKeptLines) last_lines_.erase(last_lines_.begin());
+    if (last_lines_.size() == kKeptLines) {
+      // A line that tells of a limit stays, since the errors that follow from it do not.
+      const bool keeps_oldest = !host::name_exhausted_limit(last_lines_.front()).empty();
+      last_lines_.erase(last_lines_.begin() + (keeps_oldest ? 1 : 0));
+    }
     last_lines_.push_back(printable(text));
   }
   return true;

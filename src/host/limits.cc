@@ -51,11 +51,13 @@ std::string name_exhausted_limit(std::string_view error) {
   }
 
   // Touching a page that a full tmpfs cannot give raises SIGBUS.
-  std::error_code absent;
-  const std::filesystem::space_info shared = std::filesystem::space("/dev/shm", absent);
-  if (!absent && mentions({"No space left", "Not enough memory to write", "Bus error"})) {
+  if (mentions({"No space left", "Not enough memory to write", "Bus error"})) {
+    std::error_code absent;
+    const std::filesystem::space_info shared = std::filesystem::space("/dev/shm", absent);
+    if (!absent) {
     return fmt::format("/dev/shm holds {}; enlarge it, as with a container's --shm-size",
                        format_rough_size(shared.capacity));
+    }
   }
 
   // Libraries seldom check what they allocate, and a thread's stack is address space too.

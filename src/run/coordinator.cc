@@ -35,6 +35,10 @@ std::optional<std::uint64_t> task_of(const control::Message& message) {
 
 Coordinator::Coordinator(control::EventLoop& loop, control::Channel& channel, Config config)
     : loop_(loop), channel_(channel), config_(std::move(config)), launcher_kills_(loop, [] {}) {
+  // A rank that never joined has not said what it has. Its groups are drawn up, but never run.
+  for (HostInfo& host : config_.hosts) {
+    if (host.cpus.empty()) host.cpus = {0};
+  }
   channel.add_listener(*this);
 }
 

@@ -54,9 +54,13 @@ std::vector<std::string> usable_transports(const device::Registry& registry, Rol
   if (spec.transport != kAutoTransport) {
     const std::string why = why_unsupported(registry, spec.transport, role, query);
     if (why.empty()) return {spec.transport};
-    throw Unavailable(fmt::format("transport {} is unavailable: {}; try --transport {}",
-                                  spec.transport, why,
-                                  spec.side(role).issues_on_gpu() ? "proxy or auto" : "auto"));
+    // A route whose host thread does the posting works on any GPU.
+    const auto anywhere = std::ranges::find_if(registry.routes, [](const device::Route& route) {
+      return route.on_gpu && route.has_helper;
+    });
+    const bool advises_it = spec.side(role).issues_on_gpu() && anywhere != registry.routes.end();
+    throw Unavailable(fmt::format("transport {} is unavailable: {}; try --transport {}{}",
+                                  spec.transport, why, advises_it ? anywhere->transport + " or " : "", kAutoTransport));
   }
 
   std::multimap<int, std::string> ranked;

@@ -32,6 +32,16 @@ inline constexpr bool kHaveShmem = true;
 #else
 inline constexpr bool kHaveShmem = false;
 #endif
+#if HAVE_PMIX
+inline constexpr bool kHavePmix = true;
+#else
+inline constexpr bool kHavePmix = false;
+#endif
+
+// The settings for `env` with which test/support/interposer does that.
+inline std::string interposing(const std::string& action) {
+  return "LD_PRELOAD=" PERFTEST_BUILD_DIR "/test/interposer.so INTERPOSE=" + action;
+}
 
 inline std::string mpirun(int ranks, const std::string& arguments) {
   return fmt::format("mpirun -np {} \"$PERFTEST\" {}", ranks, arguments);

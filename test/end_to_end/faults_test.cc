@@ -11,6 +11,10 @@ namespace {
 constexpr std::string_view kUnderWay = "iterations, about";
 const std::string kEndless = " -n 0 --format json ";
 
+std::ptrdiff_t count_ok(const json& rows) {
+  return std::ranges::count_if(rows, [](const json& row) { return row["status"] == "ok"; });
+}
+
 class LostPeer : public testing::TestWithParam<std::pair<std::string, std::string>> {
  protected:
   void SetUp() override {
@@ -100,6 +104,111 @@ TEST(LostRank, AKilledOneLeavesTheFinishedRowsSaved) {
   EXPECT_EQ(json::parse(read_file(scratch.path("out")))["results"][0]["iterations"], 5);
 }
 
+// Waits until the saved file of a running job has that many results that are ok.
+void await_saved_results(const std::string& path, std::ptrdiff_t count) {
+  for (int waits = 0; waits < 6000; ++waits) {
+    const json saved = json::parse(read_file(path), nullptr, /*allow_exceptions=*/false);
+    if (saved.is_object() && count_ok(saved["results"]) >= count) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  FAIL() << "the results did not come";
+}
+
+class StruckSweep : public testing::TestWithParam<std::tuple<std::string, int, int>> {};
+
+// The second is the victim's place among mpirun's children, or -1 for mpirun itself.
+INSTANTIATE_TEST_SUITE_P(Victims, StruckSweep,
+                         testing::Values(std::tuple{"rank_2_killed", 2, SIGKILL},
+                                         std::tuple{"rank_0_killed", 0, SIGKILL},
+                                         std::tuple{"launcher_terminated", -1, SIGTERM}),
+                         [](const auto& each) { return std::get<0>(each.param); });
+
+TEST_P(StruckSweep, LeavesEveryFinishedPairSaved) {
+  if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
+  const auto& [name, victim, signal] = GetParam();
+  const Scratch scratch;
+  Process job(mpirun(4, "--all-pairs -t put_bw --transport lsa --duration 1s --save " +
+                            scratch.path("out")));
+  await_saved_results(scratch.path("out"), 2);
+  ::kill(victim < 0 ? job.pid() : job.children().at(static_cast<std::size_t>(victim)), signal);
+  EXPECT_NE(job.finish().code, 0);
+  const std::string saved = read_file(scratch.path("out"));
+  EXPECT_EQ(schema_faults(saved), "");
+  const json rows = json::parse(saved)["results"];
+  EXPECT_GE(count_ok(rows), 2);
+  EXPECT_LT(count_ok(rows), std::ssize(rows));
+  for (const json& row : rows) {
+    if (victim != 2 || row["status"] != "failed") continue;
+    EXPECT_THAT(row["ranks"], testing::Contains(2));
+    EXPECT_THAT(reason_of(row), HasSubstr("lost the peer, rank 2 on "));
+  }
+}
+
+TEST(LostRank, TheOthersGoOnWithoutIt) {
+  const Scratch scratch;
+  Process ranks("\"$PERFTEST\" --ranks 4 --all-pairs -t put_bw --transport lsa --duration 300ms "
+                "--format json --save " + scratch.path("out"));
+  await_saved_results(scratch.path("out"), 1);
+  ::kill(ranks.children().at(0), SIGKILL);
+  const json rows = results_of(ranks.finish(), 1);
+  ASSERT_EQ(rows.size(), 12U);
+  for (const json& row : rows) {
+    const bool has_rank_1 = row["ranks"][0] == 1 || row["ranks"][1] == 1;
+    EXPECT_TRUE(row["status"] == "ok" || has_rank_1) << row;
+    EXPECT_TRUE(row["status"] == "ok" || reason_of(row).starts_with("lost the peer, rank 1")) << row;
+  }
+  EXPECT_LT(count_ok(rows), 12);
+}
+
+TEST(LostRank, TheRoundsThatWereFinishedAreKept) {
+  const Scratch scratch;
+  Process pair(fmt::format(
+      "\"$PERFTEST\" --pair -t put_lat --transport lsa --repeat 50 --format json -b {} --save {}",
+      scratch.write("rows", "first --duration 200ms\nsecond --duration 200ms"), scratch.path("out")));
+  await_saved_results(scratch.path("out"), 2);
+  ::kill(pair.children().at(0), SIGKILL);
+  const json rows = results_of(pair.finish(), 1);
+  EXPECT_EQ(count_ok(rows), 1) << rows;
+  for (const json& row : rows) {
+    EXPECT_GE(row.at("per_round").size(), 1U);
+    EXPECT_TRUE(row["status"] == "failed" || row["notes"].dump().find("interrupted") != std::string::npos) << row;
+  }
+}
+
+TEST(FailedStart, ReplacesOldResultsByFailedRows) {
+  const Scratch scratch;
+  const std::string rows = " -t put_lat --transport lsa --sizes 8,16 -n 9 --save " + scratch.path("out");
+  Server server;
+  ASSERT_EQ(Process(server.client(rows)).finish().code, 0);
+  server.process.finish();
+
+  const Finished finished = Process(server.client("--timeout 200ms" + rows)).finish();
+  EXPECT_EQ(finished.code, 1);
+  EXPECT_EQ(std::ranges::count(finished.err, '\n'), 1) << finished.err;
+  const json saved = json::parse(read_file(scratch.path("out")))["results"];
+  ASSERT_EQ(saved.size(), 2U);
+  for (const json& row : saved) {
+    EXPECT_EQ(row["status"], "failed");
+    EXPECT_THAT(reason_of(row), HasSubstr("cannot connect to 127.0.0.1"));
+  }
+}
+
+TEST(Hangup, EndsTheRunAsSigtermDoes) {
+  Process pair("env --default-signal=HUP \"$PERFTEST\" --pair -t put_bw --transport lsa" + kEndless, true);
+  pair.await_err(kUnderWay);
+  ::kill(-pair.pid(), SIGHUP);
+  EXPECT_THAT(results_of(pair.finish()).at(0)["notes"], testing::Contains("interrupted"));
+}
+
+TEST(Hangup, IsIgnoredUnderNohup) {
+  Process pair("env --ignore-signal=HUP \"$PERFTEST\" --pair -t put_bw --transport lsa --duration 2s --format json", true);
+  pair.await_err(kUnderWay);
+  ::kill(-pair.pid(), SIGHUP);
+  const Finished finished = pair.finish();
+  EXPECT_GE(results_of(finished).at(0)["seconds"].get<double>(), 2);
+  EXPECT_THAT(finished.err, testing::Not(HasSubstr("UCX")));
+}
+
 TEST(HealthyPeer, OutlastsAReaderThatIsSlowerThanTheTimeout) {
   const Scratch scratch;
   const std::string label(40'000, 'x');  // two rows fill a pipe
@@ -145,9 +254,7 @@ TEST(CtrlC, UnderALauncherPrintsInTimeThoughARowTakesLongToVerify) {
   Process job(mpirun(
       2, fmt::format("-t fma_chains -s 896 -T 1 --format json -b {} --save {}",
                      scratch.write("batch", "done -n 5\nendless -n 0"), scratch.path("out"))));
-  for (int waits = 0; waits < 1200 && !std::filesystem::exists(scratch.path("out")); ++waits) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  }
+  await_saved_results(scratch.path("out"), 1);
   std::this_thread::sleep_for(std::chrono::seconds(2));
   ::kill(job.children().at(0), SIGTERM);
   const json rows = json::parse(job.finish().out)["results"];

@@ -46,6 +46,22 @@ TEST_F(Launch, Pair) {
   EXPECT_EQ(finished.err, "");
 }
 
+TEST_F(Launch, SeveralRanksWithNoLauncher) {
+  expect_sound(perftest("--ranks 3 " + arguments()), "ranks", 2);
+  const json row = results_of("\"$PERFTEST\" --ranks 3 -t saxpy -s 4K -n 5").at(0);
+  EXPECT_EQ(row["hosts"].size(), 3U);
+  EXPECT_EQ(row["per_rank"].at(2)["rank"], 2);
+  EXPECT_THAT(row["started"].get<std::string>(), testing::MatchesRegex("2...-..-..T..:..:..Z"));
+}
+
+TEST_F(Launch, MpirunWithNoPmixSwapsAddressesThroughMpi) {
+  if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
+  const Finished finished =
+      Process(fmt::format("mpirun -np 3 env {} \"$PERFTEST\" {}", interposing("no_pmix"), arguments())).finish();
+  expect_sound(finished, "mpi", 2);
+  EXPECT_EQ(finished.err, "");
+}
+
 TEST_F(Launch, Loopback) { expect_sound(perftest("-l " + arguments()), "loopback"); }
 
 TEST_F(Launch, ClientAndAServerThatHasNoBatchFile) {
@@ -82,11 +98,10 @@ TEST_F(Launch, MpirunWithBadInputEndsEveryRank) {
   }
 }
 
-TEST_F(Launch, CopiesThatCannotMeetGiveNoResults) {
+TEST_F(Launch, CopiesThatCannotMeetGiveNoFigures) {
   const Finished finished =
-      Process("env PMI_RANK=0 PMI_SIZE=2 \"$PERFTEST\" -t put_lat --transport lsa").finish();
-  EXPECT_NE(finished.code, 0);
-  EXPECT_EQ(finished.out, "");
+      Process("env PMI_RANK=0 PMI_SIZE=2 \"$PERFTEST\" -t put_lat --transport lsa --format json").finish();
+  EXPECT_EQ(results_of(finished, 1).at(0)["status"], "failed");
   EXPECT_THAT(finished.err, HasSubstr("MPI"));
 }
 

@@ -103,6 +103,14 @@ TEST(Mpi, AFailedRowLeavesNoMessageForLaterReceivesToWalkPast) {
                                            testing::Not(HasSubstr("a message is waiting"))));
 }
 
+TEST(Mpi, PairsOnOneHostMakeTheirWindowsWithoutColliding) {
+  if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
+  const json rows =
+      results_of(mpirun(4, "--multi-pair -t put_bw --transport mpi -n 5 -w 0 --sizes 8:1M"));
+  EXPECT_EQ(rows.size(), 18U);
+  for (const json& row : rows) EXPECT_EQ(row["status"], "ok") << row;
+}
+
 TEST(Mpi, MessagesOver2GiBArriveWhole) {
   if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
   if (host::available_memory_bytes() < 8 * kGiB) GTEST_SKIP() << "less than 8 GiB of memory";
