@@ -46,11 +46,20 @@ usage_of() {
   command time -f "$1" -o "$scratch/usage" "$PERFTEST" "${@:2}" >/dev/null && cat "$scratch/usage"
 }
 
-# spare_kib BYTES OPTION...: over shared memory the initiator has both source and destination mapped.
-spare_kib() {
-  local peak
-  peak=$(usage_of %M --pair -s "$1" "${@:2}") && calculate "$peak - 2 * $1 / 1024"
+# rank_spare_kib BYTES OPTION...: the peaks of rank 0's supervisor and worker together, less the buffers.
+# Over shared memory the initiator has both source and destination mapped.
+rank_spare_kib() {
+  local pid total=0 supervisor
+  "$PERFTEST" --pair -s "$1" --duration 3s "${@:2}" >/dev/null &
+  supervisor=$!
+  sleep 2
+  for pid in "$supervisor" $(pgrep -x perftest-worker -P "$supervisor"); do
+    total=$((total + $(awk '$1 == "VmHWM:" { print $2 }' "/proc/$pid/status")))
+  done
+  wait "$supervisor" && calculate "$total - 2 * $1 / 1024"
 }
+
+quick_suite_seconds() { seconds_of "$PERFTEST" --pair --suite quick; }
 
 # growth_kib FEW MANY: how much more memory MANY iterations take than FEW.
 growth_kib() {

@@ -55,7 +55,9 @@ heading() {
 
 # compare TITLE SCALE RELATION TARGET OURS THEIRS: a row that holds the ratio of two measurements to
 # a target.
-compare() {
+compare() { compare_pairs "$@"; }
+
+compare_pairs() {
   selected "$1" || return 0
   local scale=$2 relation=$3 target=$4 ours=() theirs=() ratios=() pair low ratio high
   for ((pair = 0; pair < pairs; pair++)); do
@@ -73,7 +75,10 @@ compare() {
 }
 
 # limit TITLE SCALE RELATION TARGET OURS: a row that holds one measurement to a target of its own.
-limit() {
+limit() { budget "$@"; }
+
+# The same for a figure that is not to be set beside another build's.
+budget() {
   selected "$1" || return 0
   local figures=() run figure
   for ((run = 0; run < pairs; run++)); do figures[run]=$(take "$5" "$2") || exit; done

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # run sets $pairs, $cpu_a and $cpu_b
+# shellcheck shell=bash disable=SC2154 # run sets $pairs, $against, $cpu_a and $cpu_b
 # The table of contrib/bench/run. A title reads "what is measured / what it is set beside, unit".
 
 # fewer ROW...: for the rows that take seconds a run.
@@ -10,7 +10,7 @@ size_name() { numfmt --to=iec --format=%.0f "$1" | sed -E 's/[KMG]/ &i/; s/[0-9]
 
 new_ucx_row() {
   local title='8 B ucp_put_bw / ucx_perftest, both on UCX 1.22, M/s'
-  selected "$title" || return 0
+  selected "$title" && [[ -z $against ]] || return 0
   if [[ ! -x $new_ucx/bin/ucx_perftest ]]; then
     skip "$title" "no $new_ucx; contrib/install-deps cuda fetches it"
     return
@@ -108,11 +108,12 @@ survey_rows() {
 cost_rows() {
   local mib='1 / 1024' bytes
   limit 'time of --help, ms' 1e3 '<' 50 help_seconds
+  fewer limit 'time of --pair --suite quick, s' 1 '<' 15 quick_suite_seconds
   for bytes in 8 $((256 << 20)); do
-    fewer limit "memory beyond the buffers, $(size_name "$bytes") ucp_put_bw, MiB" "$mib" '<=' 64 \
-      "spare_kib $bytes -t ucp_put_bw"
+    fewer budget "a rank's memory beyond the buffers, $(size_name "$bytes") ucp_put_bw, MiB" "$mib" '<=' 64 \
+      "rank_spare_kib $bytes -t ucp_put_bw"
   done
-  pairs=1 limit 'memory growth from 1e6 to 1e9 iterations, MiB' "$mib" '<=' 1 'growth_kib 1e6 1e9'
+  pairs=1 budget 'memory growth from 1e6 to 1e9 iterations, MiB' "$mib" '<=' 1 'growth_kib 1e6 1e9'
   pairs=1 limit 'time of a 100,000-row --dry-run, s' 1 '<' 5 'dry_run %e 100000'
   pairs=1 limit 'memory of a 100,000-row --dry-run, MiB' "$mib" '<' 500 'dry_run %M 100000'
 }

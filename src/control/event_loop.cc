@@ -112,11 +112,11 @@ Timer::Timer(EventLoop& loop, EventLoop::Callback callback)
     : loop_(loop), callback_(std::move(callback)) {}
 
 void Timer::start(EventLoop::Duration delay) {
-  using Duration = EventLoop::Duration;
   stop();
   // A timer that restarted itself with no delay would be due for ever.
+  constexpr EventLoop::Duration kShortest{1};
   entry_ =
-      loop_.timers_.emplace(loop_.now_ + std::clamp(delay, Duration(1), Duration::max() / 2), this);
+      loop_.timers_.emplace(loop_.now_ + std::clamp(delay, kShortest, EventLoop::Duration::max() / 2), this);
 }
 
 void Timer::stop() {

@@ -85,7 +85,7 @@ class Worker {
     } catch (const UsageError& error) {
       mailbox_.send(control::Failure{task.id, member, RowStatus::failed,
                                      std::string("the row was refused: ") + error.what()});
-      mailbox_.send(control::Finished{.task = task.id, .member = member});
+      mailbox_.send(control::Finished{task.id, member, {}, {}, {}});
       return std::nullopt;
     }
   }

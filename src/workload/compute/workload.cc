@@ -27,7 +27,7 @@ class ComputeWorkload final : public Workload {
                                 : gpu_.device ? 1
                                               : asked.senders;
     for (std::uint32_t i = 0; i < count; ++i) cpus_.push_back(set.cpus[i % set.cpus.size()]);
-    return {.size_bytes = asked.self_sized ? agree_on_size() : asked.size_bytes,
+    return {.transport = "", .size_bytes = asked.self_sized ? agree_on_size() : asked.size_bytes,
             .senders = count,
             .threads = asked.threads.value_or(count),
             .blocks = asked.blocks};
