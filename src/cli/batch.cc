@@ -28,7 +28,8 @@ void reject_lookalikes(std::string_view word) {
   }
 }
 
-// Takes a word off the front of `line`. A quote counts at its start, or after the = of an option.
+// Takes a word off the front of `line`. A quote counts only at the start of the word, or after the
+// = of an option.
 std::string take_word(std::string_view& line, bool& quoted) {
   std::string_view plain = line.substr(0, line.find_first_of(kBlanks));
   const std::size_t opening = plain.starts_with("--") ? plain.find('=') + 1 : 0;

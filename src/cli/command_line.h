@@ -13,7 +13,7 @@ inline constexpr std::uint16_t kDefaultPort = 13337;
 
 struct CommandLine {
   RunOptions run;
-  Settings row;                    // what every row starts from
+  Settings row;                    // the settings that every row starts from
   const TestInfo* test = nullptr;  // the one that -t names on the command line itself, if any
   std::chrono::nanoseconds timeout = kDefaultTimeout;
 

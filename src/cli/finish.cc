@@ -68,7 +68,8 @@ std::uint32_t window_for(const SpecBuilder& builder, const Spec& spec) {
     if (const auto window = transport->default_window(spec)) return *window;
   }
   if (spec.verify != Verify::all) return spec.test->default_window;
-  // Each message in the window then has memory of its own. Two keep sender and checker both busy.
+  // Under --verify all, each message in the window has memory of its own. A window of two is enough
+  // to keep both the sender and the checker busy.
   const std::uint64_t fitting = 64 * kMiB / std::max<std::uint64_t>(iteration_bytes(spec), 1);
   return static_cast<std::uint32_t>(
       std::min<std::uint64_t>(std::max<std::uint64_t>(fitting, 2), spec.test->default_window));
@@ -108,7 +109,7 @@ void settle_size_and_defaults(const SpecBuilder& builder, Spec& spec) {
 
 void settle_verification(Spec& spec) {
   if (spec.verify != Verify::all) return;
-  // An add, like a computation, shows only in the final value, which thus checks them all.
+  // Adds and computations show only in their final value, so checking that value checks them all.
   if (!spec.test->uses(~kSetOf<Command::add>)) spec.verify = Verify::last;
   if (spec.bidir && spec.test->uses(~kFetches & ~kAtomics)) {
     throw UsageError(

@@ -31,8 +31,8 @@ SpecBuilder builder_of(std::vector<const Setting*>& settings, const Inventory& i
 
 Spec finish(const SpecBuilder& builder);
 
-// Makes the Spec of a row that a peer has sent. `server` are a server's settings, of which the
-// server keeps its GPU and whatever the row's transport says.
+// Makes the Spec of a row that rank 0 has sent. `server` holds a server's own options. Of those,
+// the server keeps its GPU, and whatever TransportInfo::keep_server_settings copies.
 Spec spec_from_options(const RowOptions& options, const Inventory& inventory,
                        const RowOptions& server = {});
 

@@ -32,7 +32,7 @@ struct BatchSource {
   bool is_suite = false;
 };
 
-// What the options that apply to the whole run say.
+// The values of the options that apply to the whole run.
 struct RunOptions {
   Action action = Action::run;
   std::optional<std::uint32_t> local_ranks;  // to start on this host: --ranks, or 2 for --pair

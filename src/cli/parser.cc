@@ -33,8 +33,8 @@ bool is_spelt_long(const Option& option, const std::vector<std::string>& words) 
                      [&](const std::string& word) { return split(word, '=').front() == flag; });
 }
 
-// Besides rivals, --pair implies a number of ranks, and a test's name may imply a transport. A bad
-// value is left for its setter to report.
+// Options conflict if they are rivals. They may also conflict because --pair implies a number of
+// ranks, and a test's name may imply a transport. A bad value is left for its setter to report.
 bool contradict(const Setting& one, const Setting& other, const Inventory& inventory) {
   if (one.option->rival == other.option->name) return true;
   try {

@@ -25,7 +25,7 @@ void require_room(std::size_t rows) {
   if (rows > kMaxRows) throw UsageError(fmt::format("-b: a run has at most {} rows", kMaxRows));
 }
 
-// The command line is the first layer, of one line.
+// A layer is a batch file, or the command line, which is the first layer and has one line.
 std::vector<Layer> read_layers(const CommandLine& line, const Inventory& inventory) {
   std::vector<Layer> layers{{BatchLine{"", "", line.row}}};
   Parser parser(inventory);

@@ -80,7 +80,7 @@ double parse_tolerance(std::string_view text) {
 
 bool take_saved_files(const ParsedWords& parsed, RunOptions& run) {
   const auto given = [&](std::string_view name) { return includes(parsed.settings, name); };
-  // With the page's name forgotten, the first of the results would be written over.
+  // If the user has forgotten the page's name, the first file of results would be overwritten.
   if (lowercase(run.report).ends_with(".json")) {
     throw UsageError(fmt::format(
         "--report {}: name the page and then any saved results, as in --report out.html run.json",

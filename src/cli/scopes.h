@@ -27,7 +27,7 @@ inline bool has_bandwidth(const SpecBuilder& row) {
   return row.spec.test->headline != Metric::flop_rate;
 }
 
-// -O 1 is true of any test.
+// Any test accepts -O 1, since that describes a test without a window too.
 inline bool takes_window(const SpecBuilder& row) {
   return row.is_stream() || row.outstanding.value_or(1) == 1;
 }

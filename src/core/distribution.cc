@@ -7,7 +7,7 @@
 namespace perftest {
 
 void Distribution::pool(const Distribution& other) {
-  constexpr double kAlike = 1.0005;  // joining such neighbours bounds the memory
+  constexpr double kAlike = 1.0005;  // values within this ratio are merged, to bound the memory
   std::vector<std::pair<double, std::uint64_t>> all;
   std::merge(values.begin(), values.end(), other.values.begin(), other.values.end(),
              std::back_inserter(all));

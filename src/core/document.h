@@ -22,7 +22,7 @@ struct HardwareUse {
 // The text of a document that was read from a file holds no control characters.
 struct Document {
   std::string file;
-  std::string version;  // of the perftest that measured it
+  std::string version;  // of the perftest that measured the results
   System system;
   HardwareUse used;
   std::vector<Record> records;

@@ -14,7 +14,7 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// A row needs something that this build or these hosts lack. It is skipped.
+// A row needs something that this build or these hosts lack. The row is skipped.
 class Unavailable : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -29,7 +29,7 @@ class PeerLost : public std::runtime_error {
   int rank;  // negative if the thrower does not know
 };
 
-// A message from the peer is not what the protocol has there.
+// A message from the peer is not the one that the protocol expects at that point.
 class Malformed : public PeerLost {
  public:
   Malformed() : PeerLost("it sent a malformed message") {}

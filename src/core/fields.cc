@@ -66,7 +66,8 @@ constexpr auto kFields = std::to_array<Field>({
    .mode = "multi-pair"},
   {.key = "all_pairs", .member = &Record::all_pairs, .kind = kSetting, .label = "all pairs",
    .mode = "all pairs"},
-  // Matching sees this one as a row of one rank, which is all that the first release says of it.
+  // Not a setting: the first release saved such a row only as having one rank, and matching goes by
+  // that so that its files still pair.
   {.key = "to_itself", .member = &Record::to_itself, .mode = "to itself", .added_column = 8},
   {.key = "options", .member = &Record::options, .kind = kSetting},
   {.key = "verified", .member = &Record::verified, .kind = kLateSetting, .usual = "last",

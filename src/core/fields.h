@@ -39,7 +39,7 @@ struct Field {
   Member member;
   Kind kind = Kind::context;
   Unit unit = Unit::none;
-  // The value that a setting has unless something else is asked for, and that goes without saying.
+  // The default value of a setting, which text for people leaves out.
   std::string_view usual{};
   // The words for a setting in comparisons and reports, with {} for its value. Empty if those
   // have a column for the setting.
@@ -47,7 +47,7 @@ struct Field {
   // The same for the table's `mode` column.
   std::string_view mode{};
   // The place, from 1, among the CSV columns that follow those of the first release. A new field
-  // takes the next number. It is 0 for the first release's columns, and for a key without a column.
+  // takes the next number. The first release's columns have 0, and so does a key without a column.
   int added_column = 0;
 
   bool identifies_row() const { return kind == Kind::setting || kind == Kind::late_setting; }

@@ -52,7 +52,7 @@ std::optional<std::string> decode_utf16(std::string_view bytes) {
   }
   const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, ::iconv_close);
   std::string text(bytes.size() / 2 * 3, '\0');
-  char* in = const_cast<char*>(bytes.data());  // which it only reads
+  char* in = const_cast<char*>(bytes.data());  // iconv only reads the input
   char* out = text.data();
   std::size_t in_left = bytes.size();
   std::size_t out_left = text.size();

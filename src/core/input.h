@@ -1,4 +1,4 @@
-// Input files as bytes, and what Windows tools make of text.
+// Reads input files as bytes, and converts the UTF-16 that Windows tools write.
 #pragma once
 
 #include <functional>
@@ -8,7 +8,7 @@
 
 namespace perftest {
 
-// Reads a file or a pipe to its end, or until `enough` says so of the bytes so far. Throws
+// Reads a file or a pipe to its end, or until `enough` returns true for the bytes so far. Throws
 // UsageError as "`what`: cause".
 std::string read_input(const std::string& path, const std::string& what,
                        const std::function<bool(std::string_view)>& enough);

@@ -28,7 +28,7 @@ struct Component {
 // Where a transport's senders can have several queues to the peer.
 enum class ChannelSupport : std::uint8_t { none, on_gpu, everywhere };
 
-// A transport has no trait that it does not claim.
+// A transport's traits and hooks. Each is off unless the transport's add_to() sets it.
 struct TransportInfo : Component {
   // The command to advise, if the ranks must come from a launcher. Such a transport runs in the
   // process that owns MPI.
@@ -67,7 +67,7 @@ struct Inventory {
   Tests tests;  // in static storage, so a Spec may outlive the inventory
   std::vector<Component> backends;
   std::vector<TransportInfo> transports;
-  TransportInfo auto_transport{};  // what holds for a row until a transport is chosen for it
+  TransportInfo auto_transport{};  // the traits of a row whose transport is still `auto`
   std::vector<OptionGroup> option_groups;
 
   void add_tests(std::span<const TestInfo> entries);

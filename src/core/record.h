@@ -107,7 +107,7 @@ struct Record {
   std::vector<int> ranks;
   std::vector<std::string> hosts;           // for each of `ranks`
   std::vector<std::vector<unsigned>> cpus;  // for each of `ranks`
-  std::vector<GpuInfo> gpus;                // a result's JSON has their indices, `system` the rest
+  std::vector<GpuInfo> gpus;                // a result's JSON has only their indices
   std::string started;
 
   // How it went.

@@ -149,7 +149,7 @@ Json to_json(const Record& record) {
     entries.emplace_back(
         field.key, std::visit([&](auto member) { return encode(record.*member); }, field.member));
   }
-  // Scripts go through the notes of a row that is ok without asking whether it has any.
+  // A row that is ok always has `notes`, even an empty list, because scripts loop over it.
   if (record.is_ok() && record.notes.empty()) object["notes"] = Json::array();
   return object;
 }

@@ -13,9 +13,9 @@ using Json = nlohmann::ordered_json;
 // A key that does not apply is absent.
 Json to_json(const Record& record);
 
-// Passes over keys that it does not know. Throws UsageError, which names the key after `place`, for
-// a value of the wrong type or a missing `test` or `status`.
-// Control characters in text become '?', and of each GPU only the index comes back.
+// Ignores unknown keys. Throws UsageError, which names the key after `place`, for a value of the
+// wrong type or a missing `test` or `status`. Control characters in text become '?', and of each
+// GPU only the index is read.
 Record record_from_json(const nlohmann::json& object, const std::string& place = "result");
 
 // Bytes that are not UTF-8 become U+FFFD in both. The first ends with a newline.

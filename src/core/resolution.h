@@ -16,7 +16,7 @@ struct Resolution {
   std::uint32_t blocks = 1;
   std::optional<std::uint32_t> fc_window{};  // if the test has a window
   bool has_channels = false;
-  bool disable_p2p = false;  // false if the transport cannot honour it
+  bool disable_p2p = false;  // false if the transport cannot honour the option
 };
 
 }  // namespace perftest

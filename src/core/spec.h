@@ -32,7 +32,7 @@ inline constexpr std::string_view kCpuBackend = "cpu";
 // A kind of memory that -m can name.
 struct MemoryType {
   std::string_view name;
-  std::string_view backend;  // whose GPUs hold it; empty for host memory
+  std::string_view backend;  // the backend whose GPUs hold the memory; empty for host memory
   bool managed;
 };
 
@@ -59,7 +59,7 @@ struct ElementType {
   std::uint64_t bytes() const { return scalar_bytes() * (width == 3 ? 4 : width); }
 };
 
-// Which ranks a test between two runs on.
+// The ranks on which a test between two ranks runs.
 enum class Pairing : std::uint8_t {
   first_last,  // the first and the last
   itself,      // two threads of the first
@@ -113,7 +113,7 @@ struct Spec {
   std::uint64_t working_set_bytes = 0;
   std::uint32_t outstanding = 1;
   std::optional<std::uint32_t> fc_window;  // at most `outstanding`; else the transport's default
-  std::uint32_t channels = 1;              // 0 once the transport is known to have none
+  std::uint32_t channels = 1;              // queues to the peer, on a transport that has several
   ChannelPolicy channel_policy = ChannelPolicy::per_thread;
   std::uint64_t channel_seed = 0;
 

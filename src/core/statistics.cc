@@ -25,7 +25,8 @@ Segment sum_of(std::span<const Segment> segments) {
   return sum;
 }
 
-// The pace is a ratio of two sums, so each batch deviates by its time less its due.
+// The time per iteration is a ratio of two sums. A segment's deviation is therefore its fraction of
+// the time minus its fraction of the iterations.
 std::optional<double> margin_of(std::span<const Segment> segments) {
   const Segment sum = sum_of(segments);
   if (segments.size() < 2 || sum.iterations == 0 || sum.time.count() <= 0) return std::nullopt;
@@ -54,7 +55,7 @@ std::optional<double> Segments::margin() const {
   return few.size() < kFewest ? std::nullopt : margin_of(few);
 }
 
-// Each batch goes to the part of the run in which its middle lies.
+// Cuts the run into `most` equal parts, and adds each segment to the part that holds its middle.
 std::vector<Segment> Segments::joined(std::size_t most) const {
   const double share =
       static_cast<double>(sum_of(segments_).iterations) / static_cast<double>(most);

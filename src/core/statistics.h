@@ -1,4 +1,4 @@
-// How well a pace is known, from the batches of iterations that it was measured over.
+// The confidence interval of the time per iteration, from the segments of a run.
 #pragma once
 
 #include <cstdint>
@@ -17,21 +17,22 @@ struct Segment {
 
 Segment sum_of(std::span<const Segment> segments);
 
-// The 95% confidence interval of the time that an iteration takes is its estimate times and
-// divided by exp(margin). The batches are taken to be independent. Nothing for too few.
+// The 95% confidence interval of the time per iteration runs from the estimate / exp(margin) to the
+// estimate * exp(margin). The segments are taken to be independent. Returns nothing for fewer than
+// two.
 std::optional<double> margin_of(std::span<const Segment> segments);
 
 // A row whose margin is wider is noted `unstable`.
 inline constexpr double kUnstableMargin = 0.05;
 
-// Consecutive batches of one run, in bounded memory.
+// Consecutive segments of one run, in bounded memory.
 class Segments {
  public:
   void add(Segment segment);
 
   std::uint64_t count() const { return count_; }
 
-  // Neighbours are correlated, so this joins them into a few long batches first.
+  // Neighbouring segments are correlated, so this joins them into a few long ones first.
   std::optional<double> margin() const;
 
  private:

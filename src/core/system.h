@@ -17,13 +17,13 @@ struct GpuInfo {
   std::string runtime;  // its name and version
 };
 
-// A finding of --all-pairs: a link or a rank that is much slower than its like.
+// A finding of --all-pairs: a link or a rank that is much slower than comparable ones.
 struct Verdict {
   std::string name;  // of the row
   std::uint64_t size_bytes = 0;
   bool is_rank = false;
   std::vector<int> ranks;
-  double ratio = 0;  // of its speed to the typical one
+  double ratio = 0;  // the speed of the link or rank over the typical speed
   std::string text;
 };
 
@@ -33,7 +33,7 @@ struct HostInfo {
   std::string name;
   std::string cpu_model;
   std::vector<unsigned> cpus;  // those that the rank may use, best first
-  std::uint32_t cores = 0;     // so many of those are on different cores
+  std::uint32_t cores = 0;     // how many of `cpus` are on different cores
   std::uint64_t last_cache_bytes = 0;
   std::string machine_id;        // equal for ranks that compete for the same CPUs and memory
   std::string memory_domain_id;  // equal for ranks that can map each other's memory

@@ -24,7 +24,7 @@ struct Setup;
 // The ranks that run a test together.
 enum class Participants : std::uint8_t {
   pair,  // two, chosen by the row's Pairing
-  ring,  // each with the next, one pair after another, as one result
+  ring,  // each rank with the next, pooled into one result
   all
 };
 

@@ -11,10 +11,10 @@
 
 namespace perftest {
 
-// A stretch is a run of iterations between two starts of the clock.
+// A stretch is a number of iterations between one start of the clock and its stop.
 struct StretchPlan {
   std::uint64_t count = 0;
-  bool last = false;  // of the timed run
+  bool last = false;  // whether the stretch ends the timed run
 };
 
 // docs/method.md defines each of these.

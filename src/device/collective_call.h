@@ -16,7 +16,8 @@ namespace perftest::device {
 struct CollectiveConfig {
   int ranks;
   std::uint64_t bytes;  // of -s
-  // Of this, a collective has `rank`, `job`, the two callbacks and what chooses the network.
+  // Only `command`, `device`, `rank`, `job`, the two callbacks and the fields that choose the
+  // network are filled in.
   ConnectionConfig connection;
 };
 
@@ -40,7 +41,7 @@ class CollectiveCall {
   virtual std::string path() const = 0;
 };
 
-// By the names of their tests.
+// A transport's collectives, by the names of their tests.
 using Collectives =
     std::map<std::string_view,
              std::function<std::unique_ptr<CollectiveCall>(const CollectiveConfig&)>>;

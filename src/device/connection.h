@@ -17,8 +17,8 @@
 
 namespace perftest::device {
 
-// What a connection leaves for the next row's. Both ranks drop it after a row that was not ok, and
-// before they work with another peer.
+// The state that a connection leaves for the next row to reuse. Both ranks drop the cache after a
+// row that was not ok, and before they work with another peer.
 struct ConnectionCache {
   std::string key;
   std::shared_ptr<void> value;
@@ -31,7 +31,7 @@ struct ConnectionConfig {
   std::uint32_t outstanding = 1;
   Tuning tuning;
   bool global = false;  // --global
-  bool split = false;   // so some senders may have one byte less than `operation_bytes`
+  bool split = false;   // --split: some senders may have one byte less than `operation_bytes`
   // The elements of a message: their lengths, and their starts in its source and its destination.
   std::vector<std::uint64_t> lengths;
   std::vector<std::uint64_t> starts;
@@ -44,7 +44,8 @@ struct ConnectionConfig {
   std::uint64_t remote_sender_bytes = 0;
 
   std::uint32_t senders = 1;
-  bool one_thread = false;  // drives all their ports, with anyone's operations on any
+  // One thread drives the ports of all senders, and may post any sender's operations on any port.
+  bool one_thread = false;
   std::uint32_t sender_requests = 0;
   std::uint64_t batch_operations = 0;  // the most that one batch can have
   kernel::Channels channels;
@@ -60,8 +61,8 @@ struct ConnectionConfig {
   std::string peer_bus_id;  // empty if the peer uses no GPU
 
   bool shares_memory = false;    // the ranks can map each other's memory
-  bool disable_p2p = false;      // but should not
-  bool peer_is_thread = false;   // they are in one process
+  bool disable_p2p = false;      // the ranks must not use shared memory, even so
+  bool peer_is_thread = false;   // both ranks are threads of one process
   bool user_picks_path = false;  // some rank has UCX_TLS, which is never overridden
   int rank = 0;
   int peer_rank = 0;
@@ -69,13 +70,14 @@ struct ConnectionConfig {
   ConnectionCache* cache = nullptr;  // null if this row must start afresh
   std::string placement;             // the same for rows whose threads run on the same CPUs
   std::chrono::nanoseconds timeout{};
-  // To be called between the steps of a slow set-up. It throws if there is no point in going on.
+  // Call this between the steps of a slow set-up, to show that the row is moving. Throws if the row
+  // has been cancelled.
   std::function<void()> note_progress;
-  std::function<void()> throw_if_stopped;  // the same for a wait in which nothing has moved
+  std::function<void()> throw_if_stopped;  // the same, but does not count as movement
 
   bool region_on_gpu() const { return memory != gpu::Memory::mapped; }
 
-  // Whether nothing calls for a network. Handling a peer's failure does.
+  // Whether the row needs no network. UCX handles a peer's failure (-e) only over a network.
   bool stays_in_shared_memory() const {
     return shares_memory && !disable_p2p && !user_picks_path && !tuning.handles_errors && !device &&
            peer_bus_id.empty();
@@ -90,12 +92,12 @@ struct Path {
   bool through_cache = false;  // the issuer moves the data with ordinary loads and stores
 };
 
-// A constructor takes a ConnectionConfig and allocates the region. Both ranks construct theirs at
-// the same time, and destroy them so, on the thread of the first sender. If a call does not return,
-// the supervisor kills the process.
+// A constructor takes a ConnectionConfig and allocates the region. Both ranks construct their
+// connections at the same time, and destroy them at the same time, on the thread of the first
+// sender. If a call does not return, the supervisor kills the worker process.
 class Connection {
  public:
-  // What its port can carry. A derived class may have its own.
+  // The commands that the connection's port can carry. A derived class may define its own.
   static constexpr Commands kCommands = kCopies;
 
   Connection() = default;
@@ -113,7 +115,7 @@ class Connection {
   // Called, perhaps twice, before either rank frees its region.
   virtual void disconnect() noexcept {}
 
-  // One step of the host's own work, which does not wait. True if anything moved. It is called
+  // Does one step of the host's own work, without waiting. Returns true if anything moved. Called
   // while the peer connects, and throughout each stretch if the route has a helper thread.
   virtual bool serve() { return false; }
 

@@ -10,7 +10,8 @@
 namespace perftest::device {
 namespace {
 
-// From a sender's first byte to its last, at whichever end that is further.
+// The distance from a sender's first byte to its last, in the source or the destination, whichever
+// is longer.
 std::uint64_t extent_bytes(const Spec& spec) {
   if (spec.pieces.size() == 1) return std::max<std::uint64_t>(share_bytes(spec, 0), 1);
   return spec.pieces.back() + std::max(piece_starts(spec, End::source).back(),
@@ -58,8 +59,8 @@ std::uint64_t Layout::alignment() const {
   return destination_bytes() >= kPageBytes ? kPageBytes : kernel::kLineBytes;
 }
 
-// What has to be aligned in a source is where the timed messages start. Otherwise each would span
-// one page more, for a library to pin.
+// A source is aligned at the point where the timed messages start. Otherwise each message would
+// span one more page, which a library would have to pin.
 std::uint64_t Layout::source_lead() const { return alignment() - kernel::kEvenLapShift; }
 
 std::uint64_t Layout::padded(std::uint64_t bytes) const { return round_up(bytes, alignment()); }

@@ -18,7 +18,7 @@ struct StretchOutcome {
   std::vector<std::uint64_t> completed;  // iterations, for each sender
   Seconds sender_time{};                 // the senders' own times, added up
   std::vector<Segment> segments{};       // the first sender's time, cut at its time marks
-  std::chrono::steady_clock::time_point end{};  // when the host saw that the last had stopped
+  std::chrono::steady_clock::time_point end{};  // when the host saw all senders stopped
 };
 
 struct Samples {
@@ -35,14 +35,14 @@ std::runtime_error wrong_payload(std::uint32_t sender, std::uint64_t iteration,
 
 StretchOutcome combine(std::span<const kernel::Report> reports, const Clocks& clocks);
 
-// The batches of a stretch that took `time`.
+// Cuts a stretch that took `time` into segments, at its time marks.
 std::vector<Segment> cut_at(const kernel::TimeMarks& marks, Seconds time);
 
-// A stream's first operations only fill its window and buffers, and its last waits for them to
-// empty. This makes one batch of both ends, in which that cancels out.
+// A stream's first operations only fill its window and buffers, and its last operation waits for
+// them to empty. This joins both ends into one segment, in which the two effects cancel out.
 void join_ends(std::vector<Segment>& segments);
 
-// The samples add up to `sender_time`, which is what gives their ticks a length.
+// The samples add up to `sender_time`, from which the length of their ticks is worked out.
 Samples combine(std::span<const kernel::Histogram> histograms, Seconds sender_time);
 
 // The samples in seconds; for a ping-pong, halved.

@@ -22,7 +22,7 @@ struct Assignment {
   Role role;
   gpu::Runtime* runtime;  // of config.device
   ConnectionConfig config;
-  bool shares_gpu_with_peer_thread;  // so the kernels of both must be resident together
+  bool shares_gpu_with_peer_thread;  // the kernels of both ranks must then be resident together
 };
 
 // What the senders' two clocks count (see kernel::Group).
@@ -51,8 +51,8 @@ class Senders {
   virtual void reset() = 0;
   virtual std::vector<kernel::Histogram> histograms() = 0;
 
-  // Each of the backend's host threads calls this once for a stretch, with a job that lacks only
-  // what the backend keeps. Returns when that thread's senders have ended, well or badly.
+  // Each of the backend's host threads calls this once for a stretch. The backend fills in the
+  // job's pointers to its own memory. Returns when that thread's senders have ended, well or badly.
   virtual void run(std::uint32_t thread, kernel::Job job) = 0;
 
   // Lets the transport work for that thread's senders after they have ended. True if anything

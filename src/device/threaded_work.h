@@ -1,4 +1,4 @@
-// One rank's share of a test that all ranks run at once.
+// One rank's part of a computation, which the rank's pinned threads divide among them.
 #pragma once
 
 #include <cstdint>
@@ -14,15 +14,15 @@
 
 namespace perftest::device {
 
-// All that a workload is made from. What it refers to outlives it.
+// Everything that a ThreadedWork is made from. The objects that it refers to outlive the work.
 struct WorkloadConfig {
   const Spec& spec;
   int ranks;
-  gpu::Runtime* runtime;    // of needs.device
-  ConnectionConfig config;  // its `senders` are the host threads
+  gpu::Runtime* runtime;    // the runtime of config.device
+  ConnectionConfig config;  // config.senders counts the host threads
 };
 
-// Work calls this every few milliseconds, which shows that it is moving, and gives up on false.
+// The work calls this every few milliseconds to show that it is moving, and stops if it gets false.
 using GoOn = std::function<bool()>;
 
 // Each of the rank's pinned threads calls the members that take a thread.
@@ -41,9 +41,9 @@ class ThreadedWork {
   // Throws unless memory holds what `iterations` since the reset should have left.
   virtual void check(std::uint32_t thread, std::uint64_t iterations, const GoOn& go_on) = 0;
 
-  // Of the latest stretch, if the host's clock is not the one that counts.
+  // The length of the latest stretch, if a clock other than the host's has timed it.
   virtual std::optional<Seconds> own_time() const { return std::nullopt; }
-  // Since the reset, if it takes any.
+  // The latency samples since the reset, if the work takes any.
   virtual std::optional<Samples> samples() const { return std::nullopt; }
   virtual std::string path() const = 0;
 };

@@ -18,7 +18,7 @@ class Pages {
 
   std::byte* data() const { return mapping_.data(); }
 
-  // Leaves them mapped for good, because a library may still use them.
+  // Never unmaps the pages, because a library may still use them.
   void abandon() { mapping_ = {}; }
 
  private:

@@ -9,7 +9,7 @@ namespace {
 
 using Load = std::map<unsigned, unsigned>;  // threads on each CPU of one machine
 
-// Gives one more thread the first of the least loaded CPUs. True if that CPU is taken.
+// Puts one more thread on the first of the least loaded CPUs. True if that CPU already had one.
 bool assign(const HostInfo& host, Load& load, std::vector<unsigned>& chosen) {
   chosen.push_back(*std::min_element(host.cpus.begin(), host.cpus.end(),
                                      [&](unsigned a, unsigned b) { return load[a] < load[b]; }));
@@ -51,7 +51,8 @@ Placement place(const Demand& initiator, const Demand& target) {
   };
   const auto assign_target = [&] { return assign(target.host, targets_load, placement.target); };
 
-  // The ranks take turns, which puts each sender next to its peer. The one with less choice starts.
+  // The ranks take turns to pick a CPU, which puts each sender next to its peer. The rank with
+  // fewer CPUs to choose from picks first.
   const bool target_first = target.host.cpus.size() < initiator.host.cpus.size();
   bool& shared = placement.oversubscribed;
   for (std::uint32_t turn = 0; turn < std::max(initiator.spinning, target.spinning); ++turn) {

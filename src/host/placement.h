@@ -16,7 +16,7 @@ struct CpuSet {
   bool crowded = false;          // some of those ranks have to share a CPU
 };
 
-// All that the rank may use.
+// All the CPUs that the rank may use.
 CpuSet all_cpus_of(const HostInfo& host);
 
 // For ranks that work at the same time: those on one machine divide the CPUs that they have in
@@ -36,7 +36,7 @@ struct Placement {
   bool oversubscribed = false;  // some spinning threads share a CPU
 };
 
-// Both ranks of a pair work this out alike.
+// Both ranks of a pair call this, and get the same answer.
 Placement place(const Demand& initiator, const Demand& target);
 
 // In ascending order, each once.

@@ -1,12 +1,12 @@
-// A named stretch of time in a GPU vendor's profiler.
+// A named span of time in a GPU vendor's profiler.
 #pragma once
 
 #include <string>
 
 namespace perftest::host {
 
-// Goes to NVTX if its header was there at build time, and to ROCTx if its library is there now.
-// Without a profiler it costs next to nothing.
+// The range goes to NVTX if the build found NVTX's header, and to ROCTx if that library can be
+// loaded. Without a profiler, a range costs next to nothing.
 class Range {
  public:
   explicit Range(const std::string& name);

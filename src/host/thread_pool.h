@@ -28,7 +28,7 @@ class ThreadPool {
   // Whether all have finished `work`.
   bool has_finished_work() const { return working_ == 0; }
   void await_work();
-  // Waits until all are back from both tasks, which it is the caller's business to end.
+  // Waits until all threads have returned from both tasks. The caller must make those tasks end.
   void await_idle();
 
  private:

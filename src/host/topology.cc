@@ -109,7 +109,7 @@ ScopedBinding::~ScopedBinding() {
   try {
     topology_.bind_this_thread(before_);
   } catch (const std::exception&) {
-    // The CPUs were taken away meanwhile. Staying put harms nothing: this thread only waits.
+    // The earlier CPUs have been taken away meanwhile, so the thread stays where it is.
   }
 }
 

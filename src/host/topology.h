@@ -35,7 +35,7 @@ class Topology {
   std::unique_ptr<hwloc_topology, void (*)(hwloc_topology*)> topology_;
 };
 
-// Pins the calling thread for as long as it lives.
+// Pins the calling thread until this object is destroyed.
 class ScopedBinding {
  public:
   ScopedBinding(const Topology& topology, std::span<const unsigned> cpus);

@@ -8,8 +8,8 @@
 
 namespace perftest::kernel {
 
-// Whichever the command, operation i finds i in the peer's counter and leaves i + 1. Each in the
-// window has operands of its own, which are looked at as it retires.
+// Whichever the command, operation i finds i in the peer's counter and leaves i + 1. Each operation
+// in the window has operands of its own, which are checked as it retires.
 template <Command kCommand, class S>
 PERF_FN Status fetch_atomics(S& sender) {
   const Job& job = sender.job;

@@ -16,7 +16,7 @@ struct Channels {
   PERF_FN bool scatter() const { return policy == ChannelPolicy::random && count > 1; }
 };
 
-// Every lane of a sender keeps one, and all draw alike.
+// Every lane of a sender has a copy, and all copies draw the same channels.
 class ChannelPicker {
  public:
   ChannelPicker() = default;
@@ -28,7 +28,7 @@ class ChannelPicker {
     next_batch();
   }
 
-  // Of the batch that is being filled.
+  // The channel of the batch that is being filled.
   PERF_FN std::uint32_t channel() const { return channel_; }
 
   PERF_FN void next_batch() {

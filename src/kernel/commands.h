@@ -81,7 +81,7 @@ struct SendOperation {
 template <>
 struct Operation<Command::tag_sync> : SendOperation<true> {};
 
-// These differ in their ports.
+// The two-sided commands post alike, and differ only in their ports.
 template <>
 struct Operation<Command::tag> : SendOperation<false> {};
 template <>

@@ -1,9 +1,10 @@
 // Where each message of a run comes from and goes to.
 //
-// Sources are written once, before the run. Messages differ because they start at different shifts
-// into the source, whose every byte carries in its two low bits the number of its 64-byte line. So
-// no byte of the final message equals that of an earlier one, a cursor that advances never sends a
-// slot a byte that it held before, and none of this costs the timed loop a store.
+// Sources are written once, before the run. Every byte of a source has a tag in its two low bits:
+// the number of its 64-byte line, modulo 4. Messages differ because they start at different shifts
+// into the source. So no byte of the final message equals the same byte of an earlier one, an
+// advancing cursor never sends a slot the byte that the slot already holds, and the timed loop
+// needs no store for any of this.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +20,7 @@ inline constexpr std::uint8_t kTagMask = 3;
 inline constexpr std::uint64_t kFinalShift = 0;
 inline constexpr std::uint64_t kEvenLapShift = kTagBytes;
 inline constexpr std::uint64_t kOddLapShift = 2 * kTagBytes;
-inline constexpr std::uint64_t kResetShift = 3 * kTagBytes;  // held before any message arrives
+inline constexpr std::uint64_t kResetShift = 3 * kTagBytes;  // what a reset leaves in a slot
 
 // The two low bits of the source byte at `position`.
 PERF_FN std::uint8_t tag_at(std::uint64_t position) {

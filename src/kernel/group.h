@@ -15,12 +15,12 @@ concept Group = requires(const G group, std::uint64_t value, std::uint64_t* word
                          const std::uint8_t* byte, const std::byte* data) {
   // True in exactly one lane, which does the sender's bookkeeping.
   { group.leads() } -> std::same_as<bool>;
-  // All lanes call it, and all get the leader's value, and see what the leader saw.
+  // All lanes call share(). Each gets the leading lane's value, and sees what that lane saw.
   { group.share(value) } -> std::same_as<std::uint64_t>;
-  // All lanes call it: the first offset at which two ranges differ, else their length.
+  // All lanes call this. Returns the first offset at which two ranges differ, else their length.
   { group.first_difference(data, data, value) } -> std::same_as<std::uint64_t>;
 
-  // Ticks of the finest clock at hand, for samples. Its rate may wander, and differ among senders.
+  // The finest clock at hand, for samples. The tick rate may vary, and differ among senders.
   { group.now() } -> std::same_as<std::uint64_t>;
   // A constant-rate clock that all senders of a rank share, given a fresh reading of now().
   { group.wall(value) } -> std::same_as<std::uint64_t>;
@@ -31,14 +31,16 @@ concept Group = requires(const G group, std::uint64_t value, std::uint64_t* word
   // Offers the core to another thread.
   group.yield();
 
-  // Words that the peer or the host also use: acquire, release, and a store that orders nothing.
+  // For words that the peer or the host also use: an acquiring load, a releasing store, and a store
+  // that orders nothing.
   { group.load(word) } -> std::same_as<std::uint64_t>;
   { group.load(byte) } -> std::same_as<std::uint8_t>;
   group.store(word, value);
   group.publish(word, value);
-  // A word that the rank's other senders add to. Returns what it held.
+  // Adds to a word that the rank's other senders add to as well. Returns the word's previous value.
   { group.fetch_add(word, value) } -> std::same_as<std::uint64_t>;
-  // Words of a histogram, which the backend may share among senders: add; lower and raise to reach.
+  // For the words of a histogram, which the backend may share among senders: an addition, a minimum
+  // and a maximum.
   group.tally(word, value);
   group.widen(word, word, value);
 };

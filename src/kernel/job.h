@@ -1,4 +1,4 @@
-// What the host hands a sender's kernel, and what it gets back. All of it is plain data.
+// What the host hands a sender's kernel, and what the host gets back, all as plain data.
 #pragma once
 
 #include <cstddef>
@@ -29,7 +29,7 @@ struct Areas {
   std::uint64_t destination = 0;
   std::uint64_t reference = 0;  // a copy of the peer's source, to check every message against
 
-  // Those of a later sender, if each has `step` bytes of buffers.
+  // The areas of a later sender, if each sender has `step` bytes of buffers.
   PERF_FN Areas after(std::uint64_t senders, std::uint64_t step) const {
     const std::uint64_t shift = senders * step;
     return {signals + senders * kSignalBytes, source + shift, destination + shift,
@@ -65,7 +65,7 @@ struct Pieces {
   const std::uint64_t* starts = nullptr;  // of each element, within the message's source
   const std::uint64_t* lengths = nullptr;
   const std::uint64_t* indices = nullptr;   // put_partial: which element each put is part of
-  const std::uint64_t* offsets = nullptr;   // and where in it that part starts
+  const std::uint64_t* offsets = nullptr;   // and where in that element the part starts
   const std::uint64_t* landings = nullptr;  // of each element, within the destination
 };
 
@@ -91,7 +91,8 @@ struct alignas(64) Operands {
   Operand fetched;
 };
 
-// The first sender's clock at even steps through a stretch, which cut it into batches.
+// The first sender's clock at even steps through a stretch. The marks cut the stretch into
+// segments.
 struct TimeMarks {
   static constexpr std::uint64_t kMost = 32;
   struct Mark {
@@ -103,12 +104,12 @@ struct TimeMarks {
   Mark marks[kMost + 1];  // the start, the end, and in between some that stay zero
 };
 
-// A run of iterations between two readings of the clock, on which both ranks have agreed.
+// A number of iterations between one start of the clock and its stop, on which both ranks agree.
 struct Stretch {
   std::uint64_t number = 0;  // from 1, since the buffers were last reset
   std::uint64_t first = 0;   // iterations since the buffers were last reset
   std::uint64_t count = 0;   // at least 1
-  bool last = false;         // it ends with the payload that is checked afterwards
+  bool last = false;         // the stretch ends with the payload that is checked afterwards
 };
 
 struct alignas(kLineBytes) Report {
@@ -125,7 +126,7 @@ struct alignas(kLineBytes) Report {
   std::uint64_t bad_offset = 0;
 };
 
-// The same for all senders of a rank. Its pointers are to memory that they can reach.
+// The same for all senders of a rank. The pointers are to memory that the senders can reach.
 struct Job {
   Pattern pattern = Pattern::stream;
   Role role = Role::initiator;
@@ -142,15 +143,15 @@ struct Job {
   std::uint32_t outstanding = 1;
   std::uint32_t fc_window = 1;
   std::uint64_t sample_ticks = 0;      // iterations quicker than this are timed in groups
-  std::uint64_t checkpoint_ticks = 0;  // between two words with the host
+  std::uint64_t checkpoint_ticks = 0;  // between two reports of progress to the host
 
   Stretch stretch;
   Slicing slicing;
   Pieces pieces;
   std::byte* memory = nullptr;   // this rank's region
-  std::byte* signals = nullptr;  // the same, unless the senders cannot read that
+  std::byte* signals = nullptr;  // the region too, unless the senders cannot read the region
 
-  const std::uint64_t* stop = nullptr;  // the host sets it
+  const std::uint64_t* stop = nullptr;  // the host sets this word to end the kernel
   std::uint64_t* arrivals = nullptr;    // of senders at the start of each stretch
   Report* reports = nullptr;            // one for each sender
   TimeMarks* marks = nullptr;

@@ -18,7 +18,7 @@ PERF_FN Status one_at_a_time(S& sender) {
     PERF_TRY(sender.complete(sender.lone_request()));
     if constexpr (!kIsIn<kCommand, kFetches>) PERF_TRY(sender.flush());
     // Where an operation is plain loads and stores, the processor would start on the next while
-    // this one still waits for memory, and the result would be a rate and no latency.
+    // this one still waits for memory. The result would then be a rate instead of a latency.
     sender.group.settle();
     ++completed;
     return Status::ok;

@@ -18,7 +18,7 @@ struct Transfer {
 };
 
 // A 64-bit word at the peer, which only this sender writes, goes up by `step` to `value`. A port
-// uses whichever of the two suits it.
+// may add the step or store the value.
 struct Count {
   std::uint64_t remote;
   std::uint64_t value;
@@ -47,7 +47,7 @@ struct Message {
 // value-initialised, and is reused once test() has returned ok.
 //
 // All lanes of the group make each call with the same arguments, and get the same answer. No call
-// should wait for the peer; waiting is the kernel's business, because it knows when to give up.
+// should wait for the peer. The kernel does the waiting, because only it knows when to give up.
 template <class P, class G>
 concept Port = std::is_trivially_copyable_v<P> &&
     requires(P port, const G group, typename P::Request& request) {
@@ -72,8 +72,8 @@ concept OneSidedPort = Port<P, G> &&
   { port.increment(group, count, request, closes) } -> std::same_as<Status>;
   // Earlier operations take effect before later ones.
   { port.fence(group) } -> std::same_as<Status>;
-  // A batch of its own, posted when all others are complete. It completes when their data is in
-  // the peer's memory.
+  // A flush is a batch of its own, posted when all other batches are complete. The flush completes
+  // when their data is in the peer's memory.
   { port.flush(group, request) } -> std::same_as<Status>;
 };
 
@@ -84,34 +84,37 @@ concept TwoSidedPort = Port<P, G> &&
     requires(P port, const G group, Message message, typename P::Request& request, bool closes) {
   { port.send(group, message, request, closes) } -> std::same_as<Status>;
   { port.receive(group, message, request, closes) } -> std::same_as<Status>;
-  // A message that says nothing but "now", in a batch of its own.
+  // A token is a message without data, which only marks a point in time, in a batch of its own.
   { port.send_token(group, request) } -> std::same_as<Status>;
   { port.receive_token(group, request) } -> std::same_as<Status>;
 };
 
-// A call that posts may answer Status::pending, having posted nothing. It is then made again.
+// A port whose posting calls may answer Status::pending, having posted nothing. The kernel then
+// repeats the call.
 template <class P>
 concept Refuses = P::kRefuses;
 
-// It can spread a sender's batches over channels (Job::scatters), and orders nothing between them.
-// Its completions must then mean that the data has arrived, and test() must return ok for any
-// request that has no closed batch in flight.
+// A port that can spread a sender's batches over channels (Job::scatters), and orders nothing
+// between the channels. A completion must then mean that the data has arrived, and test() must
+// return ok for any request that has no closed batch in flight.
 template <class P>
 concept HasChannels = P::kHasChannels;
 
-// To test a batch is to complete it and all that were posted with it, so only the oldest is tried.
+// A port on which testing a batch also completes all earlier ones, so only the oldest is tested.
 template <class P>
 concept RetiresInOrder = P::kRetiresInOrder;
 
-// The sender is the only thread that may call the port's library, and lets the port do the host's
-// business with it at least some twenty times a second.
+// A port whose library only the sender's thread may call. The sender calls attend() at least some
+// twenty times a second, so that the port can move the control channel's messages if MPI carries
+// them.
 template <class P>
 concept Attends = requires(P port) {
   port.attend();
 };
 
-// The library has waits of its own, for --wait-until. They return once a word has reached `least`,
-// and once the bytes around `byte` have changed, if they do not hold the tag already.
+// A port whose library has waits of its own, for --wait-until. wait_for_word() returns once the
+// word has reached `least`. wait_for_tag() returns once the bytes around `byte` have changed, or at
+// once if `byte` has the tag already.
 template <class P>
 concept WaitsUntil = requires(P port, const std::uint64_t* word, std::uint64_t least,
                               const std::uint8_t* byte, std::uint8_t tag) {
@@ -127,10 +130,10 @@ concept FlagsInData = requires(P port, const G group, Transfer transfer,
   { port.put_flagged(group, transfer, request) } -> std::same_as<Status>;
 };
 
-// The library finishes most puts inside the call, and those need no place in the window. This
-// repeats one until `left`, which it counts down, is zero. It stops sooner at the first that did
-// not finish, which it leaves in the request's batch and does not count. That batch needs no
-// closing.
+// A port whose library finishes most puts inside the call, so that they need no place in the
+// window. put_burst() repeats one put, and counts `left` down to zero. The burst stops sooner at
+// the first put that did not finish, which stays in the request's batch and is not counted. The
+// kernel need not close that batch.
 template <class P>
 concept PutsInBursts = requires(P port, Transfer transfer, typename P::Request& request,
                                 std::uint32_t& left) {

@@ -12,7 +12,7 @@ PERF_FN std::uint32_t slot_count(std::uint32_t outstanding, std::uint32_t fc_win
   return (outstanding - 1) / fc_window + 1;
 }
 
-// The requests that one Sender needs: one for each slot, and its lone request.
+// The requests that one Sender needs: one for each slot, and one for operations outside the window.
 PERF_FN std::uint32_t request_count(std::uint32_t outstanding, std::uint32_t fc_window) {
   return slot_count(outstanding, fc_window) + 1;
 }
@@ -35,7 +35,7 @@ class RequestManager {
 
   struct Charge {
     Request& request;  // of the operation's batch
-    bool closes;       // it is the last of that batch
+    bool closes;       // the operation is the last of that batch
   };
 
   PERF_FN RequestManager(S& sender, std::uint32_t outstanding, std::uint32_t fc_window)
@@ -74,11 +74,11 @@ class RequestManager {
     return {*current_, room_ == 0 || ends_run};
   }
 
-  // For operations that finished as they were posted, after make_room(). They take no room.
+  // Both are for operations that finish as they are posted, after make_room(), and take no room.
   PERF_FN Request& open_request() const { return *current_; }
   PERF_FN void count_finished(std::uint32_t operations) { retired_ += operations; }
 
-  // Retires everything that was posted, and with that the manager is spent.
+  // Retires everything that was posted. The manager cannot be used afterwards.
   PERF_FN Status drain() {
     for (Request* slot = first_; slot != last_ + 1 - unopened_; ++slot) {
       PERF_TRY(sender_.complete(*slot));
@@ -102,7 +102,7 @@ class RequestManager {
   }
 
   // If completions come in order, the next slot along is the first to finish, and is found in
-  // constant time at any window. For those that do not, a second probe roves over all slots.
+  // constant time at any window. For completions out of order, a second probe goes round all slots.
   PERF_FN Status find_complete_slot() {
     Request* const oldest = after(current_);
     Request* rover = oldest;
@@ -126,8 +126,8 @@ class RequestManager {
   Request* first_;
   Request* last_;
   Request* current_;            // the slot being filled
-  std::uint32_t capacity_ = 0;  // its size
-  std::uint32_t room_ = 0;      // what it can still take
+  std::uint32_t capacity_ = 0;  // the operations that the current slot holds when full
+  std::uint32_t room_ = 0;      // the operations that the current slot can still take
   std::uint64_t retired_ = 0;
   bool tries_newest_ = false;
 };

@@ -16,7 +16,8 @@ namespace perftest::kernel {
 template <class S>
 PERF_FN Status meet(S& sender) {
   const Job& job = sender.job;
-  // The initiator speaks first. As a loop, a kernel holds one copy of each wait instead of two.
+  // The initiator signals first. Writing this as a loop compiles one copy of each wait instead of
+  // two.
   const bool answers = job.role == Role::target;
   for (int turn = 0; turn < 2; ++turn) {
     PERF_TRY((turn == 1) == answers ? sender.tell(Signal::ready)
@@ -43,8 +44,8 @@ PERF_FN Status play_one_sided(S& sender) {
                                         : one_at_a_time<kCommand>(sender);
 }
 
-// A target that takes no part in the pattern returns right after meeting the initiator. On a
-// transport that needs it, its backend goes on calling progress() until the stretch is over.
+// A target that takes no part in the pattern returns right after meeting the initiator. If the
+// transport needs it, the target's backend goes on calling progress() until the stretch is over.
 template <Command kCommand, class S>
 PERF_FN Status play_role(S& sender) {
   const Job& job = sender.job;
@@ -65,8 +66,8 @@ PERF_FN Status play_role(S& sender) {
   }
 }
 
-// How it ends is in the sender's Report. With `kOnlyStreams` the job is a one-sided stream without
-// --verify all, and the kernel holds no other loop.
+// The sender's Report says how the stretch ended. With `kOnlyStreams` the job is a one-sided stream
+// without --verify all, and the kernel holds no other loop.
 template <Command kCommand, bool kOnlyStreams = false, Group G, Port<G> P>
 PERF_FN void run_stretch(const G& group, const P& port, const Job& job, std::uint32_t index,
                          typename P::Request* requests) {

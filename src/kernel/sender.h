@@ -32,7 +32,8 @@ class Sender {
   const Job& job;
   const Slice slice;
   Report& report;
-  // Between two clock readings. It lies in the Report, which from a GPU is a long way off.
+  // The iterations between two clock readings. The lasting copy is in the Report, which is slow to
+  // reach from a GPU.
   std::uint64_t sample_iterations;
 
   // `requests` has request_count() entries, which outlive every operation posted on them.
@@ -93,8 +94,8 @@ class Sender {
     return wait([&]() PERF_INLINE { return test(request); });
   }
 
-  // Returns once everything put so far is in the peer's memory. Only its receiver knows that of a
-  // two-sided message.
+  // Returns once everything put so far is in the peer's memory. This does not cover two-sided
+  // messages, whose arrival only the receiver can know.
   PERF_FN Status flush() {
     if constexpr (OneSidedPort<P, G>) {
       PERF_TRY(PERF_POST(*this, flush(group, lone_request())));
@@ -118,7 +119,7 @@ class Sender {
     }
   }
 
-  // Once in a stretch for each signal, the peer may be told that this side has got somewhere.
+  // Tells the peer that this side has reached a point. Each signal may be sent once in a stretch.
   PERF_FN Status tell(Signal signal) {
     if constexpr (OneSidedPort<P, G>) {
       return send_signal(signal, job.stretch.number, 1);
@@ -138,7 +139,7 @@ class Sender {
     }
   }
 
-  // On the peer's counter, with this sender's operands of that number.
+  // An atomic operation on the peer's counter, with this sender's operands of the given number.
   PERF_FN Atomic atomic(std::uint32_t operands) const {
     return {remote_word(Signal::counter), slice.bytes,
             job.operands + std::uint64_t{index_} * job.outstanding + operands};
@@ -164,7 +165,7 @@ class Sender {
                                                   static_cast<std::uint64_t>(signal));
   }
 
-  // The leader's reading of a word that others write.
+  // Reads a word that others write. All lanes get the leading lane's reading.
   template <class Word>
   PERF_FN std::uint64_t observe(const Word* word) const {
     return group.share(group.leads() ? std::uint64_t{group.load(word)} : 0);
@@ -199,8 +200,8 @@ class Sender {
     return Status::ok;
   }
 
-  // With one slot and nobody reading, only the final message has to differ from the others, and
-  // those can all be the first, whose source is aligned.
+  // With one slot and no reader, only the final message has to differ from the others. All others
+  // can then repeat the first message, whose source is aligned.
   PERF_FN bool varies_messages() const { return slice.slots > 1 || job.check_all; }
 
   // Whether the stretch's iteration `index` carries the payload that is checked after the run.
@@ -212,7 +213,7 @@ class Sender {
     if (port.progress(group) && group.leads()) group.publish(&report.activity, report.activity + 1);
   }
 
-  // Now and then, tells the host how far the stretch has got and asks whether to go on. From a GPU
+  // Now and then, tells the host how far the stretch has got and reads the stop word. From a GPU
   // that is a round trip over the bus. `now` is the same in all lanes.
   PERF_FN Status checkpoint(std::uint64_t iterations, std::uint64_t now) {
     if (PERF_LIKELY(now - last_checkpoint_ < job.checkpoint_ticks)) return Status::ok;
@@ -221,7 +222,7 @@ class Sender {
     return check_stop();
   }
 
-  // Leaves one of the TimeMarks, if another is due. `iterations` is less than the stretch has.
+  // Records one of the TimeMarks, if another is due. `iterations` is below the stretch's count.
   PERF_FN void mark(std::uint64_t iterations, std::uint64_t now) {
     if (PERF_LIKELY(iterations < next_mark_)) return;
     const std::uint64_t step = job.stretch.count / TimeMarks::kMost + 1;

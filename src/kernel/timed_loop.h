@@ -26,8 +26,8 @@ struct OneByOne {
   }
 };
 
-// A lean loop takes less time to compile. It leaves out --bidir, and keeps two branches in each
-// iteration, which suits those whose iterations wait for the peer anyway.
+// A lean loop takes less time to compile. Such a loop has no --bidir, and keeps two branches in
+// each iteration, which costs nothing where the iterations wait for the peer anyway.
 enum class Loop : std::uint8_t { without_bidir, with_bidir };
 
 // A CPU gets a copy of the step for each case, which leaves no branch in its loop. A GPU has no
@@ -47,9 +47,9 @@ PERF_FN Status take_steps(S& sender, Step& step, Repeat& repeat, Cursor& cursor,
   return Status::ok;
 }
 
-// Calls `step(cursor, ends_stretch)` once for each iteration of the stretch. The step that ends it
-// returns only when all data has arrived, and that is when the clock stops. The clock is read once
-// a sample, and a sample grows until reading it is a negligible part.
+// Calls `step(cursor, ends_stretch)` once for each iteration of the stretch. The last step returns
+// only when all data has arrived, and then the clock stops. The clock is read once for each sample,
+// and samples grow until that reading is a negligible part of them.
 template <Loop kLoop, class S, class Step, class Repeat = OneByOne>
 PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}) {
   const Job& job = sender.job;

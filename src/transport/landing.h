@@ -1,4 +1,4 @@
-// Where a message goes that a library hands over in a buffer of its own.
+// Copies a message out of a library's own buffer, into its destination.
 #pragma once
 
 #include <cstddef>

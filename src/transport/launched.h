@@ -1,4 +1,4 @@
-// What stands in the way of a transport that goes through the launcher's MPI.
+// The conditions for running a row over a transport that needs the launcher's MPI.
 #pragma once
 
 #include <string>

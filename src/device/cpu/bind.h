@@ -59,7 +59,7 @@ class SendersOver final : public Senders {
   Level level_;
   Command command_;
   std::size_t sender_requests_;  // with a gap, so that no two senders share a cache line
-  // Before the connection, which may complete abandoned operations as it closes.
+  // Declared before the connection, which may still complete pending requests as it closes.
   std::vector<Request> requests_;
   Connection connection_;
 };

@@ -13,8 +13,8 @@ namespace {
 
 bool counter_is_trustworthy() {
 #if defined(__x86_64__)
-  // The counter must ignore frequency changes. And the kernel, which compares it between cores,
-  // withdraws it as a clock source if they disagree.
+  // The counter must ignore frequency changes, and Linux must still offer it as a clock source.
+  // Linux compares the counter between cores, and withdraws it if they disagree.
   unsigned unused = 0;
   unsigned power_features = 0;
   constexpr unsigned kInvariant = 1U << 8U;
@@ -39,7 +39,7 @@ struct Reading {
   std::chrono::steady_clock::time_point time;
 };
 
-// Both clocks at one moment: the tightest of several tries, in case one is interrupted.
+// Reads both clocks at one moment. Takes the quickest of several tries, in case one is interrupted.
 Reading read_both(const Clock& clock) {
   Reading best;
   std::uint64_t best_gap = ~std::uint64_t{0};

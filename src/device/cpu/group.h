@@ -25,7 +25,7 @@ struct Group {
   static std::uint64_t first_difference(const std::byte* left, const std::byte* right,
                                         std::uint64_t bytes) {
     if (std::memcmp(left, right, bytes) == 0) return bytes;
-    // The peer may be at fault in still writing, so the difference can be gone by now.
+    // A faulty peer may still be writing, so the difference can have gone by now.
     const std::byte* differing = std::mismatch(left, left + bytes - 1, right).first;
     return static_cast<std::uint64_t>(differing - left);
   }

@@ -10,7 +10,7 @@
 
 namespace perftest::gpu {
 
-// The bound keeps registers few enough for one of the largest blocks, and no fewer.
+// The launch bound limits a thread's registers just enough for one block of the largest size.
 template <class Main>
 __global__ void __launch_bounds__(Main::kMostThreads, 1)
     sender_kernel(const __grid_constant__ Launch launch,
@@ -22,7 +22,7 @@ struct NativePlatform {
   static constexpr std::uint64_t kLongWaitPolls = 1 << 12;  // some milliseconds
   using Wide = unsigned long long;                          // what the atomics take
 
-  // What Device::launch() takes for a SenderMain.
+  // The handle of a SenderMain's kernel, as Device::launch() takes it.
   template <class Main>
   static const void* kernel() {
     return reinterpret_cast<const void*>(sender_kernel<Main>);

@@ -1,4 +1,4 @@
-// gpu::Runtime over CUDA's or HIP's runtime, whose calls differ by little but their prefix.
+// Implements gpu::Runtime over CUDA's or HIP's runtime, whose calls differ mostly in their prefix.
 //
 // A module defines PERF_GPU(name) to add that prefix, includes this, and supplies the rest as the
 // static members of a class, `Api`.
@@ -91,7 +91,7 @@ class BoundDevice final : public Device {
     require(PERF_GPU(StreamSynchronize)(stream_.get()), failure);
   }
 
-  // A GPU that is hidden from this process may be within reach all the same.
+  // A GPU that is hidden from this process may still be reachable by loads and stores.
   bool may_reach(const std::string& bus_id) const override {
     int peer = 0;
     int reaches = 1;

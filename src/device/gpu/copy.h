@@ -44,7 +44,8 @@ PERF_FN void copy(const G& group, std::byte* to, const std::byte* from, std::uin
     copy_words<std::uint8_t>(group, to, from, bytes);
     return;
   }
-  // Bytes up to the first whole vector, vectors, a half one, and bytes again.
+  // Copies single bytes up to the first aligned vector, then whole vectors, then half a vector, and
+  // then the remaining bytes.
   std::uint64_t done = (sizeof(Vector) - misaligned) % sizeof(Vector);
   done = done < bytes ? done : bytes;
   copy_words<std::uint8_t>(group, to, from, done);

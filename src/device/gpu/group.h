@@ -1,6 +1,6 @@
 // A sender on a GPU: a thread, a warp or a block.
 //
-// `Platform` has the vendor's intrinsics as static functions; backend/cuda/platform.h documents
+// `Platform` has the vendor's intrinsics as static functions; device/cuda/platform.h documents
 // them. Blocks are one-dimensional, and at warp level they are whole warps.
 #pragma once
 
@@ -84,7 +84,7 @@ struct Group {
 
   PERF_FN std::uint64_t now() const { return P::ticks(); }
   PERF_FN std::uint64_t wall(std::uint64_t /*ticks*/) const { return P::wall_ticks(); }
-  PERF_FN void settle() const { sync(); }  // a lane's instructions start in order as it is
+  PERF_FN void settle() const { sync(); }  // a lane's instructions already start in order
   PERF_FN void yield() const {}
 
   template <class Word>

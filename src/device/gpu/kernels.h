@@ -9,9 +9,9 @@
 
 namespace perftest::gpu {
 
-// A kernel that any block can run has 64 registers for each thread, and keeps the rest in memory.
-// So bandwidth has kernels of its own, for blocks that leave them enough. A port may specialise
-// this.
+// A kernel that allows the largest blocks has only 64 registers for each thread, and spills the
+// rest to memory. Streams therefore have kernels of their own, for blocks small enough not to
+// spill. A port may specialise this limit.
 template <class Port>
 inline constexpr std::uint32_t kMostStreamThreads = 512;
 

@@ -87,8 +87,8 @@ class Device {
   virtual std::byte* import_memory(const std::string& handle) = 0;
   virtual void close_import(std::byte* start) noexcept = 0;
 
-  // How many blocks can run at once. This loads the kernel too: left to its first launch, that
-  // could wait for ever behind a kernel that is spinning for it.
+  // How many blocks can run at once. This also loads the kernel. Loading it at its first launch
+  // could wait for ever behind another kernel that is spinning until this one answers.
   virtual std::uint64_t resident_blocks(const void* kernel, std::uint32_t threads) = 0;
   virtual void launch(const void* kernel, std::uint32_t blocks, std::uint32_t threads,
                       const Launch& launch, const void* port_arguments) = 0;

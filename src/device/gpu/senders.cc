@@ -16,7 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 using kernel::Histogram;
 using std::chrono::steady_clock;
-using Word = cpu::Group;  // for words that kernels use too
+using Word = cpu::Group;  // has the atomic accesses for words that kernels use too
 
 // Senders share histograms beyond this, which bounds their memory at 15 MiB.
 constexpr std::uint32_t kMostHistograms = 256;
@@ -121,12 +121,13 @@ void Senders::run_grid(const kernel::Job& job, const void* port_arguments) {
   launch.job.histogram_count = histogram_count_;
   device_->launch(kernel_, blocks_, threads_, launch, port_arguments);
 
-  // The runtime's own wait would spin, and could not be given up.
+  // The runtime's own wait would spin, and could not be cancelled.
   const auto start = steady_clock::now();
   auto running_freely = start;
   while (!device_->finished()) {
     const auto now = steady_clock::now();
-    if (any_sender_failed()) Word::store(stop_word(), 1);  // the others may be waiting for it
+    // Other senders may be waiting for the one that has failed.
+    if (any_sender_failed()) Word::store(stop_word(), 1);
     if (Word::load(stop_word()) == 0) running_freely = now;
     if (now - running_freely > kStopGrace) throw std::runtime_error("the kernel cannot be stopped");
     std::this_thread::sleep_for(

@@ -12,8 +12,8 @@ namespace perftest::gpu {
 // The part that knows no transport.
 class Senders : public device::Senders {
  public:
-  // Throws Unavailable if the grid cannot be resident: its senders wait for each other.
-  // With `copies_use_gpu`, part of the GPU is kept free for the transport's own copies.
+  // Throws Unavailable unless all blocks can be resident at once, since senders wait for each
+  // other. With `copies_use_gpu`, part of the GPU is kept free for the transport's own copies.
   Senders(const device::Assignment& assignment, std::string_view port, bool copies_use_gpu);
 
   device::Clocks clocks() const override;

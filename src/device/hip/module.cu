@@ -21,7 +21,7 @@ struct Reading {
   steady_clock::time_point time;
 };
 
-// Both clocks at one moment: the tightest of several tries.
+// Reads both clocks at one moment. Takes the quickest of several tries.
 Reading read_both(std::uint64_t* mapped, hipStream_t stream) {
   Reading best;
   auto best_gap = steady_clock::duration::max();

@@ -1,4 +1,4 @@
-// HIP's intrinsics for AMD GPUs, under the names that backend/cuda/platform.h documents.
+// HIP's intrinsics for AMD GPUs, under the names that device/cuda/platform.h documents.
 #pragma once
 
 #include <hip/hip_runtime.h>
@@ -29,7 +29,7 @@ struct NativePlatform {
   __device__ static std::uint32_t block_threads() { return blockDim.x; }
   __device__ static std::uint32_t warp_lanes() { return static_cast<std::uint32_t>(warpSize); }
 
-  // A wavefront runs in step, so only the compiler has to be held.
+  // The lanes of a wavefront run in lockstep, so only the compiler needs a barrier.
   __device__ static void sync_warp() {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
     __builtin_amdgcn_wave_barrier();

@@ -84,8 +84,8 @@ bool library_copy_streams() {
 CopyMethod choose_copy_method(std::uint64_t operation_bytes, std::uint64_t footprint_bytes,
                               std::uint64_t last_cache_bytes, bool library_streams) {
   if (library_streams && operation_bytes >= kMiB) return CopyMethod::library;
-  // Non-temporal stores spare the read of each destination line, which pays once the lines no
-  // longer stay cached, and if a message is long enough to hide the fence that ends it.
+  // Non-temporal stores avoid reading each destination line. That pays once the lines no longer
+  // stay cached, if a message is long enough to hide the fence that ends it.
   const std::uint64_t crowded_bytes = last_cache_bytes / (operation_bytes >= kMiB ? 2 : 1);
   if (footprint_bytes >= crowded_bytes && operation_bytes >= 4 * kKiB) {
     return CopyMethod::non_temporal;

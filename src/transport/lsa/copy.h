@@ -7,7 +7,8 @@
 
 namespace perftest::lsa {
 
-// Any size and alignment; the ranges do not overlap. Its stores are ordered before any later store.
+// Takes any size and alignment; the ranges must not overlap. The copy's stores are ordered before
+// any later store.
 using CopyFunction = void (*)(std::byte* to, const std::byte* from, std::size_t bytes);
 
 enum class CopyMethod : std::uint8_t { vector, library, non_temporal };
@@ -16,7 +17,7 @@ enum class CopyMethod : std::uint8_t { vector, library, non_temporal };
 // is.
 bool library_copy_streams();
 
-// `footprint_bytes` is all the memory that the copies go round, sources and destinations together.
+// `footprint_bytes` is all the memory that the copies cycle through, sources and destinations.
 CopyMethod choose_copy_method(std::uint64_t operation_bytes, std::uint64_t footprint_bytes,
                               std::uint64_t last_cache_bytes, bool library_streams);
 

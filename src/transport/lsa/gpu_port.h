@@ -86,7 +86,8 @@ struct GpuPort {
   }
 
  private:
-  // No fence follows: the peer's answer shows that it has arrived, and may come sooner.
+  // No fence follows. The peer's answer shows that the put has arrived, and may come before a fence
+  // would have finished.
   template <class Word, class G>
   PERF_FN Status store_flag(const G& group, std::byte* to, const std::byte* from) const {
     if (group.leads()) {

@@ -1,5 +1,5 @@
-// Memory that another process on this host can map. It has no name in any file system, so nothing
-// is left behind however the processes end.
+// Memory that another process on this host can map. The memory has no name in any file system, so
+// nothing is left behind however the processes end.
 #pragma once
 
 #include <cstddef>

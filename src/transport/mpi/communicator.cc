@@ -12,7 +12,7 @@ Communicator::Communicator(const device::ConnectionConfig& config) : job_(*confi
   if (config.peer_is_thread) {
     require(MPI_Comm_dup(MPI_COMM_SELF, &pair_), "make a communicator");
   } else {
-    // Only its members take part in this, so the other ranks sleep on.
+    // Only the new communicator's members take part in this call, so the other ranks can stay idle.
     constexpr int kTag = 2;
     const std::array members{std::min(config.rank, config.peer_rank),
                              std::max(config.rank, config.peer_rank)};

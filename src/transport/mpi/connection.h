@@ -28,9 +28,10 @@ struct Request {
   MPI_Request* handles = nullptr;
   std::uint32_t posted = 0;
   std::uint32_t finished = 0;
-  bool keeps_handle = false;       // of its one receive, when that is first found complete
+  // Whether to keep the handle of the batch's one receive when that is first found complete.
+  bool keeps_handle = false;
   std::uint64_t signal_value = 0;  // the source of a signal, which must outlive the call
-  // One-sided operations that have no handle: the flush that will cover them, and of which kind.
+  // For one-sided operations without a handle: the flush that will complete them, and its kind.
   std::uint64_t awaited_flush = 0;
   bool must_arrive = false;
 };

@@ -7,9 +7,9 @@
 
 namespace perftest::mpi {
 
-// It uses MPI_COMM_WORLD: while Open MPI 4 has any other communicator, its progress polls one
-// more component, which adds a tenth to its latency. Each row receives on tags of its own instead,
-// so that it cannot match what a failed row has left behind.
+// This connection uses MPI_COMM_WORLD. While Open MPI 4 has any other communicator, its progress
+// polls one more component, which adds a tenth to its latency. Each row receives on tags of its own
+// instead, so that no receive can match what a failed row has left behind.
 class MessageConnection final : public ConnectionBase {
  public:
   static constexpr Commands kCommands = kTagged;

@@ -9,11 +9,11 @@ struct MessagePort : PortBase {
   using Message = kernel::Message;
 
   std::byte* local;
-  // Each sender has two for each direction: that of its data, and the next for its tokens.
+  // Each sender has two tags for each direction: one for its data, and the next for its tokens.
   int send_tag;
   int receive_tag;
-  // In a ping-pong the answer leaves before the receive's handle is released, as the next is
-  // posted.
+  // In a ping-pong, a receive's handle is released only as the next receive is posted, so that the
+  // answer leaves first.
   bool releases_late;
 
   Status send(const auto& /*group*/, Message message, Request& request, bool /*closes*/) const {

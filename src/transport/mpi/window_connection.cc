@@ -25,7 +25,8 @@ bool is_shared(const device::ConnectionConfig& config) {
 
 // Open MPI names the file behind a window after the communicator's number, which disjoint pairs
 // have in common. Pairs inside one host therefore take turns, by a lock on the files' folder, which
-// is held until the returned descriptor closes. Another program's lock is waited for only so long.
+// is held until the returned descriptor closes. The wait has a limit, since another program may
+// hold such a lock.
 host::FileDescriptor await_turn_on_host(const device::ConnectionConfig& config) {
   if (!config.shares_memory || config.rank > config.peer_rank) return {};
   host::FileDescriptor folder(::open("/dev/shm", O_RDONLY | O_DIRECTORY | O_CLOEXEC));

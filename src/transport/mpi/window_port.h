@@ -76,7 +76,7 @@ struct WindowPort : PortBase {
     return test_handles(request);
   }
 
-  // A probe lets the library serve the peer, and the sync shows this thread what that has written.
+  // A probe lets the library serve the peer. MPI_Win_sync then makes the peer's writes visible.
   bool progress(const auto& /*group*/) const {
     int found = 0;
     MPI_Iprobe(peer, 0, communicator, &found, MPI_STATUS_IGNORE);

@@ -14,7 +14,8 @@
 
 namespace perftest::proxy {
 
-// `Carrier` is the cpu backend's connection of that transport. Each channel is one of its senders.
+// `Carrier` is the cpu backend's connection of the other transport. Each channel of the proxy is
+// one sender of the carrier.
 template <class Carrier>
 class Connection : public device::Connection {
  public:
@@ -71,7 +72,7 @@ class Connection : public device::Connection {
   // A batch that has been posted.
   struct Flight {
     std::uint32_t request;
-    CarrierRequest* unfinished;  // its operations from here to `end`
+    CarrierRequest* unfinished;  // the batch's operations from here to `end`
     CarrierRequest* end;
     Status status;
     bool needs_flush;
@@ -92,7 +93,7 @@ class Connection : public device::Connection {
     return config;
   }
 
-  // Only so many at once, so that completions go back while senders keep ringing.
+  // Posts a limited number of batches, so that completions go back even if senders keep ringing.
   bool take_batches(Channel& channel) {
     constexpr int kMostAtOnce = 16;
     int taken = 0;
@@ -112,7 +113,7 @@ class Connection : public device::Connection {
     // Nothing orders one channel after another, so there a completion must mean arrival.
     Flight flight{request, first, first, Status::ok, queues_.channels.scatter()};
     const Descriptor* next = queues_.descriptors + request * queues_.batch_operations;
-    // They are in the sender's cache, and would otherwise come over one line at a time.
+    // The descriptors are in the sender's cache, and would otherwise be fetched one line at a time.
     constexpr std::uint64_t kMostPrefetched = 64;
     const std::uint64_t ahead = std::min(queues_.batch_operations - 1, kMostPrefetched);
     for (std::uint64_t i = 1; i < ahead; ++i) __builtin_prefetch(next + i);
@@ -158,7 +159,7 @@ class Connection : public device::Connection {
   cpu::Group group_;
   QueueMemory memory_;
   Queues queues_;
-  // Before the carrier, which may complete abandoned operations as it closes.
+  // Declared before the carrier, which may still complete pending requests as it closes.
   std::vector<CarrierRequest> requests_;
   Carrier carrier_;
   std::vector<Channel> channels_;

@@ -17,7 +17,7 @@ class Port {
   static constexpr bool kHasChannels = true;
 
   struct Request {
-    std::uint64_t batches = 0;  // that it has closed; the leader's business
+    std::uint64_t batches = 0;  // closed so far; only the leading lane uses this
   };
 
   PERF_FN explicit Port(const Queues& queues) : queues_(queues) {}

@@ -32,7 +32,8 @@ PERF_FN std::uint64_t doorbell(std::uint64_t ticket, std::uint32_t request) {
   return (ticket + 1) << 32U | request;
 }
 
-// The word after `batches` of the request's have finished, the latest with or without an error.
+// The value of a request's completion word once `batches` have finished, with or without an error
+// in the latest.
 PERF_FN std::uint64_t completion(std::uint64_t batches, bool failed) {
   return 2 * batches + (failed ? 1 : 0);
 }

@@ -21,7 +21,7 @@ alignas(kPageBytes) std::array<std::byte, 132 * kMiB> symmetric_data;
 Connection::Connection(const device::ConnectionConfig& config)
     : config_(config), quiets_(config.senders) {
   const std::span<std::byte> memory = config.global ? symmetric_data : symmetric_heap();
-  // Two threads of one rank lie one after the other.
+  // If both sides are threads of one rank, their regions lie one after the other.
   const std::uint64_t bytes = config.peer_is_thread
                                   ? config.local_bytes + config.remote_bytes
                                   : std::max(config.local_bytes, config.remote_bytes);

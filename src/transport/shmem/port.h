@@ -28,7 +28,7 @@ struct Port {
   std::byte* local;
   std::byte* remote;  // the symmetric address of the peer's region
   int peer;
-  bool blocks;            // the window is one, so the blocking calls do
+  bool blocks;            // use the blocking calls, since the window is one
   bool mapped;            // the peer's operations need nothing of this rank
   std::uint64_t* quiets;  // of this sender so far
 
@@ -60,7 +60,7 @@ struct Port {
     return Status::ok;
   }
 
-  // Those that fetch are blocking calls, whatever the window.
+  // Atomics that fetch are blocking calls, whatever the window.
   template <Command kCommand>
   Status atomic(const auto& /*group*/, kernel::Atomic atomic, Request& /*request*/,
                 bool /*closes*/) const {

@@ -17,10 +17,10 @@ namespace perftest::shmem {
 
 namespace {
 
-// OpenSHMEM's state is the process's, and so is this block of its heap.
+// OpenSHMEM's state is global to the process, so this block of its heap is global too.
 std::span<std::byte> heap_block;
 
-// Next to nothing for a row that will be refused as too large anyway.
+// The symmetric memory that a row needs. Returns 1 for a row that will be refused as too large.
 std::uint64_t bytes_for(const Spec& spec, bool to_itself) {
   try {
     const device::Layout layout(spec);
@@ -30,7 +30,7 @@ std::uint64_t bytes_for(const Spec& spec, bool to_itself) {
     static const std::optional<std::uint64_t> available = host::available_memory_bytes();
     if (!spec.global && bytes <= available.value_or(bytes)) return bytes;
   } catch (const Unavailable&) {
-    // As above.
+    // The row will be refused as too large.
   }
   return 1;
 }
@@ -38,7 +38,7 @@ std::uint64_t bytes_for(const Spec& spec, bool to_itself) {
 // Open MPI 4 unloads its memory hooks while UCX's are chained to them, and crashes as it ends.
 void prepare_environment() { ::setenv("OMPI_MCA_memory", "^patcher", /*replace=*/0); }
 
-// Allocating from the symmetric heap takes all ranks, so the job gets one block for every row.
+// Allocating from the symmetric heap takes all ranks, so one block is allocated here for all rows.
 void start(const control::MpiJob& job, std::uint64_t bytes) {
   // The standard's name for the size, and the one that Open MPI 4 reads.
   const auto standard = host::environment_variable("SHMEM_SYMMETRIC_SIZE");

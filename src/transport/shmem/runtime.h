@@ -11,8 +11,8 @@ namespace perftest::shmem {
 
 control::MpiLibrary library_hooks();
 
-// The block that the start has set aside: what the plan needs, or less if the user has set the
-// heap's size too low.
+// The block that was allocated as OpenSHMEM started: what the plan needs, or less if the user has
+// set the heap's size too low.
 std::span<std::byte> symmetric_heap();
 
 // What the heap must have for such a block.

@@ -8,13 +8,13 @@
 
 namespace perftest::ucp {
 
-// The handlers of one worker, which pair arriving messages with posted receives.
+// The handlers of one UCX worker, which pair arriving messages with posted receives.
 class AmInbox {
  public:
   static constexpr unsigned kData = 1;
   static constexpr unsigned kToken = 2;
 
-  // Throws Unavailable if -H is more than the worker can send.
+  // Throws Unavailable if -H is more than the UCX worker can send.
   explicit AmInbox(const MessagePort& base);
   AmInbox(const AmInbox&) = delete;
   AmInbox& operator=(const AmInbox&) = delete;

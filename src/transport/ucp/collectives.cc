@@ -74,7 +74,7 @@ class FullMesh : public device::CollectiveCall {
                    &error_);
   }
 
-  // For all that has been posted.
+  // Waits for all that has been posted.
   void await() {
     constexpr std::uint64_t kLongWaitPolls = 1 << 10;
     unsigned events = 0;
@@ -90,7 +90,7 @@ class FullMesh : public device::CollectiveCall {
 
   const std::size_t own;
   const std::size_t ranks;
-  // Like all that an abandoned operation may refer to, this outlives the worker.
+  // Declared before the UCX worker, like all memory that a pending operation may refer to.
   std::vector<std::uint64_t> counts = std::vector<std::uint64_t>(ranks);
 
  private:

@@ -13,7 +13,7 @@
 namespace perftest::ucp {
 namespace {
 
-// An Address holds the start and packed key of both regions, then each worker's address.
+// An Address holds the start and packed key of both regions, then each UCX worker's address.
 enum AddressPart : std::size_t { kData, kDataKey, kSignals, kSignalKey, kFirstWorker };
 
 RemoteKey unpack_key(ucp_ep_h endpoint, const std::string& packed) {

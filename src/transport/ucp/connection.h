@@ -34,7 +34,7 @@ class Connection : public device::Connection {
   std::string lanes() const { return lanes_of(workers_->endpoints.front().handle); }
   Workers::Endpoint& endpoint_of(std::uint32_t sender) const { return workers_->endpoints[sender]; }
   ucs_memory_type_t memory_type() const { return data_.type(); }
-  // Closes the endpoints, unless they are kept for the next row. That may still complete
+  // Closes the endpoints, unless they are kept for the next row. Closing may still complete pending
   // operations.
   void release_workers();
 
@@ -49,7 +49,7 @@ class Connection : public device::Connection {
 
   device::ConnectionConfig config_;
   std::shared_ptr<Workers> workers_;
-  Context context_;  // which the regions need after the station has gone
+  Context context_;  // the regions need the context after `workers_` has been released
   Region data_;
   std::optional<Region> signals_;  // for host threads whose data is in a GPU
   std::vector<Keys> keys_;

@@ -21,7 +21,7 @@ struct Features {
   std::vector<std::pair<std::string, std::string>> settings;  // UCX_* names, without that prefix
 };
 
-// With those added.
+// The features that the row calls for, with the extra ones added.
 Features all_features(const device::ConnectionConfig& config, Features features);
 
 Context make_context(const Features& features, bool shared_by_threads);

@@ -41,7 +41,7 @@ bool has_network_lane(const gpu::Device& device) {
 
 std::string device_obstacle(const device::RouteQuery& query) {
   const Spec& spec = query.spec;
-  // The lists' layout changes between releases, with nothing in them to say so.
+  // The layout of the memory lists changes between UCX's releases, and the lists carry no version.
   if (running_version() != UCP_API_VERSION) {
     return fmt::format("the kernels were built for UCX {}.{}, and this is {}", UCP_API_MAJOR,
                        UCP_API_MINOR, ucp_get_version_string());

@@ -33,7 +33,7 @@ class DevicePort {
   using Arguments = DeviceLists;
   static constexpr bool kHasChannels = true;
 
-  // The lanes share one, since only the first fills it in.
+  // All lanes share one request, since only the first lane fills it in.
   struct Request {
     typename Api::Request posted{};
     bool in_flight = false;  // UCX must never be asked about a request that no call has filled

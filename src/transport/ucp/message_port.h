@@ -27,7 +27,7 @@ struct MessagePort {
   ucs_memory_type_t local_type;
   ucp_mem_h registration;  // of the region, under -z
   const device::ConnectionConfig* config;
-  ucp_dt_iov_t* lists;   // room for one for each operation of each request; null if none is needed
+  ucp_dt_iov_t* lists;   // an element list for each operation of each request, or null
   int event_descriptor;  // under -E sleep, else negative
   Request* first_request = nullptr;
 

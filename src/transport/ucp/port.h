@@ -1,4 +1,4 @@
-// The one-sided ucp port on a CPU: one worker and endpoint, used by one thread at a time.
+// The one-sided ucp port on a CPU: one UCX worker and endpoint, used by one thread at a time.
 #pragma once
 
 #include <ucp/api/ucp.h>
@@ -29,7 +29,7 @@ struct Port {
   Remote signals;
   ucs_status_t* error;
   ucp_mem_h registration;  // of the region, under -z
-  bool shared;             // operations of several senders go through it
+  bool shared;             // several senders post through this port
 
   Status put(const auto& /*group*/, Transfer transfer, Request& request, bool /*closes*/) const {
     ucp_request_param_t parameters;
@@ -121,7 +121,8 @@ struct Port {
   Status flush(const auto& /*group*/, Request& request) const {
     ucp_request_param_t parameters;
     request.describe(parameters, UCS_MEMORY_TYPE_HOST);
-    // A worker's flush is the quicker, but waits for later operations too, and so could starve.
+    // Flushing the UCX worker is quicker than flushing the endpoint, but waits for later operations
+    // too, and so could starve.
     return track(shared ? ucp_ep_flush_nbx(endpoint, &parameters)
                         : ucp_worker_flush_nbx(worker, &parameters),
                  request);

@@ -27,8 +27,8 @@ void require_support(ucp_context_h context, ucs_memory_type_t type) {
   ucp_context_attr_t attributes{};
   attributes.field_mask = UCP_ATTR_FIELD_MEMORY_TYPES;
   require(ucp_context_query(context, &attributes), "say which memory it knows");
-  // Before 1.16 a fence orders nothing between lanes, and GPU data and its flag take different
-  // ones.
+  // Before UCX 1.16 a fence orders nothing between an endpoint's lanes (its network paths), and GPU
+  // data and its flag take different lanes.
   if ((attributes.memory_types & UCS_BIT(type)) == 0 || running_version() < UCP_VERSION(1U, 16U)) {
     throw Unavailable(
         fmt::format("UCX {} cannot move {} memory here; that takes 1.16 or later, built for this "

@@ -13,7 +13,7 @@ namespace perftest::ucp {
 struct Request {
   using Status = kernel::Status;
 
-  std::uint32_t unfinished = 0;  // an operation that fails stays so
+  std::uint32_t unfinished = 0;  // an operation that fails is never counted off
   ucs_status_t error = UCS_OK;
   // One-sided: the source of a signal, which must outlive the call. Two-sided: how many element
   // lists the batch has used.

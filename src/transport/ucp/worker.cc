@@ -55,7 +55,7 @@ ucp_ep_h make_endpoint(ucp_worker_h worker, const std::string& address, ucs_stat
   return endpoint;
 }
 
-// UCX 1.13 names them only in print, in lines like "# lane[0]: 2:tcp/lo.0 ...".
+// UCX 1.13 names the transports only in printed text, such as "# lane[0]: 2:tcp/lo.0 ...".
 std::string lanes_of(ucp_ep_h endpoint) {
   std::istringstream words(
       capture([&](std::FILE* stream) { ucp_ep_print_info(endpoint, stream); }));

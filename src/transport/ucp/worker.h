@@ -1,4 +1,4 @@
-// UCP's workers, and the endpoints between them.
+// UCX workers, and the endpoints between them.
 #pragma once
 
 #include <ucp/api/ucp.h>

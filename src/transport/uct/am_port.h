@@ -35,7 +35,7 @@ struct AmState {
   }
 
   std::deque<Posted> posted;
-  std::deque<std::vector<std::byte>> early;  // came before their receives
+  std::deque<std::vector<std::byte>> early;  // messages that came before their receives
   std::uint64_t tokens = 0;
   std::uint64_t sent = 0;
   std::uint64_t credit = 0;  // how many of those the peer has taken
@@ -81,7 +81,7 @@ struct AmPort : PortBase {
     return Status::ok;
   }
 
-  // Credit that finds no room goes with a later call.
+  // If there is no room to send the credit now, a later call sends it.
   bool progress(const auto& group) const {
     const bool moved = PortBase::progress(group);
     if (window > 0 && state->received - state->acknowledged >= (window + 1) / 2 &&

@@ -103,7 +103,8 @@ void Connection::connect(const device::Address& peer) {
   if (peer[kTransport] != resource_.transport || peer[kKey].size() != own[kKey].size()) {
     throw Unavailable("the two ranks have opened different transports; name one with -x");
   }
-  // The one interface that "self" reaches is its own, and through that any memory of the process.
+  // UCT's transport "self" reaches only the sender's own interface, but through that any memory of
+  // the process.
   const device::Address& reached = resource_.transport == "self" ? own : peer;
   for (std::size_t i = 0; i < channels_.size(); ++i) {
     config_.note_progress();

@@ -24,11 +24,11 @@ struct Resource {
   std::string name() const { return transport + "/" + device; }
 };
 
-// Those that -x and -d allow, the likeliest first. Throws Unavailable if there is none, or if only
-// the user can choose among them.
+// The transports and devices that -x and -d allow, the likeliest first. Throws Unavailable if there
+// is none, or if only the user can choose among them.
 std::vector<Resource> find_resources(const device::ConnectionConfig& config);
 
-// A worker with one interface, for one thread.
+// A UCX worker with one interface, for one thread.
 class Interface {
  public:
   Interface(const Resource& resource, const Tuning& tuning);
@@ -38,7 +38,7 @@ class Interface {
   uct_ep_h endpoint() const { return endpoint_.get(); }
   const uct_iface_attr_t& attributes() const { return attributes_; }
 
-  // The device's, the interface's and the endpoint's.
+  // The addresses of the device, the interface and the endpoint.
   static constexpr std::size_t kAddressParts = 3;
   void append_address(device::Address& address) const;
   // Throws Unavailable if the peer is out of this transport's reach.

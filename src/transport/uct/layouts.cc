@@ -38,7 +38,7 @@ Limits limits_of(const uct_iface_attr_t& attributes, Command command, DataLayout
                UCT_IFACE_FLAG_PUT_ZCOPY);
 }
 
-// Empty if it fits.
+// Why the header does not fit the layout; empty if it does.
 std::string header_misfit(const uct_iface_attr_t& attributes,
                           const device::ConnectionConfig& config, DataLayout layout) {
   const std::optional<std::uint32_t> given = config.tuning.header_bytes;

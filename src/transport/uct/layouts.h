@@ -9,8 +9,8 @@ namespace perftest::uct {
 
 inline constexpr std::uint32_t kShortHeaderBytes = sizeof(std::uint64_t);
 
-// That of -D, else the first of short, bcopy and zcopy that fits. Throws Unavailable with the limit
-// that is in the way.
+// The layout of -D, else the first of short, bcopy and zcopy that fits. Throws Unavailable with the
+// limit that is in the way.
 DataLayout choose_layout(const uct_iface_attr_t& attributes,
                          const device::ConnectionConfig& config);
 

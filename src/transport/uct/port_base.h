@@ -46,7 +46,7 @@ struct PortBase {
     return Status::transport_error;
   }
 
-  // Of the calls that return the length that they have packed.
+  // Converts the answer of a call that returns the length that it has packed.
   Status translate_length(ssize_t length) const {
     return length >= 0 ? Status::ok : translate(static_cast<ucs_status_t>(length));
   }
