@@ -30,8 +30,10 @@ class RepeatedRow {
       run::Rounds& pool = pools_.try_emplace(index, row_.spec, rounds_ > 1).first->second;
       pool.add(std::move(measurement), was_started);
       is_complete_ = is_complete_ && was_started;
-      update(index, pool.record());
-      if (!pool.wants_more() || round + 1 == rounds_) pools_.erase(index);
+      // A record lists its rounds, so saving it after each of very many would take ever longer.
+      const bool is_final = !pool.wants_more() || round + 1 == rounds_;
+      if (is_final || round % (round / 1000 + 1) == 0) update(index, pool.record());
+      if (is_final) pools_.erase(index);
     };
     coordinator.run(
         row_.spec, row_.options, round,

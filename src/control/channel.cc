@@ -94,7 +94,8 @@ void Channel::route(const Frame& frame) {
 }
 
 void Channel::receive(Connection& source, const Frame& frame) {
-  if (std::min(frame.from, frame.to) < 0 || std::max(frame.from, frame.to) >= size_) throw Malformed();
+  if (std::min(frame.from, frame.to) < 0 || std::max(frame.from, frame.to) >= size_)
+    throw Malformed();
   const auto upstream = routes_.find(0);
   if (upstream != routes_.end() && upstream->second == &source) {
     // A relay's own frames to a rank behind it come back this way too.

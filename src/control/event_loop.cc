@@ -115,8 +115,8 @@ void Timer::start(EventLoop::Duration delay) {
   stop();
   // A timer that restarted itself with no delay would be due for ever.
   constexpr EventLoop::Duration kShortest{1};
-  entry_ =
-      loop_.timers_.emplace(loop_.now_ + std::clamp(delay, kShortest, EventLoop::Duration::max() / 2), this);
+  entry_ = loop_.timers_.emplace(
+      loop_.now_ + std::clamp(delay, kShortest, EventLoop::Duration::max() / 2), this);
 }
 
 void Timer::stop() {

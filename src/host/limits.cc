@@ -55,8 +55,8 @@ std::string name_exhausted_limit(std::string_view error) {
     std::error_code absent;
     const std::filesystem::space_info shared = std::filesystem::space("/dev/shm", absent);
     if (!absent) {
-    return fmt::format("/dev/shm holds {}; enlarge it, as with a container's --shm-size",
-                       format_rough_size(shared.capacity));
+      return fmt::format("/dev/shm holds {}; enlarge it, as with a container's --shm-size",
+                         format_rough_size(shared.capacity));
     }
   }
 

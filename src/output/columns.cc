@@ -15,19 +15,19 @@ namespace perftest::output {
 namespace {
 
 // Null for a test of a later release.
-const TestInfo* catalogue_entry(const Tests& tests, const Record& record) {
+const TestInfo* entry_of_test(const Tests& tests, const Record& record) {
   const auto found = std::ranges::find(tests, record.test, &TestInfo::name);
   return found == tests.end() ? nullptr : *found;
 }
 
 bool has_window(const Tests& tests, const Record& record) {
   if (!record.outstanding) return false;
-  const TestInfo* test = catalogue_entry(tests, record);
+  const TestInfo* test = entry_of_test(tests, record);
   return *record.outstanding > 1 || (test != nullptr && test->pattern == Pattern::stream);
 }
 
 bool has_unusual_window(const Tests& tests, const Record& record) {
-  const TestInfo* test = catalogue_entry(tests, record);
+  const TestInfo* test = entry_of_test(tests, record);
   if (!record.outstanding || test == nullptr) return has_window(tests, record);
   // A planned row has `fc_window` only if -F was given. A row that has run always has it.
   const bool names_fc_window =
@@ -41,7 +41,7 @@ bool counts_flops(const Tests& tests, const Record& record) {
   if (record.is_ok()) return metric_of(record) == Metric::flop_rate;
   if (!record.transport.empty()) return false;
   Spec spec;
-  spec.test = catalogue_entry(tests, record);
+  spec.test = entry_of_test(tests, record);
   return spec.test != nullptr && metric_of(spec) == Metric::flop_rate;
 }
 

@@ -66,8 +66,10 @@ std::string hosts_of(const std::vector<HostInfo>& hosts) {
       ++last;
     const std::string ranks =
         first == last ? fmt::format("rank {}", first) : fmt::format("ranks {}-{}", first, last);
-    text += printable(fmt::format("{}: {}{}{}", ranks, hosts[first].name, hosts[first].cpu_model.empty() ? "" : ", ", hosts[first].cpu_model)) +
-            '\n';
+    text +=
+        printable(fmt::format("{}: {}{}{}", ranks, hosts[first].name,
+                              hosts[first].cpu_model.empty() ? "" : ", ", hosts[first].cpu_model)) +
+        '\n';
     first = last + 1;
   }
   return first < hosts.size() ? text + fmt::format("and {} more ranks\n", hosts.size() - first)

@@ -60,7 +60,8 @@ std::vector<std::string> usable_transports(const device::Registry& registry, Rol
     });
     const bool advises_it = spec.side(role).issues_on_gpu() && anywhere != registry.routes.end();
     throw Unavailable(fmt::format("transport {} is unavailable: {}; try --transport {}{}",
-                                  spec.transport, why, advises_it ? anywhere->transport + " or " : "", kAutoTransport));
+                                  spec.transport, why,
+                                  advises_it ? anywhere->transport + " or " : "", kAutoTransport));
   }
 
   std::multimap<int, std::string> ranked;
@@ -85,6 +86,13 @@ Resolution resolution_over(const device::Route& route, const Spec& spec, std::ui
           .fc_window = std::min(spec.fc_window.value_or(route.default_fc_window), spec.outstanding),
           .has_channels = route.has_channels,
           .disable_p2p = spec.disable_p2p && !route.is_p2p};
+}
+
+std::chrono::nanoseconds longest_call(const device::Route& route, double bytes) {
+  constexpr double kSlowestBytesPerS = 100e6 / 8;
+  if (!route.blocks_in_library) return {};
+  return std::chrono::duration_cast<std::chrono::nanoseconds>(
+      Seconds(std::min(bytes / kSlowestBytesPerS, 3600.0)));
 }
 
 Spec resolved(Spec spec, const Resolution& resolution) {

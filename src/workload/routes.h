@@ -1,6 +1,7 @@
 // From the transport that a Spec asks for to the route that will run it.
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,10 @@ const device::Route* find_route(const device::Registry& registry, const std::str
 
 // What follows from running the row over `route`, on a backend with warps of `lanes`.
 Resolution resolution_over(const device::Route& route, const Spec& spec, std::uint32_t lanes);
+
+// How long a call of the route's library may take over `bytes` without showing progress, on the
+// slowest of networks.
+std::chrono::nanoseconds longest_call(const device::Route& route, double bytes);
 
 // The row as it will run, for the code that lays out buffers and launches kernels.
 Spec resolved(Spec spec, const Resolution& resolution);

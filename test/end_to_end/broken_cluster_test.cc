@@ -65,9 +65,10 @@ TEST_F(BrokenCluster, ADeadLinkFailsOnlyItsOwnTwoResults) {
 }
 
 TEST_F(BrokenCluster, SoItDoesWhereMpiSwapsTheAddressesAndMovesTheData) {
-  EXPECT_EQ(failed_among(run(fmt::format("DEAD_LINKS=1-2 RANK_ENVIRONMENT='{}'", interposing("no_pmix")),
-                             "--all-pairs -t tag_bw --transport mpi", 1)),
-            (Pairs{{1, 2}, {2, 1}}));
+  EXPECT_EQ(
+      failed_among(run(fmt::format("DEAD_LINKS=1-2 RANK_ENVIRONMENT='{}'", interposing("no_pmix")),
+                       "--all-pairs -t tag_bw --transport mpi", 1)),
+      (Pairs{{1, 2}, {2, 1}}));
 }
 
 TEST_F(BrokenCluster, ARankThatCannotReachRank0IsRelayedByAThird) {
@@ -84,7 +85,8 @@ TEST_F(BrokenCluster, ANodeThatIsCutOffFailsOnlyItsOwnPairs) {
 TEST_F(BrokenCluster, SoDoesOneThatIsCutOffInTheMiddleOfTheRun) {
   if (!kHavePmix) GTEST_SKIP() << "built without PMIx";
   // The first row leaves time to cut the node off.
-  const std::string batch = scratch_.write("rows", "-t put_lat --duration 3s\n--all-pairs -t put_bw");
+  const std::string batch =
+      scratch_.write("rows", "-t put_lat --duration 3s\n--all-pairs -t put_bw");
   json rows = run("DEAD_LINKS='0-2 1-2 2-3' DIE_AFTER=node3", "-b " + batch, 1);
   EXPECT_EQ(rows.at(0)["status"], "ok");
   rows.erase(0);
@@ -92,7 +94,8 @@ TEST_F(BrokenCluster, SoDoesOneThatIsCutOffInTheMiddleOfTheRun) {
 }
 
 TEST_F(BrokenCluster, WhereNoTcpGetsThroughMpiCarriesTheChannelAndTheRunSaysSo) {
-  const std::string batch = scratch_.write("rows", "-t put_bw\n-t tag_lat --transport mpi\n-t allgather");
+  const std::string batch =
+      scratch_.write("rows", "-t put_bw\n-t tag_lat --transport mpi\n-t allgather");
   const json rows = run("FIREWALL=yes", "--strict -b " + batch, 0);
   EXPECT_EQ(rows.size(), 3U);
   EXPECT_THAT(finished_.err, HasSubstr("the control channel goes through MPI"));

@@ -127,8 +127,8 @@ TEST_P(StruckSweep, LeavesEveryFinishedPairSaved) {
   if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
   const auto& [name, victim, signal] = GetParam();
   const Scratch scratch;
-  Process job(mpirun(4, "--all-pairs -t put_bw --transport lsa --duration 1s --save " +
-                            scratch.path("out")));
+  Process job(mpirun(
+      4, "--all-pairs -t put_bw --transport lsa --duration 1s --save " + scratch.path("out")));
   await_saved_results(scratch.path("out"), 2);
   ::kill(victim < 0 ? job.pid() : job.children().at(static_cast<std::size_t>(victim)), signal);
   EXPECT_NE(job.finish().code, 0);
@@ -146,8 +146,10 @@ TEST_P(StruckSweep, LeavesEveryFinishedPairSaved) {
 
 TEST(LostRank, TheOthersGoOnWithoutIt) {
   const Scratch scratch;
-  Process ranks("\"$PERFTEST\" --ranks 4 --all-pairs -t put_bw --transport lsa --duration 300ms "
-                "--format json --save " + scratch.path("out"));
+  Process ranks(
+      "\"$PERFTEST\" --ranks 4 --all-pairs -t put_bw --transport lsa --duration 300ms "
+      "--format json --save " +
+      scratch.path("out"));
   await_saved_results(scratch.path("out"), 1);
   ::kill(ranks.children().at(0), SIGKILL);
   const json rows = results_of(ranks.finish(), 1);
@@ -155,7 +157,8 @@ TEST(LostRank, TheOthersGoOnWithoutIt) {
   for (const json& row : rows) {
     const bool has_rank_1 = row["ranks"][0] == 1 || row["ranks"][1] == 1;
     EXPECT_TRUE(row["status"] == "ok" || has_rank_1) << row;
-    EXPECT_TRUE(row["status"] == "ok" || reason_of(row).starts_with("lost the peer, rank 1")) << row;
+    EXPECT_TRUE(row["status"] == "ok" || reason_of(row).starts_with("lost the peer, rank 1"))
+        << row;
   }
   EXPECT_LT(count_ok(rows), 12);
 }
@@ -164,20 +167,24 @@ TEST(LostRank, TheRoundsThatWereFinishedAreKept) {
   const Scratch scratch;
   Process pair(fmt::format(
       "\"$PERFTEST\" --pair -t put_lat --transport lsa --repeat 50 --format json -b {} --save {}",
-      scratch.write("rows", "first --duration 200ms\nsecond --duration 200ms"), scratch.path("out")));
+      scratch.write("rows", "first --duration 200ms\nsecond --duration 200ms"),
+      scratch.path("out")));
   await_saved_results(scratch.path("out"), 2);
   ::kill(pair.children().at(0), SIGKILL);
   const json rows = results_of(pair.finish(), 1);
   EXPECT_EQ(count_ok(rows), 1) << rows;
   for (const json& row : rows) {
     EXPECT_GE(row.at("per_round").size(), 1U);
-    EXPECT_TRUE(row["status"] == "failed" || row["notes"].dump().find("interrupted") != std::string::npos) << row;
+    EXPECT_TRUE(row["status"] == "failed" ||
+                row["notes"].dump().find("interrupted") != std::string::npos)
+        << row;
   }
 }
 
 TEST(FailedStart, ReplacesOldResultsByFailedRows) {
   const Scratch scratch;
-  const std::string rows = " -t put_lat --transport lsa --sizes 8,16 -n 9 --save " + scratch.path("out");
+  const std::string rows =
+      " -t put_lat --transport lsa --sizes 8,16 -n 9 --save " + scratch.path("out");
   Server server;
   ASSERT_EQ(Process(server.client(rows)).finish().code, 0);
   server.process.finish();
@@ -194,14 +201,18 @@ TEST(FailedStart, ReplacesOldResultsByFailedRows) {
 }
 
 TEST(Hangup, EndsTheRunAsSigtermDoes) {
-  Process pair("env --default-signal=HUP \"$PERFTEST\" --pair -t put_bw --transport lsa" + kEndless, true);
+  Process pair("env --default-signal=HUP \"$PERFTEST\" --pair -t put_bw --transport lsa" + kEndless,
+               true);
   pair.await_err(kUnderWay);
   ::kill(-pair.pid(), SIGHUP);
   EXPECT_THAT(results_of(pair.finish()).at(0)["notes"], testing::Contains("interrupted"));
 }
 
 TEST(Hangup, IsIgnoredUnderNohup) {
-  Process pair("env --ignore-signal=HUP \"$PERFTEST\" --pair -t put_bw --transport lsa --duration 2s --format json", true);
+  Process pair(
+      "env --ignore-signal=HUP \"$PERFTEST\" --pair -t put_bw --transport lsa --duration 2s "
+      "--format json",
+      true);
   pair.await_err(kUnderWay);
   ::kill(-pair.pid(), SIGHUP);
   const Finished finished = pair.finish();

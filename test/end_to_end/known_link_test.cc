@@ -28,7 +28,8 @@ TEST_F(KnownLink, NoShortStreamReadsAboveItsRateAndBurst) {
   for (const std::string& name : test_names(~kAtomics)) {
     if (!name.ends_with("_bw")) continue;
     tests += "-t " + name + "\n";
-    if (app::builtin_registry().inventory.find_test(name).test->uses(kCopies)) tests += "--transport proxy -t " + name + "\n";
+    if (app::builtin_registry().inventory.find_test(name).test->uses(kCopies))
+      tests += "--transport proxy -t " + name + "\n";
   }
   const Finished finished =
       across(fmt::format("--strict -b {} -b {}", scratch.write("tests", tests),

@@ -56,8 +56,9 @@ TEST_F(Launch, SeveralRanksWithNoLauncher) {
 
 TEST_F(Launch, MpirunWithNoPmixSwapsAddressesThroughMpi) {
   if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
-  const Finished finished =
-      Process(fmt::format("mpirun -np 3 env {} \"$PERFTEST\" {}", interposing("no_pmix"), arguments())).finish();
+  const Finished finished = Process(fmt::format("mpirun -np 3 env {} \"$PERFTEST\" {}",
+                                                interposing("no_pmix"), arguments()))
+                                .finish();
   expect_sound(finished, "mpi", 2);
   EXPECT_EQ(finished.err, "");
 }
@@ -100,7 +101,8 @@ TEST_F(Launch, MpirunWithBadInputEndsEveryRank) {
 
 TEST_F(Launch, CopiesThatCannotMeetGiveNoFigures) {
   const Finished finished =
-      Process("env PMI_RANK=0 PMI_SIZE=2 \"$PERFTEST\" -t put_lat --transport lsa --format json").finish();
+      Process("env PMI_RANK=0 PMI_SIZE=2 \"$PERFTEST\" -t put_lat --transport lsa --format json")
+          .finish();
   EXPECT_EQ(results_of(finished, 1).at(0)["status"], "failed");
   EXPECT_THAT(finished.err, HasSubstr("MPI"));
 }

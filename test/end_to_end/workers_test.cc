@@ -15,11 +15,11 @@ class FailingLibrary : public testing::TestWithParam<std::string> {
 
   // Two rows, in the first of which the library does that.
   json rows_with(const std::string& action) const {
-    const std::string program =
-        fmt::format("env INTERPOSE_MARK={} {} \"$PERFTEST\" -t put_lat -n 9 --sizes 8,16 --timeout 1s",
-                    scratch_.path("mark"), interposing(action));
-    return results_of(GetParam() == "mpirun" ? "mpirun -np 2 " + program : program + " " + GetParam(),
-                      1);
+    const std::string program = fmt::format(
+        "env INTERPOSE_MARK={} {} \"$PERFTEST\" -t put_lat -n 9 --sizes 8,16 --timeout 1s",
+        scratch_.path("mark"), interposing(action));
+    return results_of(
+        GetParam() == "mpirun" ? "mpirun -np 2 " + program : program + " " + GetParam(), 1);
   }
 
   static void expect_only_first_failed(const json& rows, const std::string& cause) {
@@ -49,10 +49,10 @@ TEST_P(FailingLibrary, AHangFailsItsRowWithTheLastMessage) {
 TEST(Worker, OneThatHadMpiTakesOnlyMpiWithIt) {
   if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
   const Scratch scratch;
-  const std::string batch = scratch.write(
-      "rows", "first -n 5\nkilled -n 0\nlater -n 5\nother -n 5 --transport lsa");
-  Process job(mpirun(2, fmt::format("-t put_lat --transport mpi -b {} --save {}", batch,
-                                    scratch.path("out"))));
+  const std::string batch =
+      scratch.write("rows", "first -n 5\nkilled -n 0\nlater -n 5\nother -n 5 --transport lsa");
+  Process job(mpirun(
+      2, fmt::format("-t put_lat --transport mpi -b {} --save {}", batch, scratch.path("out"))));
   job.await_out("first");
   std::this_thread::sleep_for(std::chrono::milliseconds(300));
   ::kill(children_of(job.children().at(1)).at(0), SIGKILL);
@@ -77,14 +77,13 @@ TEST(Worker, EachRoundHasAFreshOneAndRowsOfARoundShareIt) {
 
 class OneThread : public testing::TestWithParam<std::pair<std::string, std::string>> {};
 
-INSTANTIATE_TEST_SUITE_P(
-    Libraries, OneThread,
-    testing::Values(std::pair{"ucx", "-t tag_bw -M single"},
-                    std::pair{"mpi_messages", "-t tag_lat --transport mpi"},
-                    std::pair{"mpi_window", "-t put_lat --transport mpi"},
-                    std::pair{"mpi_collective", "-t allgather"},
-                    std::pair{"shmem", "-t put_lat --transport shmem"}),
-    [](const auto& each) { return each.param.first; });
+INSTANTIATE_TEST_SUITE_P(Libraries, OneThread,
+                         testing::Values(std::pair{"ucx", "-t tag_bw -M single"},
+                                         std::pair{"mpi_messages", "-t tag_lat --transport mpi"},
+                                         std::pair{"mpi_window", "-t put_lat --transport mpi"},
+                                         std::pair{"mpi_collective", "-t allgather"},
+                                         std::pair{"shmem", "-t put_lat --transport shmem"}),
+                         [](const auto& each) { return each.param.first; });
 
 TEST_P(OneThread, MakesEveryCallFromTheStartToTheEnd) {
   const auto& [library, arguments] = GetParam();
@@ -107,8 +106,9 @@ TEST(ExhaustedLimit, IsNamedInTheReason) {
         {"-v 400000", "-s 512M --transport lsa", "raise it with `ulimit -v`"},
         {"-v 400000", "-T 200 --transport lsa", "raise it with `ulimit -v`"}}) {
     const json rows = results_of(
-        Process(fmt::format("sh -c 'ulimit {}; exec \"$PERFTEST\" --pair -t put_bw -n 9 --format json {}'",
-                            limit, arguments))
+        Process(fmt::format(
+                    "sh -c 'ulimit {}; exec \"$PERFTEST\" --pair -t put_bw -n 9 --format json {}'",
+                    limit, arguments))
             .finish(),
         1);
     EXPECT_THAT(reason_of(rows.at(0)), HasSubstr(words));
@@ -120,7 +120,8 @@ TEST(ExhaustedLimit, ASmallSharedMemoryFolderIsNamed) {
   const std::string small = "unshare -rm sh -c 'mount -t tmpfs -o size=16m tmpfs /dev/shm";
   if (Process(small + "'").finish().code != 0) GTEST_SKIP() << "no mount namespace can be made";
   const json rows = results_of(
-      Process(small + " && exec \"$PERFTEST\" --pair -t put_bw -T 8 -n 9 --format json'").finish(), 1);
+      Process(small + " && exec \"$PERFTEST\" --pair -t put_bw -T 8 -n 9 --format json'").finish(),
+      1);
   EXPECT_THAT(reason_of(rows.at(0)), HasSubstr("/dev/shm holds 16.00 MiB"));
 }
 

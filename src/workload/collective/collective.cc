@@ -55,7 +55,9 @@ class Collective final : public Workload {
     control::Group& group = setup_.group;
     group.send((rank_ + ranks_ - 1) % ranks_, control::Address{call_->address()});
     call_->connect(group.receive<control::Address>((rank_ + 1) % ranks_).parts);
-    setup_.monitor.allow_silence({});
+    const double bytes = static_cast<double>(bytes_) * static_cast<double>(result_pieces_);
+    setup_.monitor.allow_silence(group.info().shares_memory ? std::chrono::nanoseconds()
+                                                            : longest_call(*route_, bytes));
   }
 
   void reset() override {
@@ -81,7 +83,7 @@ class Collective final : public Workload {
     return {std::max<Seconds>(end - start, std::chrono::nanoseconds(1)),
             end,
             {},
-            traffic_in(*spec_, stretch.count)};
+            traffic_in(*spec_, stretch.count * source_pieces_)};
   }
 
   void verify(std::uint64_t /*iterations*/) override {

@@ -18,7 +18,7 @@ Scalar chain_step(Scalar x, bool fused) {
 }
 
 template <class Scalar>
-Values replay_as(bool saxpy, std::uint64_t iterations, bool fused, const device::GoOn& go_on) {
+Values replay_as(bool saxpy, std::uint64_t iterations, bool fused, const GoOn& go_on) {
   constexpr std::uint64_t kStepsToPause = 1 << 18;
   std::array<Scalar, kSeeds> state{};
   for (std::uint32_t seed = 0; seed < kSeeds; ++seed) {
@@ -58,7 +58,7 @@ Values values_of(float (*of_seed)(std::uint32_t)) {
   return values;
 }
 
-Values replay(const Spec& spec, std::uint64_t iterations, bool fused, const device::GoOn& go_on) {
+Values replay(const Spec& spec, std::uint64_t iterations, bool fused, const GoOn& go_on) {
   const bool saxpy = is_saxpy(spec);
   return spec.type.is_double ? replay_as<double>(saxpy, iterations, fused, go_on)
                              : replay_as<float>(saxpy, iterations, fused, go_on);

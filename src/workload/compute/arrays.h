@@ -8,8 +8,8 @@
 #include <memory>
 #include <span>
 
-#include "device/threaded_work.h"
 #include "workload/compute/arithmetic.h"
+#include "workload/compute/threaded_work.h"
 
 namespace perftest::workload {
 
@@ -22,7 +22,7 @@ using Values = std::array<double, kSeeds>;
 Values values_of(float (*of_seed)(std::uint32_t));
 
 // What the result array must hold after `iterations`. `fused` is whether a step rounds only once.
-Values replay(const Spec& spec, std::uint64_t iterations, bool fused, const device::GoOn& go_on);
+Values replay(const Spec& spec, std::uint64_t iterations, bool fused, const GoOn& go_on);
 
 // `first` is the position of the part's first scalar in its array.
 void fill(const Spec& spec, std::span<std::byte> part, std::uint64_t first, const Values& values);
@@ -31,7 +31,7 @@ void compare(const Spec& spec, std::span<const std::byte> part, std::uint64_t fi
              const Values& values, bool padded);
 
 // The two implementations behind make_computation().
-std::unique_ptr<device::ThreadedWork> make_cpu_workload(const device::WorkloadConfig& setup);
-std::unique_ptr<device::ThreadedWork> make_gpu_workload(const device::WorkloadConfig& setup);
+std::unique_ptr<ThreadedWork> make_cpu_workload(const WorkConfig& setup);
+std::unique_ptr<ThreadedWork> make_gpu_workload(const WorkConfig& setup);
 
 }  // namespace perftest::workload

@@ -7,8 +7,8 @@
 
 namespace perftest::workload {
 
-std::unique_ptr<device::ThreadedWork> make_computation(const device::WorkloadConfig& setup) {
-  return setup.config.device ? make_gpu_workload(setup) : make_cpu_workload(setup);
+std::unique_ptr<ThreadedWork> make_computation(const WorkConfig& setup) {
+  return setup.device ? make_gpu_workload(setup) : make_cpu_workload(setup);
 }
 
 std::uint64_t good_array_bytes(const Spec& spec, bool on_gpu, std::uint32_t threads,

@@ -5,14 +5,14 @@
 #include <memory>
 
 #include "core/spec.h"
-#include "device/threaded_work.h"
+#include "workload/compute/threaded_work.h"
 
 namespace perftest::workload {
 
 std::unique_ptr<Workload> make_compute_workload(const Setup& setup);
 
-// One rank's work: on the GPU of `setup.config.device` if there is one, else on host threads.
-std::unique_ptr<device::ThreadedWork> make_computation(const device::WorkloadConfig& setup);
+// One rank's work: on the GPU of `setup.device` if there is one, else on host threads.
+std::unique_ptr<ThreadedWork> make_computation(const WorkConfig& setup);
 
 // The size that makes a good measurement for a row without -s, where a rank has `threads` host
 // threads and its caches hold `cache_bytes`.

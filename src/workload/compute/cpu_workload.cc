@@ -12,12 +12,12 @@ namespace {
 constexpr std::uint64_t kStepBytes = 32 * kMiB;
 constexpr std::uint64_t kStepScalarRotations = std::uint64_t{1} << 25U;
 
-class CpuWorkload final : public device::ThreadedWork {
+class CpuWorkload final : public ThreadedWork {
  public:
-  explicit CpuWorkload(const device::WorkloadConfig& setup)
+  explicit CpuWorkload(const WorkConfig& setup)
       : spec_(setup.spec),
         saxpy_(is_saxpy(spec_)),
-        threads_(setup.config.senders),
+        threads_(setup.threads),
         loops_(simd_loops(spec_.type.is_double)),
         // Chains run in whole sets, and leave out a vector's padding, which no flop is counted for.
         unit_(saxpy_ ? 64 : loops_.chain_scalars),
@@ -27,15 +27,14 @@ class CpuWorkload final : public device::ThreadedWork {
         x_(saxpy_ ? spec_.size_bytes : 0),
         y_(kStagger + scalars_ * spec_.type.scalar_bytes()) {}
 
-  void reset(std::uint32_t thread, const device::GoOn& go_on) override {
+  void reset(std::uint32_t thread, const GoOn& go_on) override {
     for_each_step(thread, go_on, [&](std::uint64_t first, std::uint64_t count) {
       if (saxpy_) fill(spec_, part(x_.data(), first, count), first, values_of(saxpy_x));
       fill(spec_, part(y(), first, count), first, values_of(saxpy_ ? saxpy_y : chain_start));
     });
   }
 
-  void run(std::uint32_t thread, const kernel::Stretch& stretch,
-           const device::GoOn& go_on) override {
+  void run(std::uint32_t thread, const kernel::Stretch& stretch, const GoOn& go_on) override {
     const std::uint64_t own = std::max<std::uint64_t>(start_of(thread + 1) - start_of(thread), 1);
     const std::uint64_t at_once = std::max<std::uint64_t>(
         (saxpy_ ? kStepBytes / spec_.type.scalar_bytes() : kStepScalarRotations) / own, 1);
@@ -50,7 +49,7 @@ class CpuWorkload final : public device::ThreadedWork {
     }
   }
 
-  void check(std::uint32_t thread, std::uint64_t iterations, const device::GoOn& go_on) override {
+  void check(std::uint32_t thread, std::uint64_t iterations, const GoOn& go_on) override {
     const Values expected = replay(spec_, iterations, loops_.fused, go_on);
     for_each_step(thread, go_on, [&](std::uint64_t first, std::uint64_t count) {
       compare(spec_, part(y(), first, count), first, expected, false);
@@ -76,7 +75,7 @@ class CpuWorkload final : public device::ThreadedWork {
   }
 
   template <class Step>
-  void for_each_step(std::uint32_t thread, const device::GoOn& go_on, Step step) const {
+  void for_each_step(std::uint32_t thread, const GoOn& go_on, Step step) const {
     const std::uint64_t most = kStepBytes / spec_.type.scalar_bytes() / unit_ * unit_ + unit_;
     const std::uint64_t end = start_of(thread + 1);
     for (std::uint64_t first = start_of(thread); first < end && go_on(); first += most) {
@@ -96,7 +95,7 @@ class CpuWorkload final : public device::ThreadedWork {
 
 }  // namespace
 
-std::unique_ptr<device::ThreadedWork> make_cpu_workload(const device::WorkloadConfig& setup) {
+std::unique_ptr<ThreadedWork> make_cpu_workload(const WorkConfig& setup) {
   return std::make_unique<CpuWorkload>(setup);
 }
 

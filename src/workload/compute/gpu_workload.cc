@@ -20,12 +20,12 @@ const void* compute_kernel_for(const Spec& spec, const gpu::Runtime& runtime) {
   return kernel;
 }
 
-class GpuWorkload final : public device::ThreadedWork {
+class GpuWorkload final : public ThreadedWork {
  public:
-  explicit GpuWorkload(const device::WorkloadConfig& setup)
+  explicit GpuWorkload(const WorkConfig& setup)
       : spec_(setup.spec),
         saxpy_(is_saxpy(spec_)),
-        device_(setup.config.device),
+        device_(setup.device),
         kernel_(compute_kernel_for(spec_, *setup.runtime)),
         elements_(spec_.size_bytes / spec_.type.bytes()),
         blocks_(static_cast<std::uint32_t>(std::clamp<std::uint64_t>(
@@ -34,7 +34,7 @@ class GpuWorkload final : public device::ThreadedWork {
         y_(device_, gpu::Memory::device, spec_.size_bytes),
         span_(device_, gpu::Memory::device, sizeof(Span)) {}
 
-  void reset(std::uint32_t /*thread*/, const device::GoOn& go_on) override {
+  void reset(std::uint32_t /*thread*/, const GoOn& go_on) override {
     for_each_part(go_on, [&](std::uint64_t offset, std::uint64_t first) {
       const auto write = [&](const gpu::Buffer& array, float (*of_seed)(std::uint32_t)) {
         fill(spec_, staging_, first, values_of(of_seed));
@@ -46,8 +46,7 @@ class GpuWorkload final : public device::ThreadedWork {
   }
 
   // A kernel cannot be stopped, and shows no progress; but no stretch is planned to take long.
-  void run(std::uint32_t /*thread*/, const kernel::Stretch& stretch,
-           const device::GoOn& go_on) override {
+  void run(std::uint32_t /*thread*/, const kernel::Stretch& stretch, const GoOn& go_on) override {
     Span span{~std::uint64_t{0}, 0};
     device_->copy(span_.data(), span.data(), sizeof span);
     const GpuArguments arguments{x_.data(),     y_.data(), elements_,
@@ -61,8 +60,7 @@ class GpuWorkload final : public device::ThreadedWork {
                               1 / properties.wall_ticks_per_s, properties.wall_step_s}));
   }
 
-  void check(std::uint32_t /*thread*/, std::uint64_t iterations,
-             const device::GoOn& go_on) override {
+  void check(std::uint32_t /*thread*/, std::uint64_t iterations, const GoOn& go_on) override {
     const Values expected = replay(spec_, iterations, true, go_on);
     for_each_part(go_on, [&](std::uint64_t offset, std::uint64_t first) {
       device_->copy(staging_.data(), y_.data() + offset, staging_.size());
@@ -81,7 +79,7 @@ class GpuWorkload final : public device::ThreadedWork {
   static constexpr std::uint32_t kThreads = 256;
 
   template <class Action>
-  void for_each_part(const device::GoOn& go_on, Action action) {
+  void for_each_part(const GoOn& go_on, Action action) {
     constexpr std::uint64_t kPartBytes = 4 * kMiB;
     for (std::uint64_t offset = 0; offset < spec_.size_bytes && go_on(); offset += kPartBytes) {
       staging_.resize(std::min(kPartBytes, spec_.size_bytes - offset));
@@ -104,7 +102,7 @@ class GpuWorkload final : public device::ThreadedWork {
 
 }  // namespace
 
-std::unique_ptr<device::ThreadedWork> make_gpu_workload(const device::WorkloadConfig& setup) {
+std::unique_ptr<ThreadedWork> make_gpu_workload(const WorkConfig& setup) {
   return std::make_unique<GpuWorkload>(setup);
 }
 

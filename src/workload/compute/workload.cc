@@ -27,7 +27,8 @@ class ComputeWorkload final : public Workload {
                                 : gpu_.device ? 1
                                               : asked.senders;
     for (std::uint32_t i = 0; i < count; ++i) cpus_.push_back(set.cpus[i % set.cpus.size()]);
-    return {.transport = "", .size_bytes = asked.self_sized ? agree_on_size() : asked.size_bytes,
+    return {.transport = "",
+            .size_bytes = asked.self_sized ? agree_on_size() : asked.size_bytes,
             .senders = count,
             .threads = asked.threads.value_or(count),
             .blocks = asked.blocks};
@@ -38,10 +39,7 @@ class ComputeWorkload final : public Workload {
     require_room_on_all(setup_, gpu_, memory_per_byte(spec), spec.size_bytes);
     {
       const host::ScopedBinding binding(setup_.topology, cpus_);
-      device::ConnectionConfig config;
-      config.senders = spec.senders;
-      config.device = gpu_.device;
-      work_ = make_computation({spec, setup_.group.size(), gpu_.runtime, std::move(config)});
+      work_ = make_computation({spec, spec.senders, gpu_.device, gpu_.runtime});
     }
     threads_.emplace(setup_.topology, cpus_, setup_.monitor, gpu_.device.get());
     // A GPU's kernel shows no progress, but no stretch is planned to take long.
@@ -104,11 +102,11 @@ class ComputeWorkload final : public Workload {
   }
 
   Setup setup_;
-  const device::GoOn go_on_ = [this] { return setup_.monitor.go_on(); };
+  const GoOn go_on_ = [this] { return setup_.monitor.go_on(); };
   GpuSelection gpu_;
   std::vector<unsigned> cpus_;  // one for each thread
   const Spec* spec_ = nullptr;
-  std::unique_ptr<device::ThreadedWork> work_;
+  std::unique_ptr<ThreadedWork> work_;
   std::optional<PinnedThreads> threads_;
 };
 

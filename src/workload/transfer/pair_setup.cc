@@ -10,6 +10,7 @@
 #include "device/jobs.h"
 #include "host/memory.h"
 #include "kernel/request_manager.h"
+#include "workload/routes.h"
 
 namespace perftest::workload {
 namespace {
@@ -154,11 +155,8 @@ std::unique_ptr<Engine> PairSetup::make_engine() const {
 }
 
 std::chrono::nanoseconds PairSetup::silence_in_library() const {
-  constexpr double kSlowestBytesPerS = 100e6 / 8;
-  if (!route_.blocks_in_library || shares_memory()) return {};
-  const double window_bytes = static_cast<double>(iteration_bytes(spec_)) * spec_.outstanding;
-  return std::chrono::duration_cast<std::chrono::nanoseconds>(
-      Seconds(std::min(window_bytes / kSlowestBytesPerS, 3600.0)));
+  if (shares_memory()) return {};
+  return longest_call(route_, static_cast<double>(iteration_bytes(spec_)) * spec_.outstanding);
 }
 
 void PairSetup::describe(Record& record, const device::Path& path) const {

@@ -54,11 +54,11 @@ bool lacks_pmix() {
 
 }  // namespace
 
-#define INTERPOSE(name, before)                                                       \
-  extern "C" Word name(Word a, Word b, Word c, Word d, Word e, Word f, Word g) {      \
-    static const auto real = reinterpret_cast<Function>(::dlsym(RTLD_NEXT, #name));   \
-    before;                                                                           \
-    return real(a, b, c, d, e, f, g);                                                 \
+#define INTERPOSE(name, before)                                                     \
+  extern "C" Word name(Word a, Word b, Word c, Word d, Word e, Word f, Word g) {    \
+    static const auto real = reinterpret_cast<Function>(::dlsym(RTLD_NEXT, #name)); \
+    before;                                                                         \
+    return real(a, b, c, d, e, f, g);                                               \
   }
 #define CHECK_THREAD(name) INTERPOSE(name, check_thread(#name))
 

@@ -6,20 +6,20 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "core/spec.h"
-#include "device/connection.h"
-#include "device/reports.h"
+#include "core/units.h"
+#include "device/gpu/runtime.h"
+#include "kernel/job.h"
 
-namespace perftest::device {
+namespace perftest::workload {
 
 // Everything that a ThreadedWork is made from. The objects that it refers to outlive the work.
-struct WorkloadConfig {
+struct WorkConfig {
   const Spec& spec;
-  int ranks;
-  gpu::Runtime* runtime;    // the runtime of config.device
-  ConnectionConfig config;  // config.senders counts the host threads
+  std::uint32_t threads = 1;              // on the host
+  std::shared_ptr<gpu::Device> device{};  // null if those threads compute
+  gpu::Runtime* runtime = nullptr;
 };
 
 // The work calls this every few milliseconds to show that it is moving, and stops if it gets false.
@@ -33,9 +33,6 @@ class ThreadedWork {
   ThreadedWork& operator=(const ThreadedWork&) = delete;
   virtual ~ThreadedWork() = default;
 
-  virtual Address address() const { return {}; }
-  virtual void connect(const std::vector<Address>& /*by_rank*/) {}
-
   virtual void reset(std::uint32_t thread, const GoOn& go_on) = 0;
   virtual void run(std::uint32_t thread, const kernel::Stretch& stretch, const GoOn& go_on) = 0;
   // Throws unless memory holds what `iterations` since the reset should have left.
@@ -43,11 +40,7 @@ class ThreadedWork {
 
   // The length of the latest stretch, if a clock other than the host's has timed it.
   virtual std::optional<Seconds> own_time() const { return std::nullopt; }
-  // The latency samples since the reset, if the work takes any.
-  virtual std::optional<Samples> samples() const { return std::nullopt; }
   virtual std::string path() const = 0;
 };
 
-using MakeThreadedWork = std::function<std::unique_ptr<ThreadedWork>(const WorkloadConfig&)>;
-
-}  // namespace perftest::device
+}  // namespace perftest::workload
