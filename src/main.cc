@@ -90,6 +90,7 @@ ExitCode run_worker(const std::string& descriptor) {
 }  // namespace perftest
 
 int main(int argc, char** argv) {
+  perftest::host::reserve_standard_descriptors();
   // A closed pipe and a file that may grow no more are errors to report.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

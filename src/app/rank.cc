@@ -68,7 +68,9 @@ Rank::Rank(const Invocation& invocation, HostInfo own, int size, Kind kind)
       kind_(kind),
       channel_(loop_, std::move(own), size, invocation.line.timeout),
       supervisor_(loop_, channel_, invocation.line.timeout, control::spawn_worker,
-                  kind == Kind::server ? options_of(invocation.line.row) : RowOptions()) {}
+                  kind == Kind::server ? options_of(invocation.line.row) : RowOptions()) {
+  if (kind != Kind::launched) supervisor_.refuse_mpi();
+}
 
 std::vector<HostInfo> Rank::await_hosts() {
   loop_.run_until([this] { return channel_.count(State::absent) == 0; });

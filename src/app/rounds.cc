@@ -32,7 +32,11 @@ class RepeatedRow {
       is_complete_ = is_complete_ && was_started;
       // A record lists its rounds, so saving it after each of very many would take ever longer.
       const bool is_final = !pool.wants_more() || round + 1 == rounds_;
-      if (is_final || round % (round / 1000 + 1) == 0) update(index, pool.record());
+      if (!is_final && round % (round / 1000 + 1) != 0) return;
+      Record record = pool.record();
+      // The note stays in the saved file only if the run is killed before its last round.
+      if (!is_final) record.add_note(Note::interrupted);
+      update(index, record);
       if (is_final) pools_.erase(index);
     };
     coordinator.run(

@@ -262,6 +262,8 @@ Message decode(std::string_view text) {
     Message message;
     read(Json::parse(text, limit_nesting), message);
     return message;
+  } catch (const std::bad_alloc&) {
+    throw;
   } catch (const std::exception&) {
     throw Malformed();
   }

@@ -60,8 +60,8 @@ void Supervisor::on_message(int from, const Message& message) {
   } else if (const auto* close = std::get_if<Close>(&message)) {
     close_task(*close);
   } else if (std::holds_alternative<StartMpi>(message)) {
-    coordinator_awaits_launcher_ = true;
-    ask_launcher(message, launcher_limit(timeout_));
+    if (refuses_mpi_) throw Malformed();
+    pass_to_launcher(Asker::coordinator, message, launcher_limit(timeout_));
   } else if (const auto* dismiss = std::get_if<Dismiss>(&message)) {
     dismissal_ = *dismiss;
     if (channel_.rank() == 0) return;
@@ -145,7 +145,7 @@ void Supervisor::on_worker_frame(Worker& worker, Frame frame) {
     return channel_.receive_carried({carried->from, carried->to, carried->payload});
   }
   if (const auto* reply = std::get_if<JobReply>(&message)) {
-    worker.deadline.stop();
+    if (askers_.size() == 1) worker.deadline.stop();
     return answer_for_launcher(*reply);
   }
   if (!has_task) return;
@@ -194,9 +194,10 @@ void Supervisor::end_worker(Worker& worker, const std::string& cause) {
     launcher_worker_ = nullptr;
     if (has_started_mpi_) mpi_end_ = end;
     const std::string message = worker.process->take_last_message();
-    answer_for_launcher(
-        {fmt::format("the worker of {} {}{}{}", describe_rank(channel_.host_of(channel_.rank())),
-                     unexpected_end, message.empty() ? "" : ": ", message)});
+    const JobReply failure{fmt::format("the worker of {} {}{}{}",
+                                       describe_rank(channel_.host_of(channel_.rank())),
+                                       unexpected_end, message.empty() ? "" : ": ", message)};
+    while (!askers_.empty()) answer_for_launcher(failure);
   }
   workers_.remove_if([&](const Worker& each) { return &each == &worker; });
 }
@@ -210,7 +211,11 @@ void Supervisor::retire(Worker*& worker, Duration limit) {
 
 void Supervisor::ask_launcher(const Message& request, Duration limit) {
   launcher_reply_.reset();
-  awaits_launcher_ = true;
+  pass_to_launcher(Asker::this_rank, request, limit);
+}
+
+void Supervisor::pass_to_launcher(Asker asker, const Message& request, Duration limit) {
+  askers_.push_back(asker);
   try {
     if (launcher_worker_ == nullptr) {
       if (has_started_mpi_) throw std::runtime_error("the worker that had MPI " + mpi_end_);
@@ -227,9 +232,13 @@ void Supervisor::ask_launcher(const Message& request, Duration limit) {
 }
 
 void Supervisor::answer_for_launcher(const JobReply& reply) {
-  if (!std::exchange(awaits_launcher_, false)) return;
-  launcher_reply_ = reply;
-  if (std::exchange(coordinator_awaits_launcher_, false)) channel_.send(0, reply);
+  if (askers_.empty()) return;
+  if (askers_.front() == Asker::coordinator) {
+    channel_.send(0, reply);
+  } else {
+    launcher_reply_ = reply;
+  }
+  askers_.pop_front();
 }
 
 void Supervisor::release_launcher() {

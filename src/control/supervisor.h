@@ -37,6 +37,9 @@ class Supervisor final : private Channel::Listener {
   // Of the latest task.
   Phase phase() const { return phase_; }
 
+  // For a rank that is not part of a launcher's job, such as a server.
+  void refuse_mpi() { refuses_mpi_ = true; }
+
   // Sends a StartMpi, an Exchange or an AbortJob to the worker that talks to the launcher, which is
   // killed unless it answers within `limit`.
   void ask_launcher(const Message& request, Duration limit);
@@ -54,6 +57,7 @@ class Supervisor final : private Channel::Listener {
   void abandon_task();
 
  private:
+  enum class Asker : std::uint8_t { this_rank, coordinator };
   struct Worker;
   struct RunningTask {
     Task task;
@@ -72,6 +76,7 @@ class Supervisor final : private Channel::Listener {
   Worker& start_worker();
   Worker& worker_for(const Task& task);
   void on_worker_frame(Worker& worker, Frame frame);
+  void pass_to_launcher(Asker asker, const Message& request, Duration limit);
   void answer_for_launcher(const JobReply& reply);
   void retire(Worker*& worker, Duration limit);
   void end_worker(Worker& worker, const std::string& cause);
@@ -92,8 +97,9 @@ class Supervisor final : private Channel::Listener {
   std::optional<RunningTask> running_;
   Phase phase_ = Phase::set_up;
   std::deque<EndedTask> ended_tasks_;
-  bool awaits_launcher_ = false;
-  bool coordinator_awaits_launcher_ = false;
+  // Of the requests that have no answer yet. The coordinator may ask while this rank still joins.
+  std::deque<Asker> askers_;
+  bool refuses_mpi_ = false;
   std::optional<JobReply> launcher_reply_;
   std::optional<Dismiss> dismissal_;
 };

@@ -15,6 +15,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <fstream>
 #include <optional>
 #include <thread>
 #include <utility>
@@ -46,6 +47,18 @@ std::string describe_status(int status) {
 
 void show(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
+// This process's command line up to the program's name. Where the dynamic loader was started by
+// hand, it is what /proc/self/exe names, and its words come first.
+std::vector<std::string> own_command() {
+  std::vector<std::string> words;
+  std::ifstream command("/proc/self/cmdline");
+  for (std::string word; std::getline(command, word, '\0');) {
+    words.push_back(word);
+    if (word == program_invocation_name) return words;
+  }
+  return {program_invocation_name};
+}
+
 // The supervisor alone acts on an interrupt, though a terminal or a launcher signals both.
 pid_t spawn(const host::FileDescriptor& socket, const host::FileDescriptor& output) {
   posix_spawn_file_actions_t actions;
@@ -61,9 +74,10 @@ pid_t spawn(const host::FileDescriptor& socket, const host::FileDescriptor& outp
   ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 
   ::fcntl(socket.get(), F_SETFD, 0);
-  std::array<std::string, 3> words{"perftest", std::string(kWorkerFlag),
-                                   std::to_string(socket.get())};
-  const std::array<char*, 4> arguments{words[0].data(), words[1].data(), words[2].data(), nullptr};
+  std::vector<std::string> words = own_command();
+  words.insert(words.end(), {std::string(kWorkerFlag), std::to_string(socket.get())});
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   pid_t pid = 0;
   const int error =
       ::posix_spawn(&pid, "/proc/self/exe", &actions, &attributes, arguments.data(), environ);

@@ -1,6 +1,9 @@
 #include "host/file_descriptor.h"
 
+#include <fcntl.h>
+
 #include <cerrno>
+#include <initializer_list>
 
 #include "core/errors.h"
 
@@ -14,6 +17,12 @@ void FileDescriptor::write(std::string_view text, const std::string& what) const
     } else if (errno != EINTR) {
       throw_errno("cannot write " + what);
     }
+  }
+}
+
+void reserve_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(descriptor, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
   }
 }
 

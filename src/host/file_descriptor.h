@@ -33,4 +33,8 @@ class FileDescriptor {
   int descriptor_ = -1;
 };
 
+// Keeps a socket from becoming standard input, output or error where one of those is closed.
+// Writing to such a descriptor still fails.
+void reserve_standard_descriptors();
+
 }  // namespace perftest::host

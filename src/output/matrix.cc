@@ -88,6 +88,8 @@ std::string matrix_of(const RowResults& results) {
         unstable);
   if (results.records.size() < ranks * (ranks - 1)) {
     text += "  not every pair has a result\n";
+  } else if (noted(Note::interrupted) > 0) {
+    text += "  the row was cut short, so a slow link or rank may have gone unnamed\n";
   } else if (results.verdicts.empty() && noted(Note::outlier) == 0 && failed == 0) {
     text += figures.size() < 4 ? "  too few pairs to judge\n" : "  no link or rank stands out\n";
   }

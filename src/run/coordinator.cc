@@ -291,11 +291,14 @@ Measurement Coordinator::collect(const Row& row, GroupTask& task, const std::str
                               task.ranks_whose_worker_ended().end());
   }
 
-  const GroupTask::Ending ending = task.ending();
+  GroupTask::Ending ending = task.ending();
   Measurement measurement{record_of(row.spec)};
-  if (ending.status == RowStatus::ok) {
-    measurement = pool_members(row.spec, reports, task.hosts());
-  } else {
+  try {
+    if (ending.status == RowStatus::ok) measurement = pool_members(row.spec, reports, task.hosts());
+  } catch (const std::runtime_error& error) {
+    ending = {RowStatus::failed, error.what()};
+  }
+  if (ending.status != RowStatus::ok) {
     // The leader may have got as far as choosing the transport.
     if (!reports.empty() && !reports.front().measurement.record.test.empty()) {
       measurement.record = reports.front().measurement.record;

@@ -4,6 +4,8 @@
 #include <sys/socket.h>
 
 #include <algorithm>
+#include <cstdio>
+#include <cstdlib>
 #include <utility>
 
 #include "control/socket.h"
@@ -107,6 +109,10 @@ void Mailbox::listen() {
     }
   } catch (const PeerLost&) {
     // The supervisor has no more for this worker to do.
+  } catch (const std::exception& error) {
+    // Without this thread nothing can tell the others to stop.
+    std::fprintf(stderr, "perftest: a worker cannot go on: %s\n", error.what());
+    std::_Exit(static_cast<int>(ExitCode::failure));
   }
   if (const auto abandoned = find_task()) cancel(*abandoned);
   const std::lock_guard lock(mutex_);

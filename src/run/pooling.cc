@@ -1,8 +1,11 @@
 #include "run/pooling.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
+#include <stdexcept>
 #include <utility>
 
 #include "host/placement.h"
@@ -72,6 +75,12 @@ Measurement pool_members(const Spec& spec, std::span<const control::Finished> re
       cpus.insert(cpus.end(), used.begin(), used.end());
     cpus = host::distinct(std::move(cpus));
     record.gpus.insert(record.gpus.end(), own.gpus.begin(), own.gpus.end());
+    const bool is_timed =
+        spec.test->participants == Participants::all || member < reports.size() / 2;
+    if (is_timed != own_totals.has_value() || is_timed != (reports[member].own_time.count() > 0)) {
+      throw std::runtime_error(
+          fmt::format("rank {} sent totals that do not fit its part", members[member].rank));
+    }
     if (!own_totals) continue;
     if (member > 0) add_traffic(totals, *own_totals);
     if (!lists_ranks) continue;

@@ -18,7 +18,7 @@ void set_ranks(Record& record, std::span<const HostInfo> members);
 // Takes out what a member has added about its own run.
 void keep_only_settings(Record& record);
 
-// The reports of a group whose row is ok. Both lists are by member.
+// The reports of a group whose row is ok. Both lists are by member. Throws if they make no sense.
 Measurement pool_members(const Spec& spec, std::span<const control::Finished> reports,
                          std::span<const HostInfo> members);
 

@@ -71,6 +71,12 @@ TEST_F(BrokenCluster, SoItDoesWhereMpiSwapsTheAddressesAndMovesTheData) {
       (Pairs{{1, 2}, {2, 1}}));
 }
 
+TEST_F(BrokenCluster, SoItDoesForMpisWindows) {
+  EXPECT_EQ(failed_among(run("DEAD_LINKS=1-2 OMPI_MCA_osc=pt2pt",
+                             "--all-pairs -t put_bw --transport mpi", 1)),
+            (Pairs{{1, 2}, {2, 1}}));
+}
+
 TEST_F(BrokenCluster, ARankThatCannotReachRank0IsRelayedByAThird) {
   if (!kHavePmix) GTEST_SKIP() << "built without PMIx";
   EXPECT_EQ(failed_among(run("DEAD_LINKS=0-1", "--all-pairs -t tag_bw --transport mpi", 1)),

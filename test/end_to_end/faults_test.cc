@@ -181,6 +181,20 @@ TEST(LostRank, TheRoundsThatWereFinishedAreKept) {
   }
 }
 
+TEST(KilledLeader, LeavesNoResultThatLooksFinishedBeforeItsLastRound) {
+  const Scratch scratch;
+  Process ranks(
+      "\"$PERFTEST\" --ranks 3 --all-pairs -t put_bw --transport lsa -n 9 --repeat 100000 --save " +
+      scratch.path("out"));
+  await_saved_results(scratch.path("out"), 6);
+  ::kill(ranks.pid(), SIGKILL);
+  ranks.finish();
+  const json saved = json::parse(read_file(scratch.path("out")));
+  for (const json& row : saved["results"])
+    EXPECT_THAT(row["notes"], testing::Contains("interrupted"));
+  EXPECT_THAT(perftest("--show " + scratch.path("out")).out, HasSubstr("the row was cut short"));
+}
+
 TEST(FailedStart, ReplacesOldResultsByFailedRows) {
   const Scratch scratch;
   const std::string rows =

@@ -75,6 +75,20 @@ TEST(Worker, EachRoundHasAFreshOneAndRowsOfARoundShareIt) {
   EXPECT_EQ(std::ranges::count(finished.err, '\n'), 2 * 3) << finished.err;
 }
 
+TEST(Worker, WhatItPrintsIsHarmlessWithStandardErrorClosed) {
+  if (!kHaveUcx) GTEST_SKIP() << "built without UCX";
+  EXPECT_EQ(
+      results_of("2>&- env UCX_LOG_LEVEL=info \"$PERFTEST\" --pair -t tag_bw -n 9")[0]["status"],
+      "ok");
+}
+
+TEST(Worker, StartsWhereTheDynamicLoaderWasRunByHand) {
+  const std::string loader = "$(ldd \"$PERFTEST\" | grep -o '/[^ ]*/ld-linux[^ ]*' | tail -n 1)";
+  EXPECT_EQ(
+      results_of(loader + " \"$PERFTEST\" --pair -t put_bw --transport lsa -n 9")[0]["status"],
+      "ok");
+}
+
 class OneThread : public testing::TestWithParam<std::pair<std::string, std::string>> {};
 
 INSTANTIATE_TEST_SUITE_P(Libraries, OneThread,

@@ -17,6 +17,13 @@ namespace perftest::mpi {
 // Throws "MPI cannot `action`" with the cause, unless the code is MPI_SUCCESS.
 void require(int code, const std::string& action);
 
+// Gives up on an operation without waiting for it. Does nothing if the handle is null.
+inline void abandon(MPI_Request& handle) {
+  if (handle == MPI_REQUEST_NULL) return;
+  MPI_Cancel(&handle);
+  MPI_Request_free(&handle);
+}
+
 // A number of bytes as MPI's calls take it.
 struct Extent {
   int count;

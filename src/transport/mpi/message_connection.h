@@ -26,8 +26,7 @@ class MessageConnection final : public ConnectionBase {
       int done = 0;
       if (handle != MPI_REQUEST_NULL) MPI_Test(&handle, &done, MPI_STATUS_IGNORE);
       if (handle == MPI_REQUEST_NULL) continue;
-      MPI_Cancel(&handle);
-      MPI_Request_free(&handle);
+      abandon(handle);
       region_.abandon();
     }
     set_aside_unreceived();

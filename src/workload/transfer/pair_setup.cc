@@ -137,6 +137,7 @@ std::unique_ptr<Engine> PairSetup::make_engine() const {
   assignment.config.placement =
       fmt::format("{} {}", fmt::join(placement_.initiator, ","), fmt::join(placement_.target, ","));
   assignment.config.note_progress = [&monitor = setup_.monitor] { monitor.note_progress(); };
+  assignment.config.throw_if_stopped = [&monitor = setup_.monitor] { monitor.throw_if_stopped(); };
   // With no warm-up, a connection that has been used would hide the cost of first use.
   if (spec_.warmup_iterations != 0 && !spec_.uses_gpu()) assignment.config.cache = setup_.cache;
 
