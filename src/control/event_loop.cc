@@ -112,11 +112,10 @@ Timer::Timer(EventLoop& loop, EventLoop::Callback callback)
     : loop_(loop), callback_(std::move(callback)) {}
 
 void Timer::start(EventLoop::Duration delay) {
-  using Duration = EventLoop::Duration;
   stop();
   // A timer that restarted itself with no delay would be due for ever.
-  entry_ =
-      loop_.timers_.emplace(loop_.now_ + std::clamp(delay, Duration(1), Duration::max() / 2), this);
+  delay = std::clamp(delay, EventLoop::Duration(1), EventLoop::Duration::max() / 2);
+  entry_ = loop_.timers_.emplace(loop_.now_ + delay, this);
 }
 
 void Timer::stop() {
