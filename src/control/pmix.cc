@@ -1,8 +1,10 @@
 #include "control/pmix.h"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <pmix.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <stdexcept>
 #include <string>
@@ -12,6 +14,8 @@
 
 namespace perftest::control {
 namespace {
+
+std::atomic<bool> hides_connection = false;  // see PMIx_Initialized() below
 
 void require_of_pmix(pmix_status_t status, const std::string& action) {
   if (status == PMIX_SUCCESS) return;
@@ -90,7 +94,17 @@ std::unique_ptr<Job> connect_to_pmix(const Launcher& launcher) {
       launcher.size.value_or(job->size()) != job->size()) {
     return nullptr;
   }
+  hides_connection = true;
   return job;
 }
 
 }  // namespace perftest::control
+
+// Open MPI 5 learns its rank from PMIx_Init, but leaves that call out if PMIx is running already,
+// and then aborts. Disconnecting first is no cure: the server may drop this rank from the fence in
+// MPI_Init. So this stands in for PMIx's own function, and says no to the first that asks after we
+// have connected. PMIx counts its users, and takes the second PMIx_Init well.
+extern "C" int PMIx_Initialized() {
+  if (perftest::control::hides_connection.exchange(false)) return 0;
+  return reinterpret_cast<int (*)()>(::dlsym(RTLD_NEXT, "PMIx_Initialized"))();
+}
