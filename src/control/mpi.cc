@@ -183,7 +183,7 @@ std::unique_ptr<MpiJob> start_mpi(const Launcher& launcher, bool threaded) {
   if (job->size() != launcher.size.value_or(job->size()) || job->rank() != launcher.rank) {
     throw std::runtime_error(fmt::format(
         "the launcher started several ranks, but {} sees {}; use the mpirun of the MPI that "
-        "perftest was built with, or srun --mpi=pmix",
+        "perftest was built with, or srun --mpi=pmix (for MPICH, --mpi=pmi2)",
         mpi_version(), job->size()));
   }
   return job;
