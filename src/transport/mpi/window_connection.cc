@@ -58,6 +58,9 @@ WindowConnection::WindowConnection(const device::ConnectionConfig& config)
   }
   MPI_Win_set_errhandler(window_, MPI_ERRORS_RETURN);
   require(MPI_Win_lock_all(MPI_MODE_NOCHECK, window_), "lock its window");
+  // Over TCP, Open MPI 5 ends the making of a window by reading from the peer, which must therefore
+  // stay inside MPI until both have theirs.
+  require(MPI_Barrier(pair_.get()), "make a window");
   auto* unaligned = static_cast<std::byte*>(base);
   start_ = static_cast<std::byte*>(std::align(kPageBytes, config.local_bytes, base, space));
   padding_ = start_ - unaligned;
