@@ -10,6 +10,7 @@
 #include <string>
 
 #include "control/protocol.h"
+#include "core/text.h"
 #include "host/describe.h"
 
 namespace perftest::control {
@@ -20,6 +21,18 @@ std::atomic<bool> hides_connection = false;  // see PMIx_Initialized() below
 void require_of_pmix(pmix_status_t status, const std::string& action) {
   if (status == PMIX_SUCCESS) return;
   throw std::runtime_error(fmt::format("PMIx cannot {}: {}", action, PMIx_Error_string(status)));
+}
+
+// These settings select Slurm's tree fence, which in 22.05 waits for no other host if there are
+// fewer hosts than TreeWidth. A value that is fetched too early is then missed for good.
+bool has_unreliable_fence(const std::string& name_space) {
+  const auto setting = [](const char* name) {
+    return lowercase(host::environment_variable(name).value_or(""));
+  };
+  const std::string direct = setting("SLURM_PMIX_DIRECT_CONN");
+  return name_space.starts_with("slurm.") &&
+         (direct == "0" || direct == "false" || direct == "no" ||
+          setting("SLURM_PMIX_FENCE") == "tree");
 }
 
 struct ReleaseValue {
@@ -84,8 +97,9 @@ class PmixJob final : public Job {
 }  // namespace
 
 std::unique_ptr<Job> connect_to_pmix(const Launcher& launcher) {
+  const auto name_space = host::environment_variable("PMIX_NAMESPACE");
   pmix_proc_t self{};
-  if (!host::environment_variable("PMIX_NAMESPACE") ||
+  if (!name_space || has_unreliable_fence(*name_space) ||
       PMIx_Init(&self, nullptr, 0) != PMIX_SUCCESS) {
     return nullptr;
   }
