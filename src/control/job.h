@@ -48,6 +48,8 @@ class MpiJob : public Job {
   virtual void carry_channel(std::function<std::optional<Carried>()> next_outgoing,
                              std::function<void(const Carried&)> on_incoming) = 0;
 
+  bool is_carrying() const { return carries_channel; }
+
   // Waits until the last frames have left.
   virtual void finish_carrying() = 0;
 

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/errors.h"
+#include "transport/mpi/communicator.h"
 #include "transport/mpi/connection.h"
 
 namespace perftest::mpi {
@@ -10,13 +11,19 @@ namespace {
 
 class WorldCall : public device::CollectiveCall {
  public:
-  void barrier() override { require(MPI_Barrier(MPI_COMM_WORLD), "wait for the other ranks"); }
+  explicit WorldCall(control::MpiJob& job) : job_(job) {}
+
+  void barrier() override { require(barrier_on(MPI_COMM_WORLD, job_), "wait for the other ranks"); }
+
+ private:
+  control::MpiJob& job_;
 };
 
 class Allgather final : public WorldCall {
  public:
   explicit Allgather(const device::CollectiveConfig& config)
-      : count_(static_cast<int>(config.bytes)),
+      : WorldCall(*config.connection.job),
+        count_(static_cast<int>(config.bytes)),
         counts_(static_cast<std::size_t>(config.ranks)),
         starts_(counts_) {
     if (config.bytes > INT_MAX) throw Unavailable("MPI gathers less than 2 GiB from each rank");

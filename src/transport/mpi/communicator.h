@@ -8,6 +8,10 @@
 
 namespace perftest::mpi {
 
+// As MPI_Barrier. Where MPI carries the control channel, this must come before any collective call
+// that blocks, since another rank may still wait for a frame that this one has yet to send.
+int barrier_on(MPI_Comm communicator, control::MpiJob& job);
+
 class Communicator {
  public:
   explicit Communicator(const device::ConnectionConfig& config);

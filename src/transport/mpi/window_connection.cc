@@ -68,6 +68,7 @@ WindowConnection::WindowConnection(const device::ConnectionConfig& config)
 
 WindowConnection::~WindowConnection() {
   const auto library = config().job->lock();
+  if (config().job->is_carrying()) barrier_on(pair_.get(), *config().job);
   MPI_Win_unlock_all(window_);
   for (MPI_Request& handle : handles()) {
     if (handle != MPI_REQUEST_NULL) MPI_Wait(&handle, MPI_STATUS_IGNORE);
