@@ -50,7 +50,7 @@ class MpiJob : public Job {
 
   bool is_carrying() const { return carries_channel; }
 
-  // Waits until the last frames have left.
+  // Waits until the frames that there are to send have left.
   virtual void finish_carrying() = 0;
 
   // Any thread may call this, and a row that keeps the owning thread busy does so often.
@@ -72,7 +72,7 @@ struct MpiLibrary {
   // The memory to set aside at the start for such a row. At least 1.
   std::function<std::uint64_t(const Spec& spec, bool to_itself)> bytes_for;
   std::function<void()> before_mpi_starts;
-  std::function<void(const MpiJob& job, std::uint64_t bytes)> start;
+  std::function<void(MpiJob& job, std::uint64_t bytes)> start;
   std::function<void()> stop;  // which may end MPI too
 };
 

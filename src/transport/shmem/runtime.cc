@@ -39,7 +39,10 @@ std::uint64_t bytes_for(const Spec& spec, bool to_itself) {
 void prepare_environment() { ::setenv("OMPI_MCA_memory", "^patcher", /*replace=*/0); }
 
 // Allocating from the symmetric heap takes all ranks, so the job gets one block for every row.
-void start(const control::MpiJob& job, std::uint64_t bytes) {
+void start(control::MpiJob& job, std::uint64_t bytes) {
+  // Where MPI carries the control channel, rank 0 may have yet to tell the others to start.
+  job.finish_carrying();
+
   // The standard's name for the size, and the one that Open MPI 4 reads.
   const auto standard = host::environment_variable("SHMEM_SYMMETRIC_SIZE");
   if (!host::environment_variable("SMA_SYMMETRIC_SIZE")) {
