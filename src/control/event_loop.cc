@@ -114,9 +114,8 @@ Timer::Timer(EventLoop& loop, EventLoop::Callback callback)
 void Timer::start(EventLoop::Duration delay) {
   stop();
   // A timer that restarted itself with no delay would be due for ever.
-  constexpr EventLoop::Duration kShortest{1};
-  entry_ = loop_.timers_.emplace(
-      loop_.now_ + std::clamp(delay, kShortest, EventLoop::Duration::max() / 2), this);
+  delay = std::clamp(delay, EventLoop::Duration(1), EventLoop::Duration::max() / 2);
+  entry_ = loop_.timers_.emplace(loop_.now_ + delay, this);
 }
 
 void Timer::stop() {

@@ -128,7 +128,8 @@ class Joining {
     JobReply reply = supervisor_.launcher_reply().value();
     if (!reply.error.empty() && !reply.lacks_pmix) {
       throw std::runtime_error(
-          fmt::format("rank {} lost a peer in set-up, or the launcher has failed: {}",
+          fmt::format("rank {} lost a peer in set-up, or the launcher has failed (srun needs "
+                      "--mpi=pmix, or for MPICH --mpi=pmi2): {}",
                       channel_.rank(), reply.error));
     }
     return reply;

@@ -1,21 +1,38 @@
 #include "control/pmix.h"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <pmix.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <stdexcept>
 #include <string>
 
 #include "control/protocol.h"
+#include "core/text.h"
 #include "host/describe.h"
 
 namespace perftest::control {
 namespace {
 
+std::atomic<bool> hides_connection = false;  // see PMIx_Initialized() below
+
 void require_of_pmix(pmix_status_t status, const std::string& action) {
   if (status == PMIX_SUCCESS) return;
   throw std::runtime_error(fmt::format("PMIx cannot {}: {}", action, PMIx_Error_string(status)));
+}
+
+// These settings select Slurm's tree fence, which in 22.05 waits for no other host if there are
+// fewer hosts than TreeWidth. A value that is fetched too early is then missed for good.
+bool has_unreliable_fence(const std::string& name_space) {
+  const auto setting = [](const char* name) {
+    return lowercase(host::environment_variable(name).value_or(""));
+  };
+  const std::string direct = setting("SLURM_PMIX_DIRECT_CONN");
+  return name_space.starts_with("slurm.") &&
+         (direct == "0" || direct == "false" || direct == "no" ||
+          setting("SLURM_PMIX_FENCE") == "tree");
 }
 
 struct ReleaseValue {
@@ -80,8 +97,9 @@ class PmixJob final : public Job {
 }  // namespace
 
 std::unique_ptr<Job> connect_to_pmix(const Launcher& launcher) {
+  const auto name_space = host::environment_variable("PMIX_NAMESPACE");
   pmix_proc_t self{};
-  if (!host::environment_variable("PMIX_NAMESPACE") ||
+  if (!name_space || has_unreliable_fence(*name_space) ||
       PMIx_Init(&self, nullptr, 0) != PMIX_SUCCESS) {
     return nullptr;
   }
@@ -90,7 +108,17 @@ std::unique_ptr<Job> connect_to_pmix(const Launcher& launcher) {
       launcher.size.value_or(job->size()) != job->size()) {
     return nullptr;
   }
+  hides_connection = true;
   return job;
 }
 
 }  // namespace perftest::control
+
+// Open MPI 5 learns its rank from PMIx_Init, but leaves that call out if PMIx is running already,
+// and then aborts. Disconnecting first is no cure: the server may drop this rank from the fence in
+// MPI_Init. So this stands in for PMIx's own function, and says no to the first that asks after we
+// have connected. PMIx counts its users, and takes the second PMIx_Init well.
+extern "C" int PMIx_Initialized() {
+  if (perftest::control::hides_connection.exchange(false)) return 0;
+  return reinterpret_cast<int (*)()>(::dlsym(RTLD_NEXT, "PMIx_Initialized"))();
+}

@@ -215,9 +215,8 @@ GroupTask::Ending GroupTask::ending() const {
   if (lost_rank_) return {status_, loss_};
   if (status_ == RowStatus::ok) return {};
   std::vector<std::string> parts = causes_;
-  for (const std::string& more : {limit_hint_, last_message_}) {
-    if (!more.empty()) parts.push_back(more);
-  }
+  if (!limit_hint_.empty()) parts.insert(parts.begin() + 1, limit_hint_);
+  if (!last_message_.empty()) parts.push_back(last_message_);
   return {status_, join(parts, "; "), is_interrupted_ && status_ == RowStatus::skipped};
 }
 

@@ -33,6 +33,17 @@ void await_word_from_peer(const device::ConnectionConfig& config) {
 
 }  // namespace
 
+int barrier_on(MPI_Comm communicator, control::MpiJob& job) {
+  if (!job.is_carrying()) return MPI_Barrier(communicator);
+  MPI_Request request = MPI_REQUEST_NULL;
+  int code = MPI_Ibarrier(communicator, &request);
+  for (int done = 0; code == MPI_SUCCESS && done == 0; std::this_thread::yield()) {
+    job.attend();
+    code = MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+  }
+  return code;
+}
+
 Communicator::Communicator(const device::ConnectionConfig& config) : job_(*config.job) {
   const auto library = job_.lock();
   if (config.peer_is_thread) {
