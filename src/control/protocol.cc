@@ -164,6 +164,8 @@ Json write(const Type& value) {
     // A --timeout of centuries is as good as the longest that is valid.
     return std::min(value, Type::max() / 4).count();
   } else if constexpr (std::is_same_v<Type, Record>) {
+    // A member that has refused its row has no record, and a result's JSON needs a test.
+    if (value.test.empty()) return Json();
     return {{"fields", to_json(value)}, {"gpus", write(value.gpus)}};
   } else if constexpr (std::is_same_v<Type, Address>) {
     // JSON strings hold text only, so the bytes go in hexadecimal.
@@ -235,6 +237,7 @@ void read(const Json& json, Type& value) {
   } else if constexpr (std::is_integral_v<Type> && !std::is_same_v<Type, bool>) {
     value = read_integer<Type>(json);
   } else if constexpr (std::is_same_v<Type, Record>) {
+    if (json.is_null()) return;
     value = record_from_json(json.at("fields"));
     value.gpus.clear();
     read(json.at("gpus"), value.gpus);
