@@ -133,7 +133,8 @@ void Channel::deliver(const Frame& frame) {
     for (Listener* listener : listeners_) listener->on_message(frame.from, message);
   } catch (const PeerLost& lost) {
     if (frame.from == rank()) throw std::logic_error("this rank has broken its own protocol");
-    lose(is_peer ? frame.from : 0, lost.what());
+    // Rank 0 only passes a third rank's frames on, and is not to blame for them.
+    if (is_peer) lose(frame.from, lost.what());
   }
 }
 
