@@ -94,12 +94,13 @@ void Channel::route(const Frame& frame) {
 }
 
 void Channel::receive(Connection& source, const Frame& frame) {
-  if (std::min(frame.from, frame.to) < 0 || std::max(frame.from, frame.to) >= size_ ||
-      frame.from == rank()) {
+  if (std::min(frame.from, frame.to) < 0 || std::max(frame.from, frame.to) >= size_) {
     throw Malformed();
   }
   const auto upstream = routes_.find(0);
   if (upstream != routes_.end() && upstream->second == &source) {
+    // A relay's own frames for a rank behind it come back from rank 0, but none for itself.
+    if (frame.from == rank() && frame.to == rank()) throw Malformed();
     if (frame.to == rank()) return deliver(frame);
     if (const auto down = routes_.find(frame.to); down != routes_.end() && frame.to != 0) {
       down->second->send(frame);
@@ -107,7 +108,7 @@ void Channel::receive(Connection& source, const Frame& frame) {
     return;
   }
 
-  if (frame.from == 0) throw Malformed();
+  if (frame.from == 0 || frame.from == rank()) throw Malformed();
   if (!routes_.contains(frame.from)) add_route(frame.from, source);
   if (routes_.at(frame.from) != &source) return;  // over a connection that the rank has given up
   if (rank() == 0 && state_of(frame.from) == State::lost) return;
