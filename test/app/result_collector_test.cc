@@ -64,8 +64,9 @@ struct CollectedRun {
   std::string path = scratch.write("run.json", "old");
   Console console = console_printing_to(scratch.path("printed"));
   cli::CommandLine line;
-  cli::Plan plan = cli::make_plan(line, builtin_registry().inventory);
-  ResultCollector collector{console, line, plan};
+  Inventory inventory = builtin_registry().inventory;
+  cli::Plan plan = cli::make_plan(line, inventory);
+  ResultCollector collector{console, line, plan, inventory};
 };
 
 TEST(ResultCollector, TheSavedFileHasEachRoundAsItComesAndTheRestAsPlanned) {

@@ -61,7 +61,7 @@ TEST(Inventory, AnImpliedTransportReachesThePeerThoughItsOptionDoesNotApply) {
 
 TEST(Inventory, AServerKeepsItsOwnDeviceOnlyWhereTheTransportSaysSo) {
   const Inventory inventory = app::builtin_registry().inventory;
-  const cli::Settings own = cli::parse_command_line({"-d", "eth1"}, inventory).row;
+  const RowOptions own{"", {{"uct-device", "eth1"}}};
   const auto device_for = [&](std::string_view line) {
     return cli::spec_from_options(plan_of(line).rows.at(0).options, inventory, own)
         .tuning.uct_device;

@@ -1,55 +1,66 @@
-#include "bootstrap/socket.h"
+#include "control/socket.h"
 
 #include <gmock/gmock.h>
 #include <netinet/in.h>
+#include <poll.h>
 #include <sys/socket.h>
 
-#include <array>
 #include <future>
+#include <optional>
+#include <string>
+#include <vector>
 
-#include "bootstrap/tcp.h"
+#include "control/tcp.h"
 #include "core/errors.h"
 
-namespace perftest::bootstrap {
+namespace perftest::control {
 namespace {
 
 using namespace std::chrono_literals;
 using host::FileDescriptor;
 
-std::array<FileDescriptor, 2> socket_pair() {
-  std::array<int, 2> ends{};
-  EXPECT_EQ(::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()), 0);
-  return {FileDescriptor(ends[0]), FileDescriptor(ends[1])};
-}
+class TwoSockets : public testing::Test {
+ protected:
+  void await_end() {
+    loop_.run_until([this] { return end_.has_value(); });
+  }
 
-TEST(SocketBootstrap, MessagesArriveWholeAndInOrderBeforeTheLossIsReported) {
-  auto [near, far] = socket_pair();
+  EventLoop loop_;
+  std::array<FileDescriptor, 2> ends_ = make_socket_pair();
+  std::vector<Frame> frames_;
+  std::optional<std::string> end_;
+  FrameSocket receiver_{loop_, std::move(ends_[0]),
+                        [this](Frame frame) { frames_.push_back(std::move(frame)); },
+                        [this](const std::string& cause) { end_ = cause; }};
+};
+
+TEST_F(TwoSockets, FramesArriveWholeAndInOrderBeforeTheEndIsReported) {
   const std::string large(3'000'000, 'x');
-  auto sending = std::async(std::launch::async, [&, socket = std::move(far)]() mutable {
-    SocketBootstrap sender(1, std::move(socket));
-    for (const std::string& message : {large, std::string(), std::string("end")}) {
-      sender.send(0, message, 60s);
-    }
-  });
-  SocketBootstrap receiver(0, std::move(near));
-  EXPECT_EQ(receiver.receive(1, 60s), large);
-  sending.get();
-  EXPECT_EQ(receiver.receive(1, 60s), "");
-  EXPECT_EQ(receiver.receive(1, 60s), "end");
-  EXPECT_THROW(receiver.receive(1, 60s), PeerLost);
+  FrameSocket sender(
+      loop_, std::move(ends_[1]), [](const Frame&) {}, [](const std::string&) {});
+  for (const std::string& payload : {large, std::string(), std::string("end")}) {
+    sender.send({7, Frame::kNoRank, payload});
+  }
+  sender.finish_sending();
+  await_end();
+  ASSERT_EQ(frames_.size(), 3U);
+  EXPECT_TRUE(frames_[0].payload == large);
+  EXPECT_EQ(frames_[1].payload, "");
+  EXPECT_THAT(frames_[2], testing::FieldsAre(7, Frame::kNoRank, "end"));
+  EXPECT_EQ(end_, "it closed the connection");
 }
 
-TEST(SocketBootstrap, NeitherDirectionWaitsForEverOnAPeerThatDoesNothing) {
-  auto [near, far] = socket_pair();
-  SocketBootstrap bootstrap(0, std::move(near));
-  EXPECT_EQ(bootstrap.receive(1, 1ms), std::nullopt);
-  EXPECT_THROW(bootstrap.send(1, std::string(kMaxMessageBytes, 'x'), 10ms), PeerLost);
+TEST_F(TwoSockets, SendingNeverWaitsForAPeerThatDoesNotRead) {
+  receiver_.send({.payload = std::string(kMaxMessageBytes, 'x')});
+  EXPECT_TRUE(receiver_.has_unsent_frames());
 }
 
-TEST(SocketBootstrap, AnOversizedLengthIsRefused) {
-  auto [near, far] = socket_pair();
-  far.write("\xff\xff\xff\xff", "a header");
-  EXPECT_THROW(SocketBootstrap(0, std::move(near)).receive(1, 60s), PeerLost);
+TEST_F(TwoSockets, AnOversizedLengthIsRefusedBeforeItsPayloadHasCome) {
+  ends_[1].write(pack({.payload = std::string(kMaxMessageBytes + 1, 'x')}).substr(0, 100),
+                 "a header");
+  await_end();
+  EXPECT_EQ(end_, "it sent an oversized message");
+  EXPECT_TRUE(frames_.empty());
 }
 
 class Tcp : public testing::Test {
@@ -62,9 +73,9 @@ class Tcp : public testing::Test {
     return socket;
   }
 
-  Listener listener_{"127.0.0.1", 0};
+  Server server_{"127.0.0.1", 0};
   std::uint16_t port_ = static_cast<std::uint16_t>(
-      std::stoi(listener_.endpoint().substr(listener_.endpoint().find(':') + 1)));
+      std::stoi(server_.endpoint().substr(server_.endpoint().find(':') + 1)));
 };
 
 TEST_F(Tcp, StrayAndSilentConnectionsNeitherEndTheServerNorHoldItUp) {
@@ -74,12 +85,18 @@ TEST_F(Tcp, StrayAndSilentConnectionsNeitherEndTheServerNorHoldItUp) {
   const FileDescriptor newer = stranger();
   newer.write("perftest wire 9999\n", "a greeting");
   auto client = std::async(std::launch::async, [&] {
-    connect_to_server("127.0.0.1", port_, false, 60s)->send(1, "hello", 60s);
+    connect_to_server("127.0.0.1", port_, false, 60s).write("hello", "a word");
   });
 
   std::vector<std::string> news;
-  const auto server = listener_.accept([&](const std::string& item) { news.push_back(item); });
-  EXPECT_EQ(server->receive(0, 60s), "hello");
+  const FileDescriptor accepted =
+      server_.accept([&](const std::string& item) { news.push_back(item); });
+  client.get();
+  pollfd readable{accepted.get(), POLLIN, 0};
+  ASSERT_EQ(::poll(&readable, 1, 60'000), 1);
+  std::string word(5, ' ');
+  EXPECT_EQ(::recv(accepted.get(), word.data(), word.size(), 0), 5);
+  EXPECT_EQ(word, "hello");
   EXPECT_THAT(news,
               testing::ElementsAre(testing::HasSubstr("not this program"),
                                    testing::HasSubstr("another protocol version"),
@@ -92,10 +109,9 @@ TEST_F(Tcp, AClientGivesUpOnAServerThatDoesNotAnswer) {
 }
 
 TEST_F(Tcp, APortInUseIsAnErrorThatNamesIt) {
-  EXPECT_THAT(
-      [&] { Listener("127.0.0.1", port_); },
-      testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr(std::to_string(port_))));
+  EXPECT_THAT([&] { Server("127.0.0.1", port_); }, testing::ThrowsMessage<std::runtime_error>(
+                                                       testing::HasSubstr(std::to_string(port_))));
 }
 
 }  // namespace
-}  // namespace perftest::bootstrap
+}  // namespace perftest::control

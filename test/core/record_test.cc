@@ -104,7 +104,9 @@ void expect_told_apart(const OptionCase& option) {
 }
 
 TEST(Record, EveryOptionThatChangesAMeasurementChangesTheRecordAndItsMatchingKey) {
-  for (const cli::Option& option : cli::option_table()) {
+  const Inventory inventory = app::builtin_registry().inventory;
+  for (const Option* entry : cli::option_table(inventory)) {
+    const Option& option = *entry;
     if (!option.is_per_row() || kOptionsThatChangeNoMeasurement.contains(option.name)) continue;
     const auto found = options_that_change_a_measurement().find(option.name);
     if (found == options_that_change_a_measurement().end()) {

@@ -1,8 +1,11 @@
-// What the engine does about a transport that stops cooperating.
+// What the engine does about a transport that stops moving.
 #include <gmock/gmock.h>
 
+#include <functional>
+#include <memory>
 #include <thread>
 
+#include "device/cpu/group.h"
 #include "support/rows.h"
 #include "workload/transfer/engine.h"
 
@@ -40,20 +43,23 @@ struct Scripted : Senders {
   kernel::TimeMarks its_marks{};
 };
 
-TEST(Engine, ACallThatNeverReturnsDoesNotHoldUpTheEndOfTheRow) {
-  Spec spec = test::spec_of("-t put_bw -F 1");
+TEST(Engine, StoppingTheRowEndsAKernelThatWaitsForEverAndRefusesAllFurtherWork) {
+  const Spec spec = test::spec_of("-t put_bw -F 1");
   const Layout layout(spec);
   const host::Topology topology;
-  // The thread sleeps on until the program ends, and its stack keeps the engine reachable.
-  const auto for_ever = [] { std::this_thread::sleep_for(24h); };
-  const OwnedEngine engine(new Engine({spec, layout, Role::initiator, nullptr, {}, false},
-                                      std::make_unique<Scripted>(for_ever), topology, {{0}}));
-  engine->start_stretch({1, 0, 1, false});
-  EXPECT_FALSE(engine->wait(10ms));
-  engine->hurry();
-  engine->rest();
-  EXPECT_TRUE(engine->stuck());
-  EXPECT_THROW(engine->start_reset(), std::runtime_error);
+  Monitor monitor;
+  int calls = 0;
+  auto senders = std::make_unique<Scripted>(nullptr);
+  senders->call = [&, stop = &senders->stop] {
+    ++calls;
+    const std::jthread canceller([&] { monitor.stop(std::make_exception_ptr(Cancelled())); });
+    while (cpu::Group::load(stop) == 0) std::this_thread::yield();
+  };
+  Engine engine({spec, layout, Role::initiator, nullptr, {}, false}, std::move(senders), topology,
+                {{topology.bound_cpus().front()}}, monitor);
+  EXPECT_THROW(engine.run_stretch({1, 0, 1, false}), Cancelled);
+  EXPECT_THROW(engine.run_stretch({2, 1, 1, false}), Cancelled);
+  EXPECT_EQ(calls, 1);
 }
 
 }  // namespace

@@ -37,13 +37,13 @@ class EveryKernel : public testing::TestWithParam<std::tuple<Shape, GpuWay>> {
       if (!test.uses(kCopies)) continue;
       const std::string line =
           fmt::format("-t {} {} {} -n 5 -w 0 {}", test.name, shape.options, way.options, options);
-      const Result result = simulation_.run(line);
+      const Record result = simulation_.run(line);
       if (test.command == Command::get && way.name == "rc_gda") {
         EXPECT_EQ(result.status, RowStatus::skipped) << line;
         continue;
       }
       ASSERT_EQ(result.status, RowStatus::ok) << line << ": " << result.reason;
-      EXPECT_EQ(result.spec.senders, shape.senders);
+      EXPECT_EQ(result.senders, shape.senders);
       EXPECT_EQ(figures_of(result).messages,
                 (test.pattern == Pattern::ping_pong ? 10U : 5U) * shape.senders);
       EXPECT_EQ(simulation_.ucx.undelivered, 0U) << line;
@@ -85,12 +85,12 @@ TEST_P(EveryKernel, DeliversEveryMessageBeforeItsSignal) {
 class Gpu : public testing::Test {
  protected:
   std::string reason(const std::string& line, RowStatus status, const Adjust& adjust = {}) {
-    const Result result = simulation_.run(line, adjust);
+    const Record result = simulation_.run(line, adjust);
     EXPECT_EQ(result.status, status) << line;
     return result.reason;
   }
 
-  static void in_one_process(run::Context& context) { context.peer_is_thread = true; }
+  static void in_one_process(RankSettings& rank) { rank.peer_is_thread = true; }
 
   Simulation simulation_;
   const std::string lsa_ = "-a cuda --transport lsa -n 5 -w 0 ";
@@ -135,8 +135,8 @@ TEST_F(Gpu, SeveralWarpsInABlockAndUcxsOwnBlockLevelWork) {
 }
 
 TEST_F(Gpu, ASplitMessageLeavesSurplusSendersOut) {
-  const Result result = simulation_.run("-t put_bw -s 5 -T 4:100 --split " + lsa_);
-  EXPECT_EQ(result.spec.senders, 5U);
+  const Record result = simulation_.run("-t put_bw -s 5 -T 4:100 --split " + lsa_);
+  EXPECT_EQ(result.senders, 5U);
   EXPECT_EQ(figures_of(result).bytes, 25U);
   EXPECT_EQ(simulation_.cuda.fenced_bytes, 25U);
 }
@@ -166,26 +166,26 @@ TEST_F(Gpu, AWrongByteIsFoundByTheLanesAndByTheHost) {
 
 TEST_F(Gpu, EachRankGetsAGpuOfItsOwnByDefault) {
   const auto gpus = [&](const std::string& options, const Adjust& adjust = {}) {
-    const Result result = simulation_.run("-t put_bw " + lsa_ + options, adjust);
+    const Record result = simulation_.run("-t put_bw " + lsa_ + options, adjust);
     return std::pair(result.gpus.at(0).index, result.gpus.at(1).index);
   };
   simulation_.cuda.gpus = 4;
   EXPECT_EQ(gpus(""), std::pair(0, 1));
   EXPECT_EQ(gpus("-a cuda:3,cuda:2"), std::pair(3, 2));
-  EXPECT_EQ(gpus("", [](run::Context& context) { context.local_rank = 7 * context.self.rank; }),
+  EXPECT_EQ(gpus("", [](RankSettings& rank) { rank.self.local_rank = 7 * rank.self.rank; }),
             std::pair(0, 3));
   EXPECT_THAT(reason("-t put_bw -a cuda:4", RowStatus::skipped), HasSubstr("no such GPU"));
 }
 
 TEST_F(Gpu, ProcessesTimeSliceOneGpuButThreadsAreResidentTogether) {
   simulation_.cuda.gpus = 1;
-  EXPECT_TRUE(simulation_.run("-t put_lat " + lsa_).notes.contains(Note::oversubscribed));
+  EXPECT_TRUE(simulation_.run("-t put_lat " + lsa_).has_note(Note::oversubscribed));
   EXPECT_EQ(simulation_.cuda.imports, 2);
   EXPECT_FALSE(simulation_.cuda.freed_while_imported);
 
-  const Result together = simulation_.run("-t put_lat " + lsa_, in_one_process);
-  EXPECT_TRUE(together.notes.contains(Note::cache_resident));
-  EXPECT_FALSE(together.notes.contains(Note::oversubscribed));
+  const Record together = simulation_.run("-t put_lat " + lsa_, in_one_process);
+  EXPECT_TRUE(together.has_note(Note::cache_resident));
+  EXPECT_FALSE(together.has_note(Note::oversubscribed));
   EXPECT_EQ(simulation_.cuda.imports, 2);
   EXPECT_THAT(reason("-t put_lat -T 1:5 " + lsa_, RowStatus::skipped, in_one_process),
               HasSubstr("holds 4 such blocks"));
@@ -216,20 +216,10 @@ TEST_F(Gpu, AKernelThatFailsToLaunchOrDiesFailsTheRowAndThePeersIsStopped) {
   EXPECT_EQ(simulation_.cuda.allocations, 0);
 }
 
-TEST_F(Gpu, AKernelThatNeverStartsIsGivenUpOnAndKeepsItsMemory) {
-  device::Senders* abandoned = nullptr;
-  for (device::Route& route : simulation_.registry.routes) {
-    route.make_senders = [&, make = route.make_senders](const device::Assignment& assignment) {
-      auto senders = make(assignment);
-      if (assignment.role == Role::initiator) abandoned = senders.get();
-      return senders;
-    };
-  }
+TEST_F(Gpu, AKernelThatNeverStartsIsGivenUpOn) {
   simulation_.cuda.fate = KernelFate::never_starts;
   EXPECT_THAT(reason("-t put_bw --timeout 1s " + lsa_, RowStatus::failed),
               HasSubstr("nothing has moved"));
-  ASSERT_GT(simulation_.cuda.allocations, 0);
-  delete abandoned;
 }
 
 TEST_F(Gpu, ACompletionWaitNeverGivesUpIntoAFigure) {
@@ -244,8 +234,8 @@ TEST_F(Gpu, TheHostSeesProgressWhileAKernelRuns) {
   simulation_.network.cost = 10ms;
   std::atomic<bool> seen = false;
   simulation_.run("-t get_lat -a cuda --transport model_proxy -n 100 -w 0",
-                  [&](run::Context& context) {
-                    context.progress = [&](const Progress& now) {
+                  [&](RankSettings& rank) {
+                    rank.progress = [&](const Progress& now) {
                       if (now.iterations > 0 && now.iterations < 100) seen = true;
                     };
                   });
@@ -265,7 +255,7 @@ TEST_F(Gpu, TheSurveysKernelsAgreeWithTheReplayForEveryType) {
     for (const char* type : {"f32", "f32x2", "f32x3", "f32x4", "f64", "f64x2", "f64x3", "f64x4"}) {
       const std::string line =
           fmt::format("-a cuda -t {} --type {} -s 19232 -n 5 -w 0", test, type);
-      const Result result = run_rows(line, simulation_.registry, {}, 1).leader.at(0);
+      const Record result = run_rows(line, simulation_.registry, {}, 1).leader.at(0);
       EXPECT_EQ(figures_of(result).iterations, 5U) << line;
       EXPECT_EQ(result.path, "2 blocks of 256 threads");
     }
@@ -275,7 +265,7 @@ TEST_F(Gpu, TheSurveysKernelsAgreeWithTheReplayForEveryType) {
 
 TEST_F(Gpu, TheProxyJoinsDifferentBackendsAndMemory) {
   for (const char* options : {"-a cuda,hip", "-a cpu,cuda", "-a hip -m host,rocm-managed"}) {
-    const Result result = simulation_.run(
+    const Record result = simulation_.run(
         fmt::format("-t put_lat --transport model_proxy -s 99 -n 5 -w 1 {}", options));
     EXPECT_EQ(result.status, RowStatus::ok) << options << result.reason;
   }
@@ -284,15 +274,15 @@ TEST_F(Gpu, TheProxyJoinsDifferentBackendsAndMemory) {
 TEST_F(Gpu, OverRealUcxAutoFallsToTheProxyAndHostThreadsUseGpuMemory) {
   if (!find_named(simulation_.registry.inventory.transports, "proxy")->absent.empty())
     GTEST_SKIP() << "built without UCX";
-  EXPECT_EQ(simulation_.run("-t put_bw -a cuda --transport auto -n 5 -w 0").spec.transport, "lsa");
+  EXPECT_EQ(simulation_.run("-t put_bw -a cuda --transport auto -n 5 -w 0").transport, "lsa");
   for (const std::string& test : test_names(kCopies)) {
     const std::string line = "-s 500,9 -n 9 -w 1 --transport auto --disable-p2p -t " + test;
-    const Result device = simulation_.run(line + " -a hip -L block -T 3:2");
+    const Record device = simulation_.run(line + " -a hip -L block -T 3:2");
     EXPECT_EQ(device.status, RowStatus::ok) << device.reason;
-    EXPECT_EQ(device.spec.transport, "proxy");
-    const Result host = simulation_.run(line + " -m host,cuda");
+    EXPECT_EQ(device.transport, "proxy");
+    const Record host = simulation_.run(line + " -m host,cuda");
     EXPECT_EQ(host.status, RowStatus::ok) << host.reason;
-    EXPECT_EQ(host.spec.transport, "ucp");
+    EXPECT_EQ(host.transport, "ucp");
   }
   EXPECT_THAT(reason("-t put_bw -m cuda --verify all", RowStatus::skipped),
               HasSubstr("--verify last"));

@@ -47,8 +47,17 @@ Record failed_result(const std::string& name) {
 
 std::string print(const std::unique_ptr<Printer>& printer, const std::vector<Record>& rows) {
   System system{"2026-01-02T03:04:05Z", "mpi", {}};
-  system.hosts.push_back(
-      {0, "node1", "Some CPU", {0, 1}, 2, kMiB, "", "", {{"ucx", "1.13.1"}}, {{"UCX_TLS", "sm"}}});
+  system.hosts.push_back({0,
+                          {},
+                          "node1",
+                          "Some CPU",
+                          {0, 1},
+                          2,
+                          kMiB,
+                          "",
+                          "",
+                          {{"ucx", "1.13.1"}},
+                          {{"UCX_TLS", "sm"}}});
   for (const Record& row : rows) printer->expect(row, {});
   std::string text = printer->begin(system);
   for (const Record& row : rows) text += printer->row({{&row, 1}});
@@ -109,7 +118,8 @@ TEST(Csv, AddedColumnsComeLastAndKeepTheirOrder) {
 }
 
 TEST(Table, UnitsAreTrueAndNotesAreExplained) {
-  const std::string text = print(make_table_printer(), {ok_result(), failed_result("a\x1b[2J")});
+  const std::string text = print(make_table_printer(app::builtin_registry().inventory.tests),
+                                 {ok_result(), failed_result("a\x1b[2J")});
   EXPECT_THAT(text, ContainsRegex("1000000 B +32/4 +1000 +2.000 ms +1.500 ms +4.000 ms +500.0 MB/s "
                                   "+500.0 /s +- +last +cache_resident unstable\n"));
   EXPECT_THAT(text, HasSubstr("\ncache_resident: "));

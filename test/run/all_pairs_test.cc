@@ -1,17 +1,13 @@
-// The schedule and the verdict of --all-pairs, in simulation.
+// The schedule of --all-pairs.
 #include <gmock/gmock.h>
 
-#include <functional>
-#include <random>
+#include <algorithm>
+#include <vector>
 
-#include "run/placement.h"
 #include "run/schedule.h"
-#include "support/rows.h"
 
 namespace perftest::run {
 namespace {
-
-using testing::ElementsAre;
 
 TEST(Schedule, EveryPairMeetsOnceInRoundsOfDisjointPairs) {
   for (const int ranks : {2, 3, 4, 7, 16, 1023, 1024}) {
@@ -29,22 +25,6 @@ TEST(Schedule, EveryPairMeetsOnceInRoundsOfDisjointPairs) {
     }
     EXPECT_EQ(std::ranges::count(met, 1), ranks * (ranks - 1) / 2);
   }
-}
-
-TEST(Berths, RanksWithTheSameCpusShareThemOutAndBoundOnesKeepTheirs) {
-  HostInfo unbound;
-  unbound.cpus = {0, 1, 2, 3, 4, 5, 6, 7};
-  unbound.cores = 4;
-  HostInfo elsewhere = unbound;
-  elsewhere.machine_id = "another";
-  const std::vector<Berth> berths = share_out({&unbound, &unbound, &elsewhere});
-  EXPECT_THAT(berths[0].cpus, ElementsAre(0, 1, 4, 5));
-  EXPECT_THAT(berths[1].cpus, ElementsAre(2, 3, 6, 7));
-  EXPECT_EQ(berths[1].cores, 2U);
-  EXPECT_EQ(berths[2].cpus, unbound.cpus);
-  EXPECT_FALSE(berths[0].crowded);
-  EXPECT_FALSE(share_out(std::vector<const HostInfo*>(8, &unbound)).back().crowded);
-  EXPECT_TRUE(share_out(std::vector<const HostInfo*>(9, &unbound)).front().crowded);
 }
 
 }  // namespace

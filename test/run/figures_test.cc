@@ -10,12 +10,15 @@
 #include "device/reports.h"
 #include "kernel/timed_loop.h"
 #include "support/rows.h"
+#include "support/two_ranks.h"
+#include "workload/transfer/transfer.h"
 
 namespace perftest::run {
 namespace {
 
 using namespace std::chrono_literals;
 using kernel::Histogram;
+using test::Latency;
 
 constexpr Seconds kTick = 1s;
 
@@ -23,8 +26,14 @@ Latency latency_of(const std::vector<Histogram>& senders,
                    LatencyKind kind = LatencyKind::completion) {
   std::uint64_t ticks = 0;
   for (const Histogram& sender : senders) ticks += sender.ticks;
-  return summarise(
-      distribution_of(device::combine(senders, kTick * static_cast<double>(ticks)), kind), {});
+  static const Spec spec = test::spec_of("-t get_lat");
+  Record record;
+  set_figures(record, spec,
+              {.iterations = 1,
+               .time = 1s,
+               .latencies = device::distribution_of(
+                   device::combine(senders, kTick * static_cast<double>(ticks)), kind)});
+  return test::figures_of(record).latency;
 }
 
 RC_GTEST_PROP(Latency, PercentilesAreWithinHalfAPercentOfTheExactOnes, ()) {
@@ -39,8 +48,9 @@ RC_GTEST_PROP(Latency, PercentilesAreWithinHalfAPercentOfTheExactOnes, ()) {
   }
   std::sort(ticks.begin(), ticks.end());
   const Latency latency = latency_of(senders);
-  RC_ASSERT(latency.min.count() == static_cast<double>(ticks.front()));
-  RC_ASSERT(latency.max.count() == static_cast<double>(ticks.back()));
+  // A Record has microseconds, and the conversion may round.
+  RC_ASSERT(std::abs(latency.min.count() / static_cast<double>(ticks.front()) - 1) < 1e-15);
+  RC_ASSERT(std::abs(latency.max.count() / static_cast<double>(ticks.back()) - 1) < 1e-15);
   for (const auto& [found, thousandths] : {std::pair{latency.p50, 500U},
                                            {latency.p90, 900U},
                                            {latency.p99, 990U},
@@ -107,18 +117,22 @@ TEST(Figures, AStreamsFillAndDrainDoNotWidenItsInterval) {
 }
 
 TEST(Figures, TotalsStayRightPast32BitsAndOverDays) {
-  Figures figures;
+  const auto traffic_in = [](const Spec& spec, std::uint64_t count) {
+    return workload::count_traffic(spec, {1s, {count}}, count);
+  };
   const std::uint64_t half = std::uint64_t{1} << 32U;
-  const Spec spec = test::spec_of("-t put_lat -s 4G -T 1");
-  add_stretch(figures, test::spec_of("-t put_bw -s 8"), {57h, {2 * half}});
-  EXPECT_EQ(figures.bytes, 16 * half);
-  EXPECT_NEAR(figures.messages_per_s(), 41861.28, 0.01);
+  const Spec stream = test::spec_of("-t put_bw -s 8");
+  Totals totals{.time = 57h};
+  add_traffic(totals, traffic_in(stream, 2 * half));
+  Record record;
+  set_figures(record, stream, totals);
+  EXPECT_EQ(record.bytes, 16 * half);
+  EXPECT_NEAR(record.messages_per_s.value(), 41861.28, 0.01);
 
-  figures = {};
-  add_stretch(figures, spec, {1s, {3}});
-  EXPECT_EQ(figures.messages, 6U);
-  EXPECT_EQ(figures.bytes, 6 * half);
-  EXPECT_THROW(add_stretch(figures, spec, {1s, {half}}), std::runtime_error);
+  const Spec ping_pong = test::spec_of("-t put_lat -s 4G -T 1");
+  EXPECT_EQ(traffic_in(ping_pong, 3).messages, 6U);
+  EXPECT_EQ(traffic_in(ping_pong, 3).bytes, 6 * half);
+  EXPECT_THROW(traffic_in(ping_pong, half), std::runtime_error);
 }
 
 TEST(Figures, AStretchOfFewStepsOfACoarseClockIsNeverUnderstated) {

@@ -2,9 +2,12 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <memory>
+#include <set>
+
 #include "support/rows.h"
 #include "support/two_ranks.h"
-#include "workload/collective/allgather.h"
 #include "workload/compute/arrays.h"
 #include "workload/compute/compute.h"
 
@@ -15,17 +18,21 @@ using namespace std::chrono_literals;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-Result on_ranks(int ranks, const std::string& line,
+Record on_ranks(int ranks, const std::string& line,
                 const device::Registry& registry = app::builtin_registry()) {
   return run_rows(line, registry, {}, ranks).leader.at(0);
 }
 
+double bytes_over_seconds(const Record& record) {
+  return static_cast<double>(figures_of(record).bytes) / record.seconds.value();
+}
+
 TEST(Hello, EachRankShowsWhatItReadFromTheNext) {
   for (const int ranks : {1, 2, 4, 5}) {
-    const Result result = on_ranks(ranks, "-t hello --transport lsa");
+    const Record result = on_ranks(ranks, "-t hello --transport lsa");
     EXPECT_EQ(figures_of(result).messages, static_cast<std::uint64_t>(ranks));
-    ASSERT_EQ(result.greetings.size(), static_cast<std::size_t>(ranks));
-    for (const Greeting& each : result.greetings) EXPECT_EQ(each.value, (each.rank + 1) % ranks);
+    ASSERT_EQ(result.values.size(), static_cast<std::size_t>(ranks));
+    for (const Greeting& each : result.values) EXPECT_EQ(each.value, (each.rank + 1) % ranks);
   }
 }
 
@@ -38,7 +45,7 @@ TEST(Hello, AGetThatMovesNothingFails) {
 
 TEST(RankCount, OneRankStreamsToItselfAndSkipsWhatNeedsTwo) {
   Model model;
-  const Result alone = on_ranks(1, "-t tag_bw --transport model -n 9 -w 0", registry_with(model));
+  const Record alone = on_ranks(1, "-t tag_bw --transport model -n 9 -w 0", registry_with(model));
   EXPECT_EQ(figures_of(alone).messages, model.delivered_messages);
   EXPECT_THAT(alone.ranks, ElementsAre(0));
   EXPECT_THAT(on_ranks(1, "-t tag_lat").reason, HasSubstr("needs 2 ranks and has 1"));
@@ -49,7 +56,7 @@ TEST(RankCount, OneRankStreamsToItselfAndSkipsWhatNeedsTwo) {
 TEST(MultiPair, TotalsAreWhatAllTargetsGotOverTheTimeThatAllTook) {
   Model model;
   model.cost = 2ms;
-  const Result result = on_ranks(6, "-t put_bw --multi-pair --transport model -s 100 -n 10 -w 0",
+  const Record result = on_ranks(6, "-t put_bw --multi-pair --transport model -s 100 -n 10 -w 0",
                                  registry_with(model));
   const Figures figures = figures_of(result);
   EXPECT_THAT(result.ranks, ElementsAre(0, 1, 2, 3, 4, 5));
@@ -67,7 +74,7 @@ TEST(MultiPair, OnePairsFailureIsTheRowsAndTheNextRowRuns) {
                                 registry_with(model), {}, 4)
                            .leader;
   EXPECT_THAT(results.at(0).reason, HasSubstr("wrong data"));
-  EXPECT_FALSE(results.at(0).figures);
+  EXPECT_FALSE(results.at(0).seconds);
   EXPECT_EQ(figures_of(results.at(1)).messages, 10U);
 }
 
@@ -77,7 +84,7 @@ TEST(AllPairs, EveryOrderedPairGetsAVerifiedResult) {
       run_rows("-t put_lat --all-pairs --transport model -n 4 -w 0", registry_with(model), {}, 5)
           .leader;
   std::set<std::vector<int>> pairs;
-  for (const Result& result : results) {
+  for (const Record& result : results) {
     EXPECT_EQ(figures_of(result).messages, 8U);
     EXPECT_GT(figures_of(result).latency.p50.count(), 0);
     pairs.insert(result.ranks);
@@ -89,26 +96,27 @@ TEST(AllPairs, EveryOrderedPairGetsAVerifiedResult) {
 TEST(Survey, EveryTypeAgreesWithItsReplayAndCountsAsDefined) {
   for (const char* type : {"f32", "f32x2", "f32x3", "f32x4", "f64", "f64x2", "f64x3", "f64x4"}) {
     const std::string options = fmt::format(" --type {} -s 32032 -T 3 -n 7 -w 2", type);
-    const Result saxpy = on_ranks(2, "-t saxpy" + options);
+    const Record saxpy = on_ranks(2, "-t saxpy" + options);
     EXPECT_EQ(figures_of(saxpy).bytes, 2U * 7 * 3 * 32032) << type;
-    EXPECT_GE(headline_of(saxpy), figures_of(saxpy).bandwidth_bytes_per_s() * 0.999) << type;
-    EXPECT_TRUE(saxpy.notes.contains(Note::cache_resident));
+    EXPECT_GE(saxpy.bandwidth_bytes_per_s.value(), bytes_over_seconds(saxpy) * 0.999) << type;
+    EXPECT_TRUE(saxpy.has_note(Note::cache_resident));
 
-    const Result chains = on_ranks(1, "-t fma_chains" + options);
-    const ElementType& element = chains.spec.type;
-    EXPECT_EQ(chains.spec.size_bytes / element.bytes() % 224, 0U);
-    const std::uint64_t flops = chains.spec.size_bytes / element.bytes() * element.width * 32 * 7;
-    EXPECT_NEAR(headline_of(chains) * figures_of(chains).time.count() / static_cast<double>(flops),
-                1, 1e-6)
+    const Record chains = on_ranks(1, "-t fma_chains" + options);
+    const ElementType element = spec_of("-t fma_chains" + options).type;
+    EXPECT_EQ(chains.size.value() / element.bytes() % 224, 0U);
+    const std::uint64_t flops = chains.size.value() / element.bytes() * element.width * 32 * 7;
+    EXPECT_NEAR(
+        chains.flop_per_s.value() * figures_of(chains).time.count() / static_cast<double>(flops), 1,
+        1e-6)
         << type;
   }
 }
 
 TEST(Survey, RanksThatShareCpusAddUpToWhatAllDidTogether) {
-  const auto one_cpu = [](run::Context& context) { context.self.cpus.resize(1); };
-  const Result result =
+  const auto one_cpu = [](RankSettings& rank) { rank.self.cpus.resize(1); };
+  const Record result =
       run_rows("-t saxpy -s 4K -n 100", app::builtin_registry(), one_cpu, 4).leader.at(0);
-  EXPECT_NEAR(headline_of(result) / figures_of(result).bandwidth_bytes_per_s(), 1, 1e-9);
+  EXPECT_NEAR(result.bandwidth_bytes_per_s.value() / bytes_over_seconds(result), 1, 1e-9);
 }
 
 TEST(Survey, AnIterationLeftOutIsFound) {
@@ -134,28 +142,58 @@ TEST(Allgather, EveryRanksBytesAreCheckedOnAnyNumberOfRanks) {
   if (!find_named(app::builtin_registry().inventory.transports, "ucp")->absent.empty())
     GTEST_SKIP() << "built without UCX";
   for (const int ranks : {1, 2, 3}) {
-    const Figures figures = figures_of(on_ranks(ranks, "-t allgather -s 1001 -n 20 -w 1"));
-    EXPECT_EQ(figures.bytes, 20'020U * static_cast<unsigned>(ranks));
-    EXPECT_EQ(figures.across_ranks.value().figures.size(), static_cast<std::size_t>(ranks));
+    const Record result = on_ranks(ranks, "-t allgather -s 1001 -n 20 -w 1");
+    EXPECT_EQ(figures_of(result).bytes, 20'020U * static_cast<unsigned>(ranks));
+    EXPECT_EQ(result.per_rank.size(), static_cast<std::size_t>(ranks));
   }
 }
 
 TEST(Allgather, AFinalGatheringThatMovesNothingIsFound) {
-  struct FirstOnly : workload::Allgather {
-    using Allgather::Allgather;
+  struct FirstOnly : device::CollectiveCall {
     std::string path() const override { return {}; }
-    void gather(const std::byte* source, std::byte* all, std::uint64_t /*times*/,
-                const device::GoOn& /*go_on*/) override {
-      if (calls++ == 0) std::copy_n(source, bytes, all);
+    void barrier() override {}
+    void run(const std::byte* source, std::byte* all, std::uint64_t /*times*/) override {
+      if (calls++ == 0) std::copy_n(source, 100, all);
     }
     int calls = 0;
   };
-  const device::GoOn go_on = [] { return true; };
-  const Spec spec = spec_of("-t allgather -s 100");
-  FirstOnly workload({spec, 1, nullptr, {}});
-  workload.reset(0, go_on);
-  workload.run(0, {1, 0, 2, true}, go_on);
-  EXPECT_THROW(workload.check(0, 2, go_on), std::runtime_error);
+  Model model;
+  device::Registry registry = registry_with(model);
+  for (device::Route& route : registry.routes) {
+    route.collectives["allgather"] = [](const auto&) { return std::make_unique<FirstOnly>(); };
+  }
+  const std::string line = "-t allgather --transport ucp -s 100 -w 0 -n ";
+  if (!find_named(registry.inventory.transports, "ucp")->absent.empty()) {
+    GTEST_SKIP() << "built without UCX";
+  }
+  EXPECT_EQ(on_ranks(1, line + "1", registry).status, RowStatus::ok);
+  EXPECT_THAT(on_ranks(1, line + "2", registry).reason, HasSubstr("wrong data from rank 0"));
+}
+
+TEST(RankCount, TheFramesThroughRank0GrowLinearlyInARealRow) {
+  Model model;
+  for (const char* line : {"-t saxpy -s 4K -T 1", "-t put_bw --multi-pair --transport model"}) {
+    const auto frames_with = [&](int ranks) {
+      int frames = 0;
+      const auto count = [&](const control::Frame& frame) {
+        // These two kinds come with the passing of time.
+        const control::Message message = control::decode(frame.payload);
+        if (!std::holds_alternative<control::Heartbeat>(message) &&
+            !std::holds_alternative<control::Status>(message)) {
+          ++frames;
+        }
+      };
+      const Results results = run_rows(
+          fmt::format("{} -n 1 -w 1", line), registry_with(model),
+          [&](RankSettings& rank) { rank.on_frame = count; }, ranks);
+      EXPECT_EQ(results.leader.at(0).status, RowStatus::ok) << results.leader.at(0).reason;
+      return frames;
+    };
+    const int four = frames_with(4);
+    const int eight = frames_with(8);
+    EXPECT_GT(eight, four) << line;
+    EXPECT_EQ(frames_with(16) - eight, 2 * (eight - four)) << line;
+  }
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/topology.h"
 #include "support/rows.h"
 #include "support/two_ranks.h"
 
@@ -33,7 +34,7 @@ class EveryWay : public testing::TestWithParam<Way> {
          test_names(GetParam().commands & (sized ? ~kAtomics : kAtomics))) {
       const std::string line = fmt::format("-t {} --transport {} {} -n 70 -w 3 {}", test,
                                            GetParam().transport, GetParam().options, options);
-      for (const Result& result : run_rows(line, registry_).leader) {
+      for (const Record& result : run_rows(line, registry_).leader) {
         ASSERT_EQ(result.status, RowStatus::ok) << line << ": " << result.reason;
         EXPECT_EQ(figures_of(result).iterations, 70U) << line;
         EXPECT_THAT(result.path, HasSubstr(GetParam().path));
@@ -81,10 +82,10 @@ TEST_P(EveryWay, SeveralSendersArriveIntactAtEachLevel) {
 }
 
 bool noted(const std::string& options, Note note, const Adjust& adjust = {}) {
-  const Result result =
+  const Record result =
       run_row("--transport lsa -n 3 -w 1 " + options, app::builtin_registry(), adjust);
   EXPECT_EQ(result.status, RowStatus::ok) << result.reason;
-  return result.notes.contains(note);
+  return result.has_note(note);
 }
 
 TEST(Notes, CacheResidentMarksDataThatNobodyElseTouched) {
@@ -99,36 +100,36 @@ TEST(Notes, CacheResidentMarksDataThatNobodyElseTouched) {
 }
 
 TEST(Notes, OversubscribedMarksSpinningThreadsOnOneCpu) {
-  const Adjust one_cpu = [](run::Context& context) { context.self.cpus.resize(1); };
+  const Adjust one_cpu = [](RankSettings& rank) { rank.self.cpus.resize(1); };
   EXPECT_TRUE(noted("-t put_lat", Note::oversubscribed, one_cpu));
   EXPECT_FALSE(noted("-t put_bw", Note::oversubscribed, one_cpu));
 }
 
-void on_two_hosts(run::Context& context) {
-  context.self.machine_id = context.self.memory_domain_id = std::to_string(context.self.rank);
-  if (context.self.rank == 1)
-    std::rotate(context.self.cpus.begin(), context.self.cpus.end() - 1, context.self.cpus.end());
+void on_two_hosts(RankSettings& rank) {
+  rank.self.machine_id = rank.self.memory_domain_id = std::to_string(rank.self.rank);
+  if (rank.self.rank == 1)
+    std::rotate(rank.self.cpus.begin(), rank.self.cpus.end() - 1, rank.self.cpus.end());
 }
 
 TEST(Choice, AutoIsLsaOnOneHostAndUcpOtherwise) {
   const device::Registry registry = app::builtin_registry();
   const std::string line = "-t put_bw -n 5 -w 0 --transport auto";
-  EXPECT_EQ(run_row(line).spec.transport, "lsa");
+  EXPECT_EQ(run_row(line).transport, "lsa");
   if (!find_named(registry.inventory.transports, "ucp")->absent.empty()) {
     EXPECT_EQ(run_row(line + " --disable-p2p").status, RowStatus::skipped);
     return;
   }
-  EXPECT_EQ(run_row(line, registry, on_two_hosts).spec.transport, "ucp");
-  const Result networked = run_row(line + " --disable-p2p");
-  EXPECT_EQ(networked.spec.transport, "ucp");
+  EXPECT_EQ(run_row(line, registry, on_two_hosts).transport, "ucp");
+  const Record networked = run_row(line + " --disable-p2p");
+  EXPECT_EQ(networked.transport, "ucp");
   EXPECT_EQ(networked.path, "tcp/lo");
 }
 
 TEST(Choice, WhatIsAbsentIsSkippedWithTheReason) {
   const auto reason = [](const std::string& options, const Adjust& adjust = {}) {
-    const Result result = run_row("-t put_bw " + options, app::builtin_registry(), adjust);
+    const Record result = run_row("-t put_bw " + options, app::builtin_registry(), adjust);
     EXPECT_EQ(result.status, RowStatus::skipped) << options;
-    EXPECT_FALSE(result.figures);
+    EXPECT_FALSE(result.seconds);
     return result.reason;
   };
   EXPECT_THAT(reason("--transport lsa", on_two_hosts), HasSubstr("one host"));
@@ -142,21 +143,20 @@ TEST(Choice, WhatIsAbsentIsSkippedWithTheReason) {
 TEST(Interrupt, AnEndlessRunEndsVerifiedWithWhatWasDone) {
   Model model;
   std::atomic<bool> timed = false;
-  const Result result = run_row(
-      "-t put_bw -n 0 -w 0 --transport model", registry_with(model), [&](run::Context& context) {
-        context.progress = [&](const Progress& progress) {
+  const Record result = run_row(
+      "-t put_bw -n 0 -w 0 --transport model", registry_with(model), [&](RankSettings& rank) {
+        rank.progress = [&](const Progress& progress) {
           if (progress.phase == Phase::timed && progress.iterations > 1000) timed = true;
         };
-        context.interrupted = [&] { return timed.load(); };
+        rank.interrupted = [&] { return timed.load(); };
       });
-  EXPECT_TRUE(result.notes.contains(Note::interrupted));
+  EXPECT_TRUE(result.has_note(Note::interrupted));
   EXPECT_EQ(figures_of(result).messages, model.delivered_messages);
 }
 
 TEST(Interrupt, BeforeAnythingIsTimedTheRowHasNoFigures) {
-  const Result result =
-      run_row("-t put_lat --transport lsa", app::builtin_registry(),
-              [](run::Context& context) { context.interrupted = [] { return true; }; });
+  const Record result = run_row("-t put_lat --transport lsa", app::builtin_registry(),
+                                [](RankSettings& rank) { rank.interrupted = [] { return true; }; });
   EXPECT_EQ(result.status, RowStatus::skipped);
   EXPECT_THAT(result.reason, HasSubstr("interrupted"));
 }

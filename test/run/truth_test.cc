@@ -16,7 +16,7 @@ class EveryTest : public testing::TestWithParam<std::tuple<std::string, std::str
  protected:
   static std::string test() { return std::get<0>(GetParam()); }
 
-  Result run(const std::string& options) {
+  Record run(const std::string& options) {
     return run_row(fmt::format("-t {} --transport {} {}", test(), std::get<1>(GetParam()), options),
                    registry_with(model_));
   }
@@ -29,14 +29,14 @@ class EveryTest : public testing::TestWithParam<std::tuple<std::string, std::str
 
   // A ping-pong whose flag is inside lost data would wait out the timeout instead.
   void expect_wrong_data(const std::string& options, const std::string& where) {
-    const Result result = run(options + (test() == "add_lat" ? " --timeout 300ms" : " --fence"));
+    const Record result = run(options + (test() == "add_lat" ? " --timeout 300ms" : " --fence"));
     EXPECT_EQ(result.status, RowStatus::failed);
     if (!uses(kAtomics)) {
       EXPECT_THAT(result.reason, HasSubstr("wrong data from " + where));
     } else if (test() != "add_lat") {
       EXPECT_THAT(result.reason, HasSubstr("of sender 0"));
     }
-    EXPECT_FALSE(result.figures);
+    EXPECT_FALSE(result.seconds);
   }
 
   Model model_;
@@ -73,7 +73,7 @@ TEST_P(EveryTest, TotalsAreWhatTheReceiversGotAtEveryLevel) {
 }
 
 TEST_P(EveryTest, ASplitMessageMovesWholeAndCountsOnce) {
-  if (uses(kAtomics)) return;
+  if (uses(kAtomics)) GTEST_SKIP() << "an atomic operation cannot be split";
   const Figures figures = figures_of(run("-s 1000 -T 7 --split -n 10 -w 0"));
   EXPECT_EQ(figures.messages, 10 * directions());
   EXPECT_EQ(figures.bytes, 10'000 * directions());
@@ -115,7 +115,7 @@ TEST_P(EveryTest, VerifyAllFindsOneDroppedMessage) {
 }
 
 TEST_P(EveryTest, AFlippedByteIsNamedBySenderAndOffset) {
-  if (uses(kAtomics)) return;
+  if (uses(kAtomics)) GTEST_SKIP() << "an atomic operation has no payload";
   model_.flip_offset = 4321;
   expect_wrong_data("-s 5000 -T 3 --channels 3 -n 10 -w 1", "sender 2 at offset 4321");
   expect_wrong_data("-s 5000 -T 3 --channels 3 -n 10 -w 1 --verify all", "sender 2 at offset 4321");
@@ -124,11 +124,12 @@ TEST_P(EveryTest, AFlippedByteIsNamedBySenderAndOffset) {
 }
 
 TEST_P(EveryTest, NoOrderIsAssumedWithoutAFence) {
-  for (const int window : {1, 3, 32, 1000}) {
-    if (window > 1 && pattern() == Pattern::ping_pong) return;
+  const auto windows =
+      pattern() == Pattern::ping_pong ? std::vector{1} : std::vector{1, 3, 32, 1000};
+  for (const int window : windows) {
     for (const char* mode : {"", "--fence", "--verify all", "--verify all -F 7",
                              "--working-set 1K -F 2", "--working-set 9K --verify all"}) {
-      const Result result =
+      const Record result =
           run(fmt::format("{}-n {} -w 3 -O {} {}", size(100), 2 * window + 100, window, mode));
       EXPECT_EQ(result.status, RowStatus::ok) << window << mode << result.reason;
     }
@@ -159,7 +160,7 @@ TEST_P(EveryTest, OneSendersSamplesAddUpToTheTime) {
 
 TEST_P(EveryTest, ATransportErrorFailsTheRowWithItsCause) {
   model_.fail_from = 40;
-  const Result result = run("-n 100 -w 10");
+  const Record result = run("-n 100 -w 10");
   EXPECT_EQ(result.status, RowStatus::failed);
   EXPECT_THAT(result.reason, HasSubstr("the model failed"));
   EXPECT_THAT(result.reason, HasSubstr("in the timed run"));
@@ -167,13 +168,13 @@ TEST_P(EveryTest, ATransportErrorFailsTheRowWithItsCause) {
 
 TEST_P(EveryTest, ACompletionThatNeverComesFailsTheRow) {
   model_.stick_from = 5;
-  const Result result = run("-n 100 -w 0 --timeout 500ms");
+  const Record result = run("-n 100 -w 0 --timeout 500ms");
   EXPECT_EQ(result.status, RowStatus::failed);
   EXPECT_THAT(result.reason, HasSubstr("for 500.0 ms (--timeout)"));
 }
 
 TEST_P(EveryTest, UnderBidirBothDirectionsAreCountedTimedAndChecked) {
-  if (pattern() != Pattern::stream) return;
+  if (pattern() != Pattern::stream) GTEST_SKIP() << "only a stream takes --bidir";
   model_.delay = 30ms;
   const Figures figures = figures_of(run(size(300) + "--bidir -n 1 -w 0 -T 2"));
   EXPECT_EQ(figures.messages, 4U);
@@ -196,18 +197,18 @@ TEST_P(FakeClock, FiguresAreExactOverMicrosecondsAndOverDays) {
        {std::chrono::nanoseconds(30us), std::chrono::nanoseconds(34min)}) {
     Model model;
     model.fake_cost = cost;
-    const Result result =
+    const Record result =
         run_row("--transport model_clock -n 100 -w 0 -t " + GetParam(), registry_with(model));
     const Figures figures = figures_of(result);
     const auto messages = static_cast<double>(figures.messages);
     EXPECT_NEAR(figures.time / cost, messages, 1e-4 * messages);
-    EXPECT_NEAR(figures.messages_per_s() * Seconds(cost).count(), 1, 1e-4);
-    EXPECT_NEAR(figures.bandwidth_bytes_per_s() * Seconds(cost).count(), 8, 1e-3);
+    EXPECT_NEAR(result.messages_per_s.value() * Seconds(cost).count(), 1, 1e-4);
+    EXPECT_NEAR(result.bandwidth_bytes_per_s.value() * Seconds(cost).count(), 8, 1e-3);
     EXPECT_NEAR(figures.latency.mean / cost, 1, 1e-4);
     // In a ping-pong the answer may be charged before or after the initiator reads the clock.
-    if (result.spec.pattern == Pattern::ping_pong) continue;
+    if (find_test(GetParam()).test->pattern == Pattern::ping_pong) continue;
     EXPECT_NEAR(figures.latency.p99 / cost, 1, 0.004);
-    EXPECT_LT(figures.margin.value(), 1e-4);
+    EXPECT_LT(margin_in(result), 1e-4);
   }
 }
 

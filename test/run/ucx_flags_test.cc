@@ -23,7 +23,7 @@ class UcxFlags : public testing::Test {
       for (const std::string& options : settings) {
         const std::string line = fmt::format("-t {} -n 150 -w 2 {}", test, options);
         EXPECT_THAT(plan_of(line).warnings, testing::IsEmpty()) << line;
-        for (const Result& result : run_rows(line, registry_).leader) {
+        for (const Record& result : run_rows(line, registry_).leader) {
           EXPECT_EQ(result.status, RowStatus::ok) << line << ": " << result.reason;
         }
       }
@@ -31,7 +31,7 @@ class UcxFlags : public testing::Test {
   }
 
   std::string refusal(const std::string& line) {
-    const Result result = run_row("-n 5 -w 0 " + line, registry_);
+    const Record result = run_row("-n 5 -w 0 " + line, registry_);
     EXPECT_EQ(result.status, RowStatus::skipped) << line;
     return result.reason;
   }
@@ -70,9 +70,9 @@ TEST_F(UcxFlags, WorkersSleepShareAndHandleErrors) {
 }
 
 TEST_F(UcxFlags, ThePathIsTcpWhereErrorHandlingRulesSharedMemoryOut) {
-  const Result result = run_row("-t put_bw -e -n 5");
+  const Record result = run_row("-t put_bw -e -n 5");
   EXPECT_THAT(result.path, testing::HasSubstr("tcp/lo"));
-  EXPECT_FALSE(result.notes.contains(Note::cache_resident));
+  EXPECT_FALSE(result.has_note(Note::cache_resident));
 }
 
 TEST_F(UcxFlags, AsyncSignalsAreRefusedByName) {

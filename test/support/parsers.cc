@@ -1,21 +1,19 @@
 #include "support/parsers.h"
 
 #include <algorithm>
-#include <map>
+#include <variant>
 
 #include "analysis/comparison.h"
 #include "app/builtin.h"
-#include "bootstrap/loopback.h"
 #include "cli/batch.h"
 #include "cli/finish.h"
 #include "cli/plan.h"
 #include "cli/text_file.h"
+#include "control/protocol.h"
 #include "core/text.h"
 #include "output/comparison_formats.h"
 #include "output/html/page.h"
 #include "output/json_reader.h"
-#include "run/link.h"
-#include "run/messages.h"
 
 namespace perftest::test {
 namespace {
@@ -34,25 +32,6 @@ bool accepts(Parse parse) {
     return false;
   }
 }
-
-void follow_order(const nlohmann::json& body) {
-  const run::Order order = run::decode_order(body);
-  const auto* part = std::get_if<run::Part>(&order);
-  if (part != nullptr &&
-      !accepts<UsageError>([&] { cli::spec_from_options(part->options, built_in()); })) {
-    throw PeerLost("the row is refused");
-  }
-}
-
-const std::map<std::string_view, void (*)(const nlohmann::json&)> kDecoders{
-    {"order", follow_order},
-    {"hello", [](const nlohmann::json& body) { run::decode_host(body); }},
-    {"offer", [](const nlohmann::json& body) { run::decode_offer(body); }},
-    {"names", [](const nlohmann::json& body) { run::decode_names(body); }},
-    {"numbers", [](const nlohmann::json& body) { run::decode_numbers(body, 2); }},
-    {"address", [](const nlohmann::json& body) { run::decode_address(body); }},
-    {"stretch", [](const nlohmann::json& body) { run::decode_plan(body); }},
-    {"account", [](const nlohmann::json& body) { run::decode_account(body, {}); }}};
 
 }  // namespace
 
@@ -82,19 +61,12 @@ bool try_batch(std::string_view file) {
 }
 
 bool try_wire(std::string_view message) {
-  const auto named = std::ranges::find_if(kDecoders, [&](const auto& decoder) {
-    return message.substr(0, 16).find(decoder.first) != std::string_view::npos;
-  });
-  const auto& [kind, decode] = named != kDecoders.end() ? *named : *kDecoders.begin();
-  auto ends = bootstrap::make_loopback();
-  ends[1]->send(0, message, kDefaultTimeout);
-  ends[1].reset();
-  run::Link link(*ends[0], 1, kDefaultTimeout);
-  try {
-    return accepts<PeerLost>([&, kind = kind, decode = decode] { decode(link.receive(kind)); });
-  } catch (const run::PeerEndedRow&) {
-    return true;
-  }
+  control::Message decoded;
+  if (!accepts<Malformed>([&] { decoded = control::decode(message); })) return false;
+  const auto* task = std::get_if<control::Task>(&decoded);
+  return task == nullptr || accepts<UsageError>([&] {
+           cli::spec_from_options(task->options, built_in(), task->server_options);
+         });
 }
 
 bool try_results(std::string_view document) {

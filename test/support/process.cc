@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -10,7 +11,6 @@
 #include <sstream>
 #include <utility>
 
-#include "bootstrap/socket.h"
 #include "core/errors.h"
 #include "support/scratch.h"
 
@@ -78,8 +78,10 @@ std::vector<pid_t> Process::children() const {
 bool Process::read_more() {
   if (!streams_[0].valid() && !streams_[1].valid()) return false;
   std::array<pollfd, 2> polled{{{streams_[0].get(), POLLIN, 0}, {streams_[1].get(), POLLIN, 0}}};
-  if (!bootstrap::await_sockets(polled, deadline_) ||
-      std::chrono::steady_clock::now() > deadline_) {
+  const auto left =
+      std::chrono::ceil<std::chrono::milliseconds>(deadline_ - std::chrono::steady_clock::now());
+  if (left.count() <= 0 ||
+      ::poll(polled.data(), polled.size(), static_cast<int>(left.count())) == 0) {
     throw std::runtime_error(fmt::format("'{}' hangs after: {}{}", command_, texts_[0], texts_[1]));
   }
   for (std::size_t stream = 0; stream < 2; ++stream) {

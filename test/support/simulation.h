@@ -13,7 +13,7 @@ namespace perftest::test {
 struct Simulation {
   Simulation();
 
-  Result run(std::string_view line, const Adjust& adjust = {}) const {
+  Record run(std::string_view line, const Adjust& adjust = {}) const {
     return run_row(line, registry, adjust);
   }
 

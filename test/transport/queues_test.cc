@@ -60,7 +60,7 @@ TEST(Proxy, ScatteredBatchesStillEndInTheRightData) {
   for (const char* options :
        {"-t put_bw", "-t get_bw", "-t put_multi_bw -s 5,9", "-t put_bw --verify all"}) {
     for (int seed = 0; seed < 5; ++seed) {
-      const Result result = simulation.run(
+      const Record result = simulation.run(
           fmt::format("{} --transport model_proxy -T 2 -n 301 -w 2 -O 64 --channels 5 -Y random:{}",
                       options, seed));
       EXPECT_EQ(result.status, RowStatus::ok) << options << result.reason;
@@ -70,7 +70,7 @@ TEST(Proxy, ScatteredBatchesStillEndInTheRightData) {
 
 class DeviceApi : public testing::Test {
  protected:
-  Result run(const std::string& options) const {
+  Record run(const std::string& options) const {
     return simulation_.run("-a cuda -w 0 " + options);
   }
 

@@ -1,0 +1,159 @@
+#include "control/protocol.h"
+
+#include <gmock/gmock.h>
+
+#include <chrono>
+#include <set>
+#include <string>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "support/rows.h"
+
+namespace perftest::control {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::FieldsAre;
+using testing::Optional;
+using testing::Pair;
+
+// Each check takes its value apart with FieldsAre, which stops compiling when a member is added.
+class Messages : public testing::Test {
+ protected:
+  template <class Type, class... Fields>
+  void expect_survives(const Type& sent, const Fields&... fields) {
+    const Message received = decode(encode(sent));
+    kinds_.insert(received.index());
+    EXPECT_THAT(std::get<Type>(received), FieldsAre(fields...)) << encode(sent);
+  }
+
+  // For a type whose members can all be compared.
+  template <class Type, class... Fields>
+  void expect_survives_with(const Fields&... fields) {
+    expect_survives(Type{fields...}, fields...);
+  }
+
+  static HostInfo full_host() {
+    return {3, 1, "node3", "cpu", {4, 5}, 2, 1024, "m", "d", {{"ucx", "1"}}, {{"UCX_TLS", "sm"}}};
+  }
+
+  static Task full_task() {
+    return {7,
+            {"row", {{"test", "put_bw"}}},
+            {"own", {{"device", "eth1"}}},
+            {2, {5, 3}, true, true, true},
+            {{1, Role::target, full_host(), {{4, 5}, 2, 3, true}, 1, full_host()}},
+            4,
+            8s,
+            true,
+            true,
+            true};
+  }
+
+  std::set<std::size_t> kinds_;
+};
+
+TEST_F(Messages, EveryKindSurvivesEncodingWithAllItsMembers) {
+  const auto host = FieldsAre(3, 1, "node3", "cpu", ElementsAre(4, 5), 2, 1024, "m", "d",
+                              ElementsAre(Pair("ucx", "1")), ElementsAre(Pair("UCX_TLS", "sm")));
+  expect_survives(Hello{full_host(), 2s}, host, 2s);
+  expect_survives(Welcome{full_host(), 2s}, host, 2s);
+  expect_survives(full_task(), 7, FieldsAre("row", ElementsAre(Pair("test", "put_bw"))),
+                  FieldsAre("own", ElementsAre(Pair("device", "eth1"))),
+                  FieldsAre(2, ElementsAre(5, 3), true, true, true),
+                  ElementsAre(FieldsAre(1, Role::target, host,
+                                        FieldsAre(ElementsAre(4, 5), 2, 3, true), 1, host)),
+                  4, 8s, true, true, true);
+  expect_survives(StartMpi{{true, true, {{"shmem", 9}}}, false},
+                  FieldsAre(true, true, ElementsAre(Pair("shmem", 9))), false);
+
+  // The coordinator works out `per_rank` itself, so a worker's totals have none.
+  Measurement measurement{record_of(test::spec_of("-t get_lat")),
+                          Totals{1, 2, 3, 4, 5, 6s, {{{0.1, 2}}, 7, 0.2, 0.3, 0.4}, 0.5}};
+  measurement.record.gpus = {{3, 1, "gpu", "bus", "runtime"}};
+  const auto measured = FieldsAre(
+      testing::AllOf(
+          testing::Field(&Record::test, "get_lat"),
+          testing::Field(&Record::gpus, ElementsAre(FieldsAre(3, 1, "gpu", "bus", "runtime")))),
+      Optional(FieldsAre(1, 2, 3, 4, 5, 6s, FieldsAre(ElementsAre(Pair(0.1, 2)), 7, 0.2, 0.3, 0.4),
+                         0.5, testing::IsEmpty())));
+  expect_survives(Interim{7, measurement}, 7, measured);
+  expect_survives(Finished{7, 1, measurement, 2s, {{3, "span", 4, 5, 6}}}, 7, 1, measured, 2s,
+                  ElementsAre(FieldsAre(3, "span", 4, 5, 6)));
+  expect_survives(Step{7, 1, 2, Reached{}}, 7, 1, 2, testing::VariantWith<Reached>(testing::_));
+
+  const std::uint64_t task = ~std::uint64_t{0};
+  const std::string text = "a \"text\"\n";
+  const std::vector<std::string> texts{"a", "b"};
+  expect_survives_with<Interrupt>(task);
+  expect_survives_with<Cancel>(task, 4s);
+  expect_survives_with<Close>(task, RowStatus::skipped, text, 4s);
+  expect_survives_with<Dismiss>(ExitCode::regression, false);
+  expect_survives_with<Status>(task, true, Phase::timed, 9U, Seconds(0.1));
+  expect_survives_with<Failure>(task, 1, RowStatus::skipped, text, Phase::verification);
+  expect_survives_with<Closed>(task, text, text + "2", text + "3");
+  expect_survives_with<Exchange>(text, std::vector{1, 2});
+  expect_survives_with<JobReply>(text, texts, 4, true);
+  expect_survives_with<Contact>(text, text + "2", std::uint16_t{65535}, texts, text + "3");
+  expect_survives_with<JoinEnd>(true, true);
+  expect_survives_with<Carried>(1, 2, text);
+  for (const Message& empty : std::vector<Message>{Heartbeat{}, Goodbye{}, AbortJob{}}) {
+    EXPECT_EQ(decode(encode(empty)).index(), empty.index());
+    kinds_.insert(empty.index());
+  }
+  EXPECT_EQ(kinds_.size(), std::variant_size_v<Message>);
+}
+
+TEST_F(Messages, EveryStepSurvivesEncodingAndAnAddressKeepsEveryByte) {
+  const auto sent = [](const auto& body) {
+    const Message received = decode(encode(Step{1, 0, 1, body}));
+    return std::get<std::decay_t<decltype(body)>>(std::get<Step>(received).body);
+  };
+  const std::string bytes("\0\xff\x80z", 4);
+  EXPECT_THAT(sent(Address{{bytes, ""}}).parts, ElementsAre(bytes, ""));
+  EXPECT_THAT(sent(Offer{2, GpuInfo{3, 1, "a", "b", "c"}, {"lsa"}}),
+              FieldsAre(2, Optional(FieldsAre(3, 1, "a", "b", "c")), ElementsAre("lsa")));
+  EXPECT_THAT(sent(SizeWish{1, 2}), FieldsAre(1, 2));
+  EXPECT_THAT(sent(NextStretch{StretchPlan{5, true}}).plan, Optional(FieldsAre(5, true)));
+  EXPECT_FALSE(sent(NextStretch{}).plan);
+  EXPECT_EQ(sent(ClockTime{123ns}).time, 123ns);
+  EXPECT_THAT(sent(StretchTime{5ns, 2s}), FieldsAre(5ns, Optional(2s)));
+}
+
+TEST_F(Messages, AMemberThatHasRefusedItsRowCanReportWithoutARecord) {
+  const Message received = decode(encode(Finished{1, 0, {}, {}, {}}));
+  EXPECT_EQ(std::get<Finished>(received).measurement.record.test, "");
+}
+
+TEST_F(Messages, ValuesThatTheReceiverCouldNotUseAreRefused) {
+  Task stranger = full_task();
+  stranger.parts.at(0).partner = 2;
+  Task partless = full_task();
+  partless.parts.clear();
+  for (const Message& message : std::vector<Message>{
+           Hello{HostInfo{}, 1s}, Hello{full_host(), 0s}, stranger, partless, Cancel{1, -1s},
+           Close{1, RowStatus::planned, "", 1s}, Interim{1, {{}, Totals{}}},
+           Step{1, 0, 1, NextStretch{StretchPlan{0, false}}}}) {
+    EXPECT_THROW(decode(encode(message)), Malformed) << encode(message);
+  }
+}
+
+TEST_F(Messages, BodiesOfTheWrongShapeAreRefused) {
+  const auto step = [](const std::string& body) {
+    return R"({"Step":{"task":1,"from":0,"to":1,"body":)" + body + "}}";
+  };
+  ASSERT_NO_THROW(decode(step(R"({"NextStretch":{"plan":{"count":1,"last":false}}})")));
+  for (const std::string& text :
+       {step(R"({"NextStretch":{"plan":{"count":-1,"last":false}}})"),
+        step(R"({"NextStretch":{"plan":{"count":1}}})"), step(R"({"Address":["text"]})"),
+        step(R"({"Address":["0"]})"), std::string(R"({"Task":{"name":1}})"),
+        std::string(R"({"Heartbeat":{},"Goodbye":{}})")}) {
+    EXPECT_THROW(decode(text), Malformed) << text;
+  }
+}
+
+}  // namespace
+}  // namespace perftest::control
