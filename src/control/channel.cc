@@ -94,12 +94,14 @@ void Channel::route(const Frame& frame) {
 }
 
 void Channel::receive(Connection& source, const Frame& frame) {
-  if (std::min(frame.from, frame.to) < 0 || std::max(frame.from, frame.to) >= size_)
+  if (std::min(frame.from, frame.to) < 0 || std::max(frame.from, frame.to) >= size_) {
     throw Malformed();
+  }
   const auto upstream = routes_.find(0);
   if (upstream != routes_.end() && upstream->second == &source) {
-    // A relay's own frames to a rank behind it come back this way too.
-    if (frame.to == rank() && frame.from != rank()) return deliver(frame);
+    // A relay's own frames for a rank behind it come back from rank 0, but none for itself.
+    if (frame.from == rank() && frame.to == rank()) throw Malformed();
+    if (frame.to == rank()) return deliver(frame);
     if (const auto down = routes_.find(frame.to); down != routes_.end() && frame.to != 0) {
       down->second->send(frame);
     }
@@ -132,7 +134,8 @@ void Channel::deliver(const Frame& frame) {
     for (Listener* listener : listeners_) listener->on_message(frame.from, message);
   } catch (const PeerLost& lost) {
     if (frame.from == rank()) throw std::logic_error("this rank has broken its own protocol");
-    lose(is_peer ? frame.from : 0, lost.what());
+    // Rank 0 only passes a third rank's frames on, and is not to blame for them.
+    if (is_peer) lose(frame.from, lost.what());
   }
 }
 
