@@ -48,7 +48,7 @@ void Channel::add_route(int rank, Connection& connection) {
   const auto peer = peers_.find(rank);
   if (peer == peers_.end()) return;
   peer->second.silence.start(timeout_);
-  if (rank == 0) connection.send({own_.rank, 0, encode(Hello{own_, timeout_})});
+  if (rank == 0) connection.send({own_.rank, 0, encode(Introduction{own_, timeout_})});
 }
 
 void Channel::add_upstream(host::FileDescriptor socket) {
@@ -122,8 +122,9 @@ void Channel::deliver(const Frame& frame) {
   try {
     const Message message = decode(frame.payload);
     if (is_peer && peer->second.state == State::absent) {
-      if (const auto* hello = std::get_if<Hello>(&message); hello != nullptr && rank() == 0) {
-        admit(frame.from, hello->host, hello->timeout);
+      if (const auto* introduction = std::get_if<Introduction>(&message);
+          introduction != nullptr && rank() == 0) {
+        admit(frame.from, introduction->host, introduction->timeout);
         return send(frame.from, Welcome{own_, timeout_});
       }
       const auto* welcome = std::get_if<Welcome>(&message);

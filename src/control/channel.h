@@ -48,8 +48,8 @@ class Channel {
 
   // A connection towards rank 0, on any other rank.
   void add_upstream(host::FileDescriptor socket);
-  // A connection from a rank that is further from rank 0. If its number is not known yet, its Hello
-  // tells.
+  // A connection from a rank that is further from rank 0. If its number is not known yet, its
+  // Introduction tells.
   void add_downstream(host::FileDescriptor socket, std::optional<int> peer = std::nullopt);
   // For all peers that are still absent, frames go to `send`, and come from receive_carried().
   void add_carrier(std::function<void(const Frame&)> send);

@@ -20,9 +20,10 @@ constexpr unsigned kMostCpus = 65536;
 constexpr int kMostNesting = 12;
 
 constexpr auto kMessageNames = std::to_array<std::string_view>(
-    {"Hello",    "Welcome", "Heartbeat", "Task",    "Interrupt", "Cancel", "Close",   "StartMpi",
-     "Dismiss",  "Status",  "Interim",   "Failure", "Finished",  "Closed", "Goodbye", "Exchange",
-     "JobReply", "Contact", "JoinEnd",   "Carried", "AbortJob",  "Step"});
+    {"Introduction", "Welcome",  "Heartbeat", "Task",     "Interrupt", "Cancel",
+     "Close",        "StartMpi", "Dismiss",   "Status",   "Interim",   "Failure",
+     "Finished",     "Closed",   "Goodbye",   "Exchange", "JobReply",  "Contact",
+     "JoinEnd",      "Carried",  "AbortJob",  "Step"});
 constexpr auto kStepNames = std::to_array<std::string_view>(
     {"Offer", "SizeWish", "Address", "Reached", "NextStretch", "ClockTime", "StretchTime"});
 static_assert(kMessageNames.size() == std::variant_size_v<Message>);
@@ -56,7 +57,7 @@ PERF_MEMBERS(Totals, warmup_iterations, iterations, messages, bytes, flops, time
 PERF_MEMBERS(Measurement, record, totals);
 PERF_MEMBERS(StretchPlan, count, last);
 PERF_MEMBERS(host::CpuSet, cpus, cores, neighbours, crowded);
-PERF_MEMBERS(Hello, host, timeout);
+PERF_MEMBERS(Introduction, host, timeout);
 PERF_MEMBERS(Welcome, host, timeout);
 PERF_MEMBERS(Part, member, role, host, cpus, partner, partner_host);
 PERF_MEMBERS(GroupInfo, size, ranks, in_step, shares_memory, user_picks_path);
@@ -105,7 +106,7 @@ bool is_valid(Seconds time) { return time.count() >= 0 && std::isfinite(time.cou
 bool is_valid(Duration time) { return time.count() >= 0 && time <= Duration::max() / 4; }
 bool is_valid(const StretchPlan& plan) { return plan.count > 0; }
 bool is_valid(const Totals& totals) { return totals.iterations > 0 && totals.time.count() > 0; }
-bool is_valid(const Hello& hello) { return hello.timeout.count() > 0; }
+bool is_valid(const Introduction& introduction) { return introduction.timeout.count() > 0; }
 bool is_valid(const Welcome& welcome) { return welcome.timeout.count() > 0; }
 
 bool is_valid(const HostInfo& host) {

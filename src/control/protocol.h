@@ -65,7 +65,7 @@ constexpr Duration launcher_limit(Duration timeout) {
 
 // Between the supervisors, about the channel itself.
 
-struct Hello {  // to rank 0
+struct Introduction {  // to rank 0
   HostInfo host;
   Duration timeout{};
 };
@@ -294,9 +294,9 @@ struct Step {
   StepBody body;
 };
 
-using Message = std::variant<Hello, Welcome, Heartbeat, Task, Interrupt, Cancel, Close, StartMpi,
-                             Dismiss, Status, Interim, Failure, Finished, Closed, Goodbye, Exchange,
-                             JobReply, Contact, JoinEnd, Carried, AbortJob, Step>;
+using Message = std::variant<Introduction, Welcome, Heartbeat, Task, Interrupt, Cancel, Close,
+                             StartMpi, Dismiss, Status, Interim, Failure, Finished, Closed, Goodbye,
+                             Exchange, JobReply, Contact, JoinEnd, Carried, AbortJob, Step>;
 
 // As JSON: an object whose one key is the name of the message's type.
 std::string encode(const Message& message);

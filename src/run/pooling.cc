@@ -58,6 +58,8 @@ void keep_only_settings(Record& record) {
 Measurement pool_members(const Spec& spec, std::span<const control::Finished> reports,
                          std::span<const HostInfo> members) {
   const Measurement& leaders = reports.front().measurement;
+  if (leaders.record.test != spec.test->name)
+    throw std::runtime_error("the result is of another test");
   Record record = leaders.record;
   Totals totals = leaders.totals.value();
   keep_only_settings(record);

@@ -59,7 +59,7 @@ class Messages : public testing::Test {
 TEST_F(Messages, EveryKindSurvivesEncodingWithAllItsMembers) {
   const auto host = FieldsAre(3, 1, "node3", "cpu", ElementsAre(4, 5), 2, 1024, "m", "d",
                               ElementsAre(Pair("ucx", "1")), ElementsAre(Pair("UCX_TLS", "sm")));
-  expect_survives(Hello{full_host(), 2s}, host, 2s);
+  expect_survives(Introduction{full_host(), 2s}, host, 2s);
   expect_survives(Welcome{full_host(), 2s}, host, 2s);
   expect_survives(full_task(), 7, FieldsAre("row", ElementsAre(Pair("test", "put_bw"))),
                   FieldsAre("own", ElementsAre(Pair("device", "eth1"))),
@@ -134,8 +134,8 @@ TEST_F(Messages, ValuesThatTheReceiverCouldNotUseAreRefused) {
   Task partless = full_task();
   partless.parts.clear();
   for (const Message& message : std::vector<Message>{
-           Hello{HostInfo{}, 1s}, Hello{full_host(), 0s}, stranger, partless, Cancel{1, -1s},
-           Close{1, RowStatus::planned, "", 1s}, Interim{1, {{}, Totals{}}},
+           Introduction{HostInfo{}, 1s}, Introduction{full_host(), 0s}, stranger, partless,
+           Cancel{1, -1s}, Close{1, RowStatus::planned, "", 1s}, Interim{1, {{}, Totals{}}},
            Step{1, 0, 1, NextStretch{StretchPlan{0, false}}}}) {
     EXPECT_THROW(decode(encode(message)), Malformed) << encode(message);
   }

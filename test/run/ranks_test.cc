@@ -120,7 +120,7 @@ TEST(Survey, RanksThatShareCpusAddUpToWhatAllDidTogether) {
 }
 
 TEST(Survey, AnIterationLeftOutIsFound) {
-  const device::GoOn go_on = [] { return true; };
+  const workload::GoOn go_on = [] { return true; };
   for (const char* test : {"saxpy", "fma_chains"}) {
     const Spec spec = spec_of(fmt::format("-t {} -s 4K", test));
     const auto workload = workload::make_cpu_workload({spec, 1, nullptr, {}});

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
@@ -59,7 +60,7 @@ Process::~Process() {
   ::waitpid(pid_, nullptr, 0);
 }
 
-std::vector<pid_t> Process::children() const {
+std::vector<pid_t> children_of(pid_t process) {
   std::vector<pid_t> found;
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
     // "pid (name) state parent ..."
@@ -69,8 +70,10 @@ std::vector<pid_t> Process::children() const {
     char state = 0;
     std::istringstream(status) >> pid;
     std::istringstream(status.substr(status.rfind(')') + 1)) >> state >> parent;
-    if (parent == pid_) found.push_back(pid);
+    if (parent == process) found.push_back(pid);
   }
+  // In the order of their starts, even if the numbers have wrapped round.
+  std::ranges::sort(found, {}, [&](pid_t child) { return std::pair(child < process, child); });
   return found;
 }
 

@@ -19,6 +19,8 @@ struct Finished {
   std::string err;
 };
 
+std::vector<pid_t> children_of(pid_t process);
+
 // A wait that lasts two minutes throws: that is a hang, and no measure of speed.
 class Process {
  public:
@@ -30,7 +32,7 @@ class Process {
   ~Process();
 
   pid_t pid() const { return pid_; }
-  std::vector<pid_t> children() const;
+  std::vector<pid_t> children() const { return children_of(pid_); }
 
   // Each returns all that the stream has carried once that includes `text`.
   std::string await_out(std::string_view text) { return await(0, text); }
