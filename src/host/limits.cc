@@ -39,7 +39,7 @@ std::string name_exhausted_limit(std::string_view error) {
     });
   };
   const auto files = limit_on(RLIMIT_NOFILE);
-  if (files && mentions({"Too many open files"})) {
+  if (files && mentions({"Too many open files", "ulimit -n"})) {
     return advice("open files", std::to_string(*files), 'n');
   }
 

@@ -42,7 +42,7 @@ TEST(Readme, ItsExamplesRun) {
     const bool compares = example.find("--compare") != std::string::npos;
     if (example.find("-a cuda") != std::string::npos) {
       example += " --dry-run";
-    } else if (!compares && example.find("--report") == std::string::npos) {
+    } else if (!std::regex_search(example, std::regex("--compare|--report|--show"))) {
       example += brief;
     }
     example.replace(example.find("perftest"), 8, "\"$PERFTEST\"");

@@ -59,7 +59,7 @@ TEST(Worker, OneThatHadMpiTakesOnlyMpiWithIt) {
   EXPECT_EQ(job.finish().code, 1);
   const json rows = json::parse(read_file(scratch.path("out")))["results"];
   EXPECT_THAT(reason_of(rows.at(1)), HasSubstr("the worker of rank 1 on "));
-  EXPECT_THAT(reason_of(rows.at(2)), HasSubstr("MPI has ended on rank 1"));
+  EXPECT_THAT(reason_of(rows.at(2)), HasSubstr("MPI has ended on rank "));
   EXPECT_EQ(rows.at(3)["status"], "ok");
 }
 

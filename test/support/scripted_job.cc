@@ -4,6 +4,8 @@
 #include <utility>
 #include <variant>
 
+#include "app/builtin.h"
+#include "cli/finish.h"
 #include "run/pooling.h"
 #include "support/rows.h"
 
@@ -116,8 +118,12 @@ class ScriptedWorker final : public control::WorkerProcess {
 
   void finish(bool is_ok) {
     if (std::exchange(has_finished_, true)) return;
-    control::Finished finished{task_.id, part().member, {}, Seconds(1), {}};
-    if (is_ok && (part().member == 0 || task_.group.in_step)) {
+    control::Finished finished{task_.id, part().member, {}, {}, {}};
+    static const Inventory inventory = app::builtin_registry().inventory;
+    const Spec spec = cli::spec_from_options(task_.options, inventory);
+    finished.measurement.record = record_of(spec);
+    if (is_ok && (part().role == Role::initiator || spec.test->participants == Participants::all)) {
+      finished.own_time = Seconds(1);
       finished.measurement.totals = {
           .iterations = 1, .messages = 1, .bytes = 8, .time = Seconds(1)};
     }
