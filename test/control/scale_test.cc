@@ -42,7 +42,7 @@ class ManyRanks : public testing::TestWithParam<const char*> {
     }
     const Record record = job.run(GetParam());
     EXPECT_TRUE(record.is_ok()) << record.reason;
-    EXPECT_EQ(std::ssize(record.per_rank), ranks);
+    EXPECT_EQ(std::ssize(record.per_rank), record.multi_pair ? ranks / 2 : ranks);
     return {load.frames / (ranks - 1), load.bytes / (ranks - 1)};
   }
 };
