@@ -128,24 +128,16 @@ ExitCode Rank::follow() {
   // a terminal of its own, and just ends.
   std::optional<InterruptCatcher> catcher;
   if (kind_ != Kind::server) catcher.emplace(loop_.wake_descriptor());
-  bool has_waited_for_leader = false;
-  control::Timer wait_for_leader(loop_, [&] { has_waited_for_leader = true; });
-
-  while (!supervisor_.dismissal()) {
-    if (channel_.state_of(0) == State::lost) return leave_without_leader();
-    if (has_waited_for_leader) {
-      invocation_.console.complain(fmt::format("rank {} was interrupted", channel_.rank()));
-      return end_workers(ExitCode::failure, false);
-    }
-    if (kind_ == Kind::launched && interrupted() && !wait_for_leader.is_running()) {
-      wait_for_leader.start(control::kInterruptLimit);
-    }
-    loop_.run_once();
-    tell_of_ended_tasks();
+  supervisor_.serve([this] { return kind_ == Kind::launched && interrupted(); },
+                    [this] { tell_of_ended_tasks(); });
+  if (channel_.state_of(0) == State::lost) return leave_without_leader();
+  if (!supervisor_.dismissal()) {
+    invocation_.console.complain(fmt::format("rank {} was interrupted", channel_.rank()));
+    return end_workers(ExitCode::failure, false);
   }
   const control::Dismiss dismissal = supervisor_.dismissal().value();
   const ExitCode code = end_workers(dismissal.code, dismissal.finalises_mpi);
-  loop_.run_until([this] { return channel_.is_idle(); }, control::kExitLimit);
+  channel_.await_idle();
   return code;
 }
 

@@ -215,6 +215,10 @@ std::string Channel::describe_loss(int peer, Phase phase) const {
                      peers_.at(peer).cause);
 }
 
+void Channel::await_idle() {
+  loop_.run_until([this] { return is_idle(); }, kExitLimit);
+}
+
 bool Channel::is_idle() const {
   const auto is_sending = [](const Connection& each) {
     return each.socket && each.socket->has_unsent_frames();

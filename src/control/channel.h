@@ -80,6 +80,8 @@ class Channel {
 
   // Whether nothing is left to send or to relay.
   bool is_idle() const;
+  // Runs the loop until that is so, for kExitLimit at most.
+  void await_idle();
 
  private:
   struct Connection {

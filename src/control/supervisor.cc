@@ -46,6 +46,16 @@ Supervisor::Supervisor(EventLoop& loop, Channel& channel, Duration timeout,
 
 Supervisor::~Supervisor() { channel_.remove_listener(*this); }
 
+void Supervisor::serve(const std::function<bool()>& interrupted,
+                       const std::function<void()>& between_events) {
+  const auto is_over = [&] {
+    between_events();
+    return dismissal_ || channel_.state_of(0) == Channel::State::lost;
+  };
+  loop_.run_until([&] { return is_over() || interrupted(); });
+  loop_.run_until(is_over, kInterruptLimit);
+}
+
 void Supervisor::on_message(int from, const Message& message) {
   if (const auto* step = std::get_if<Step>(&message)) {
     if (is_running(step->task)) running_.value().worker->send(message);

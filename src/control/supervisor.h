@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <list>
 #include <memory>
 #include <optional>
@@ -30,6 +31,10 @@ class Supervisor final : private Channel::Listener {
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
   ~Supervisor();
+
+  // On a rank other than 0. Runs the loop, and `between_events`, until the rank is dismissed or has
+  // lost rank 0. Once it is `interrupted`, rank 0 has kInterruptLimit to dismiss it.
+  void serve(const std::function<bool()>& interrupted, const std::function<void()>& between_events);
 
   // For a server, which says how each row went.
   std::deque<EndedTask> take_ended_tasks() { return std::exchange(ended_tasks_, {}); }

@@ -57,6 +57,20 @@ TEST_P(Limit, IdleRanksLoseEachOtherAfterTheTimeout) {
   EXPECT_EQ(job.has_lost(1, 0), is_beyond());
 }
 
+TEST_P(Limit, AnInterruptedRankWaitsOnlySoLongToBeDismissed) {
+  ScriptedJob job({});
+  job.loop.after(about(kInterruptLimit), [&] { job.channel(0).send(1, Dismiss{}); });
+  job.supervisor(1).serve([] { return true; }, [] {});
+  EXPECT_EQ(job.supervisor(1).dismissal().has_value(), !is_beyond());
+}
+
+TEST_P(Limit, ARelayWaitsOnlySoLongForTheRankBehindItToLeave) {
+  ScriptedJob job({.ranks = 3, .relays = {{2, 1}}});
+  job.loop.after(about(kExitLimit), [&] { job.kill(2); });
+  job.channel(1).await_idle();
+  EXPECT_EQ(job.channel(1).has_route_to(2), is_beyond());
+}
+
 TEST_P(Limit, IdleRanksGoByTheSmallerOfTheirTimeouts) {
   for (const int impatient : {0, 1}) {
     ScriptedJob job({.timeouts = {{impatient, 2s}}});
