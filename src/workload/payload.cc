@@ -52,12 +52,12 @@ void Payload::write(std::span<std::byte> memory, std::uint64_t position) const {
 
 std::optional<std::uint64_t> Payload::first_difference(std::span<const std::byte> memory,
                                                        std::uint64_t position) const {
-  constexpr std::size_t kStepBytes = 4096;
+  constexpr std::size_t kComparedBytes = 4096;
   const std::uint64_t skew = position % kWordBytes;
-  std::array<std::byte, kStepBytes + kWordBytes> written{};
+  std::array<std::byte, kComparedBytes + kWordBytes> written{};
   const std::byte* expected = written.data() + skew;
-  for (std::size_t done = 0; done < memory.size(); done += kStepBytes) {
-    const auto piece = memory.subspan(done, std::min(kStepBytes, memory.size() - done));
+  for (std::size_t done = 0; done < memory.size(); done += kComparedBytes) {
+    const auto piece = memory.subspan(done, std::min(kComparedBytes, memory.size() - done));
     write({written.data(), skew + piece.size()}, position - skew + done);
     if (std::memcmp(piece.data(), expected, piece.size()) != 0) {
       const auto differing = std::mismatch(piece.begin(), piece.end(), expected).first;

@@ -11,7 +11,7 @@ namespace {
 
 class WorldCall : public device::CollectiveCall {
  public:
-  explicit WorldCall(control::MpiJob& job) : job_(job) {}
+  explicit WorldCall(const device::CollectiveConfig& config) : job_(*config.connection.job) {}
 
   void barrier() override { require(barrier_on(MPI_COMM_WORLD, job_), "wait for the other ranks"); }
 
@@ -22,7 +22,7 @@ class WorldCall : public device::CollectiveCall {
 class Allgather final : public WorldCall {
  public:
   explicit Allgather(const device::CollectiveConfig& config)
-      : WorldCall(*config.connection.job),
+      : WorldCall(config),
         count_(static_cast<int>(config.bytes)),
         counts_(static_cast<std::size_t>(config.ranks)),
         starts_(counts_) {
