@@ -190,6 +190,7 @@ void apply_setting(const Setting& setting, Target& target) {
 
 std::vector<const Option*> option_table(const Inventory& inventory) {
   std::vector<const Option*> table;
+  table.reserve(kOptions.size());
   for (const Option& option : kOptions) table.push_back(&option);
   for (const OptionGroup& group : inventory.option_groups) {
     for (const Option& option : group.options) {
