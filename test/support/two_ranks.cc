@@ -1,6 +1,5 @@
 #include "support/two_ranks.h"
 
-#include <fcntl.h>
 #include <gtest/gtest.h>
 #include <sys/socket.h>
 
@@ -28,8 +27,8 @@ class WorkerThread final : public control::WorkerProcess {
  public:
   WorkerThread(host::FileDescriptor socket, const device::Registry& registry)
       : socket_(std::move(socket)), thread_([this, &registry] {
-          run::work_for_supervisor(host::FileDescriptor(::fcntl(socket_.get(), F_DUPFD_CLOEXEC, 0)),
-                                   registry, {});
+          // ThreadSanitizer follows a socket through dup(), but not through fcntl().
+          run::work_for_supervisor(host::FileDescriptor(::dup(socket_.get())), registry, {});
           ::shutdown(socket_.get(), SHUT_RDWR);
         }) {}
 
