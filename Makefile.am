@@ -3,7 +3,7 @@ transport_cflags =
 transport_libs =
 
 AM_CPPFLAGS = -I$(srcdir)/src $(CLI11_CFLAGS) $(FMT_CFLAGS) $(JSON_CFLAGS) $(HWLOC_CFLAGS) \
-	$(HWY_CFLAGS) $(transport_cflags) $(MPI_CFLAGS) $(PMIX_CFLAGS) $(NVTX_CFLAGS) \
+	$(HWY_CFLAGS) $(transport_cflags) $(MPI_CFLAGS) $(PMIX_CFLAGS) $(CRYPTO_CFLAGS) $(NVTX_CFLAGS) \
 	-DPERFTEST_MODULE_FOLDER='"$(MODULE_FOLDER)"'
 # -fno-plt takes one jump out of every call that a timed loop makes into a transport.
 AM_CXXFLAGS = -pthread -fno-plt $(WARNING_CXXFLAGS)
@@ -11,7 +11,7 @@ AM_CXXFLAGS = -pthread -fno-plt $(WARNING_CXXFLAGS)
 bin_PROGRAMS = perftest
 perftest_SOURCES = src/main.cc
 perftest_LDADD = libperftest.a $(transport_libs) $(MPI_LIBS) $(PMIX_LIBS) $(HWY_LIBS) $(HWLOC_LIBS) $(FMT_LIBS) \
-	$(CLI11_LIBS) $(ICONV_LIBS) -ldl
+	$(CLI11_LIBS) $(CRYPTO_LIBS) $(ICONV_LIBS) -ldl
 
 noinst_LIBRARIES = libperftest.a
 include src/sources.am
@@ -44,6 +44,17 @@ perftest.1: perftest$(EXEEXT)
 completion/perftest: perftest$(EXEEXT)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(EMULATOR) ./perftest --bash-completion >$@.tmp && mv $@.tmp $@
 
+# Links under the names of the tools that --as stands in for. They have a folder of their own, so
+# that they take those tools' place only for whoever puts it into PATH.
+toolsdir = $(libexecdir)/perftest/tools
+install-links: install-exec
+	$(MKDIR_P) "$(DESTDIR)$(toolsdir)"
+	names=$$($(EMULATOR) ./perftest --as list) && for name in $$names; do \
+	  ln -sfr "$(DESTDIR)$(bindir)/perftest$(EXEEXT)" "$(DESTDIR)$(toolsdir)/$$name" || exit 1; \
+	done
+uninstall-local:
+	if test -d "$(DESTDIR)$(toolsdir)"; then find "$(DESTDIR)$(toolsdir)" -type l -delete; fi
+
 doc_DATA = LICENSE $(wildcard $(srcdir)/docs/*)
 
 if HAVE_TESTS
@@ -53,7 +64,7 @@ check-local:
 	@echo "The tests need GoogleTest, RapidCheck and Valijson: contrib/install-deps test" >&2; exit 1
 endif
 
-.PHONY: test-programs print-flags
+.PHONY: install-links test-programs print-flags
 
 # Builds the tests without running them.
 test-programs: $(check_PROGRAMS)

@@ -32,6 +32,7 @@ PERFTEST_UCX
 PERFTEST_MPI
 PERFTEST_SHMEM
 PERFTEST_PMIX
+PERFTEST_OPENSSL
 PERFTEST_ICONV
 PERFTEST_CUDA
 PERFTEST_NVTX
@@ -45,4 +46,4 @@ AC_OUTPUT
 
 AS_IF([test "$cross_compiling" = yes && test -z "$EMULATOR"],
   [AC_MSG_NOTICE([cross-compiling with no EMULATOR: the manual page and bash completion are left out])])
-AC_MSG_NOTICE([UCX: $have_ucx (device API: $have_ucx_device), MPI: $have_mpi, OpenSHMEM: $have_shmem, PMIx: $have_pmix, CUDA: $have_cuda, NCCL's device API: $have_nccl_device, ROCm: $have_rocm, tests: $have_tests])
+AC_MSG_NOTICE([UCX: $have_ucx (device API: $have_ucx_device), MPI: $have_mpi, OpenSHMEM: $have_shmem, PMIx: $have_pmix, OpenSSL: $have_openssl, CUDA: $have_cuda, NCCL's device API: $have_nccl_device, ROCm: $have_rocm, tests: $have_tests])

@@ -16,5 +16,6 @@ dependencies:
   - libxml2-devel  # for hwloc.pc
   - libhwy
   - libboost-headers
+  - openssl
   - ucx
   - openmpi

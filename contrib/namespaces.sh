@@ -94,7 +94,10 @@ set_link() {
 
 limit_direction() {
   on_node "$1" ip link set "to$2" up
-  on_node "$1" tc qdisc replace dev "to$2" root tbf rate "$3mbit" burst 64kb latency 50ms
+  # The burst holds TCP's largest offloaded segment: 64 KiB, and the headers of all its packets. tbf
+  # splits a segment that does not fit and sets a timer for each packet, and on a virtual machine
+  # those timers can take all of the receiver's CPU.
+  on_node "$1" tc qdisc replace dev "to$2" root tbf rate "$3mbit" burst 72kb latency 50ms
   # Reno keeps the link's queue filled. BBR, the default on some hosts, lets it run dry to probe it.
   on_node "$1" ip route replace "$(node_address "$2")" dev "to$2" src "$(node_address "$1")" congctl reno
 }

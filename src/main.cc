@@ -14,7 +14,9 @@
 #include "app/launch.h"
 #include "app/saved_results.h"
 #include "cli/completion.h"
+#include "cli/habits.h"
 #include "cli/help.h"
+#include "cli/tools/stand_in.h"
 #include "control/worker_process.h"
 #include "host/describe.h"
 #include "host/limits.h"
@@ -36,7 +38,7 @@ std::string text_for(const cli::RunOptions& options, const device::Registry& reg
     case cli::Action::version: return output::version_text(registry.libraries);
     case cli::Action::man_page: return cli::man_page(registry.inventory);
     case cli::Action::completion: return cli::bash_completion(registry.inventory);
-    default: return cli::help_text(registry.inventory);
+    default: return options.help;
   }
 }
 
@@ -72,27 +74,55 @@ bool is_left_to_rank_0(const control::Launcher& launcher, const std::vector<std:
   return !launcher.ends_job_on_failure;
 }
 
-ExitCode run_program(const std::vector<std::string>& words) {
+// A mistake in the number of operands is what another tool's flags mostly come to, and says little.
+void explain(const UsageError& error, const std::vector<std::string>& hints,
+             app::Console& console) {
+  if (hints.empty() || !std::string_view(error.what()).starts_with("unexpected word")) {
+    console.complain(error.what());
+  }
+  for (const std::string& hint : hints) console.complain(hint);
+}
+
+// ucx_perftest leaves UCX's tables on standard output, where scripts look for them.
+bool shows_library_tables(const cli::RunOptions& options) {
+  const std::string wanted = host::environment_variable("UCX_PROTO_INFO").value_or("n");
+  return options.imitation && options.chosen_format() == "ucx" && !wanted.starts_with('n');
+}
+
+ExitCode run_program(std::string_view program, const std::vector<std::string>& words) {
   app::restore_hangup();
   app::Console console;
   std::optional<control::Launcher> launcher = control::detect_launcher();
   bool is_quiet = false;
+  std::vector<std::string> hints;
   try {
     const device::Registry registry = app::builtin_registry();
-    cli::CommandLine line;
+    std::optional<cli::CommandLine> line;
     try {
-      line = cli::parse_command_line(words, registry.inventory);
+      line = cli::parse_as_tool(program, words, registry.inventory,
+                                {launcher.has_value(), launcher ? launcher->size : std::nullopt});
+      if (!line) {
+        hints = cli::hints_for(words);
+        line = cli::parse_command_line(words, registry.inventory);
+      }
     } catch (const UsageError&) {
       is_quiet = launcher && is_left_to_rank_0(*launcher, words, registry.inventory);
       throw;
     }
-    if (line.run.ignores_launcher) launcher.reset();
-    if (host::environment_variable("MORI_DISABLE_P2P") == "1") line.disable_p2p();
-    return act({line, registry, launcher, console});
+    if (line->run.ignores_launcher) launcher.reset();
+    if (host::environment_variable("MORI_DISABLE_P2P") == "1") line->disable_p2p();
+    if (shows_library_tables(line->run)) console.share_standard_output();
+    if (!hints.empty() && (!launcher || launcher->rank == 0)) {
+      for (const std::string& doubt : cli::doubts_about(words)) {
+        console.complain("warning: " + doubt);
+        std::erase(hints, doubt);
+      }
+    }
+    return act({*line, registry, launcher, console});
   } catch (const UsageError& error) {
     // A launcher may end the job when this rank exits, before rank 0 has given its message.
     if (launcher && launcher->rank > 0) std::this_thread::sleep_for(std::chrono::seconds(3));
-    if (!is_quiet) console.complain(error.what());
+    if (!is_quiet) explain(error, hints, console);
     return ExitCode::usage;
   } catch (const std::exception& error) {
     console.complain(host::with_exhausted_limit(error.what()));
@@ -125,5 +155,5 @@ int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
   const bool is_worker = words.size() == 2 && words[0] == perftest::control::kWorkerFlag;
   return static_cast<int>(is_worker ? perftest::run_worker(words[1])
-                                    : perftest::run_program(words));
+                                    : perftest::run_program(argv[0], words));
 }

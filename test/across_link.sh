@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs perftest across a link of 400 Mbit/s with a burst of 64 KiB, between two network namespaces.
+# Runs perftest across a link of 400 Mbit/s with a burst of 72 KiB, between two network namespaces.
 #
 # Usage: PERFTEST=... [CUT_AFTER=SECONDS] test/across_link.sh OPTION...
 # Exits 77 if namespaces cannot be made.

@@ -17,4 +17,4 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
-      - run: contrib/check
+      - run: GTEST_FILTER='*' contrib/check

@@ -1,5 +1,5 @@
 // What results say of the figure that further runs would give. Values and errors are natural
-// logarithms, so that the difference of two is a ratio. docs/results.md gives the rules.
+// logarithms, so that the difference of two is a ratio. docs/comparing.md gives the rules.
 #pragma once
 
 #include <optional>

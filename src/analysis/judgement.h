@@ -1,4 +1,4 @@
-// The verdict on one row's speed. docs/results.md gives the rules.
+// The verdict on one row's speed. docs/comparing.md gives the rules.
 #pragma once
 
 #include <array>

@@ -26,8 +26,8 @@ constexpr const char* kTimeoutOfFirstContact = "5s";
 constexpr const char* kTimeoutOfLinks = "10s";
 constexpr const char* kDurationOfRetakes = "1s";
 
-const cli::Row& row_named(const cli::Plan& plan, std::string_view name) {
-  return *std::ranges::find(plan.rows, name, [](const cli::Row& row) { return row.spec.name; });
+const Row& row_named(const cli::Plan& plan, std::string_view name) {
+  return *std::ranges::find(plan.rows, name, [](const Row& row) { return row.spec.name; });
 }
 
 // Empty if the transport of the links cannot be told which card to use.

@@ -31,6 +31,8 @@ Console::Console()
   ::dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
+void Console::share_standard_output() { ::dup2(results_.get(), STDOUT_FILENO); }
+
 void Console::print(std::string_view results) {
   if (results.empty()) return;
   clear_progress();

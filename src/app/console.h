@@ -21,6 +21,10 @@ class Console {
   void tell(std::string_view message);
   void complain(std::string_view message);
 
+  // Gives descriptor 1 back, so that what libraries print joins the results.
+  void share_standard_output();
+
+  bool is_terminal() const { return terminal_; }
   // True a few times a second, and never unless standard error is a terminal.
   bool wants_progress() const;
   // Stays until the next output.

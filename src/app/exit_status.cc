@@ -15,6 +15,8 @@ void ExitStatus::count(const Record& record, const Spec& spec) {
     complain(spec, subject_of(record) + ": " + record.limit_missed);
     return;
   }
+  // The points of a series stand, however the row has ended.
+  if (!record.limit_missed.empty()) complain(spec, subject_of(record) + ": " + record.limit_missed);
   const bool is_allowed = record.status == RowStatus::skipped && rules_.may_skip && !is_interrupted;
   has_failure_ |= !is_allowed;
   if (is_allowed && first_skip_.empty()) first_skip_ = summary_of(record);

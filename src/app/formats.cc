@@ -5,6 +5,9 @@
 
 #include "output/csv.h"
 #include "output/json.h"
+#include "output/jsonl.h"
+#include "output/junit.h"
+#include "output/prometheus.h"
 #include "output/table.h"
 
 namespace perftest::app {
@@ -25,6 +28,9 @@ constexpr auto kFormats = std::to_array<Format>({
     {"csv", "", [](const PrinterSetup&) { return output::make_csv_printer(); }},
     {"json", "",
      [](const PrinterSetup& setup) { return output::make_json_printer(setup.version); }},
+    {"jsonl", "", [](const PrinterSetup&) { return output::make_jsonl_printer(); }},
+    {"junit", "", [](const PrinterSetup&) { return output::make_junit_printer(); }},
+    {"prometheus", "", [](const PrinterSetup&) { return output::make_prometheus_printer(); }},
     {"markdown", "for --compare and --ab", make_table},
     {"ucx", "ucx_perftest's",
      [](const PrinterSetup& setup) { return output::make_ucx_printer(setup.ucx_style); }},

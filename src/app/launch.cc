@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "app/rank.h"
+#include "app/server.h"
 #include "cli/finish.h"
 #include "control/join.h"
 #include "control/local_ranks.h"
@@ -77,13 +78,14 @@ ExitCode as_loopback(const Invocation& invocation) {
 ExitCode as_client(const Invocation& invocation) {
   const cli::RunOptions& options = invocation.line.run;
   const HostInfo own = describe_local_ranks(invocation, 1).front();
+  const control::Token token = read_token(invocation);
   PlannedRun run(invocation);
   run.results.save_plan(kClientAndServer, {own});
   Rank rank(invocation, own, 2, Rank::Kind::local);
   try {
     rank.channel().add_downstream(
         control::connect_to_server(options.host.value(), options.port.value_or(cli::kDefaultPort),
-                                   options.ipv6, invocation.line.timeout),
+                                   options.ipv6, invocation.line.timeout, token),
         1);
   } catch (const std::runtime_error& error) {
     return fail_to_start(invocation, run, kClientAndServer, own, error);
@@ -91,39 +93,12 @@ ExitCode as_client(const Invocation& invocation) {
   return rank.lead(run, kClientAndServer);
 }
 
-host::FileDescriptor await_client(const Invocation& invocation) {
-  const cli::RunOptions& options = invocation.line.run;
-  Console& console = invocation.console;
-  const control::Server server(options.bind.value_or(options.ipv6 ? "::" : "0.0.0.0"),
-                               options.port.value_or(cli::kDefaultPort));
-  console.tell(fmt::format("Waiting for connection on {}", server.endpoint()));
-  if (options.save || options.trace || !options.report.empty()) {
-    console.complain(
-        "warning: a server writes no file; give --save, --trace and --report to the client");
-  }
-  if (invocation.line.names_tests() || options.format) {
-    console.tell(
-        "This is a server: the client chooses the tests and prints the results. "
-        "To run both sides here, add --pair.");
-  }
-  return server.accept([&](const std::string& news) { console.tell(news); });
-}
-
-ExitCode as_server(const Invocation& invocation) {
-  HostInfo own = describe_local_ranks(invocation, 1).front();
-  own.rank = 1;
-  host::FileDescriptor client = await_client(invocation);
-  Rank rank(invocation, std::move(own), 2, Rank::Kind::server);
-  rank.channel().add_upstream(std::move(client));
-  return rank.follow();
-}
-
 // Rows that need no peer, or that no client could give one, run here and now.
 bool runs_alone(const cli::Plan& plan, const Inventory& inventory) {
-  const auto is_for_all = [](const cli::Row& row) {
+  const auto is_for_all = [](const Row& row) {
     return row.spec.test->participants != Participants::pair;
   };
-  const auto has_no_client = [&](const cli::Row& row) {
+  const auto has_no_client = [&](const Row& row) {
     const TransportInfo* transport = inventory.find_transport(row.spec.transport);
     return row.spec.pairing == Pairing::itself ||
            (transport != nullptr && !transport->launcher.empty());
@@ -137,7 +112,7 @@ ExitCode as_server_or_alone(const Invocation& invocation) {
   const Inventory& inventory = invocation.registry.inventory;
   try {
     cli::Plan plan = cli::make_plan(invocation.line, inventory);
-    if (!options.port && !options.bind && runs_alone(plan, inventory)) {
+    if (!options.asks_to_serve() && runs_alone(plan, inventory)) {
       PlannedRun run(invocation, std::move(plan));
       return as_local_ranks(invocation, run, 1);
     }
@@ -147,7 +122,7 @@ ExitCode as_server_or_alone(const Invocation& invocation) {
           fmt::format("warning: {}; a server needs none", incomplete.what()));
     }
   }
-  return as_server(invocation);
+  return serve(invocation);
 }
 
 // Where MPI must start before the ranks can talk, each plans the rows itself to learn how. A pipe

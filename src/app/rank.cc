@@ -31,13 +31,14 @@ RowOptions options_of(const cli::Settings& settings) {
 }
 
 // Anyone who can reach a server may be its client, and some variables name files or modules.
-control::StartWorker starter_for_server(const Inventory& inventory) {
-  return [&inventory](control::EventLoop& loop, host::FileDescriptor socket,
-                      const Variables& variables) {
+control::StartWorker starter_for_server(const Inventory& inventory, bool stays) {
+  return [&inventory, stays](control::EventLoop& loop, host::FileDescriptor socket,
+                             const Variables& variables) {
     for (const auto& [name, value] : variables) {
-      if (inventory.server_takes(name)) continue;
+      if (!stays && inventory.server_takes(name)) continue;
       throw std::runtime_error(fmt::format(
-          "a server does not take {} from a client; set it in the server's environment", name));
+          "a server{} does not take {} from a client; set it in the server's environment",
+          stays ? " that stays" : "", name));
     }
     return control::spawn_worker(loop, std::move(socket), variables);
   };
@@ -105,9 +106,10 @@ Rank::Rank(const Invocation& invocation, HostInfo own, int size, Kind kind)
       kind_(kind),
       channel_(loop_, std::move(own), size, invocation.line.timeout),
       supervisor_(loop_, channel_, invocation.line.timeout,
-                  kind == Kind::server ? starter_for_server(invocation.registry.inventory)
-                                       : control::spawn_worker,
-                  kind == Kind::server ? options_of(invocation.line.row) : RowOptions()) {
+                  is_server() ? starter_for_server(invocation.registry.inventory,
+                                                   kind == Kind::staying_server)
+                              : control::spawn_worker,
+                  is_server() ? options_of(invocation.line.row) : RowOptions()) {
   if (kind != Kind::launched) supervisor_.refuse_mpi();
 }
 
@@ -204,6 +206,41 @@ ExitCode Rank::follow() {
   return code;
 }
 
+std::string Rank::serve_capped_client() {
+  const cli::RunOptions& options = invocation_.line.run;
+  supervisor_.cap_client({options.client_memory_bytes, options.client_time});
+  control::Timer time_is_up(loop_, [&] {
+    const std::string cause = fmt::format("the server allows a client {} (its --client-time)",
+                                          format_time(options.client_time));
+    supervisor_.abandon_tasks("was ended, since " + cause);
+    channel_.lose(0, cause);
+  });
+  time_is_up.start(options.client_time);
+
+  std::map<RowStatus, std::size_t> counts{{RowStatus::ok, 0}};
+  std::string first_failure;
+  supervisor_.serve(
+      [] { return false; },
+      [&] {
+        for (const control::Supervisor::EndedTask& task : supervisor_.take_ended_tasks()) {
+          ++counts[task.status];
+          if (task.status == RowStatus::failed && first_failure.empty())
+            first_failure = task.reason;
+        }
+      });
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [status, count] : counts) {
+    parts.push_back(fmt::format("{} {}", count_of(count, "row"), name_of(status)));
+  }
+  std::string outcome = join(parts, ", ");
+  if (!first_failure.empty()) outcome += fmt::format(" ({:.300})", printable(first_failure));
+  if (channel_.state_of(0) == State::lost) outcome += "; then lost: " + channel_.cause_of_loss(0);
+  supervisor_.end_workers(false);
+  channel_.await_idle();
+  return outcome;
+}
+
 void Rank::tell_of_ended_tasks() {
   for (auto tasks = supervisor_.take_ended_tasks(); kind_ == Kind::server && !tasks.empty();
        tasks = supervisor_.take_ended_tasks()) {
@@ -234,7 +271,7 @@ ExitCode Rank::leave_without_leader() {
   }
   // Rank 0 goes on with the ranks that it can reach, and then ends the job with its own exit code.
   // The launcher would end it now if this rank failed, or left a started MPI unfinished.
-  supervisor_.abandon_task();
+  supervisor_.abandon_tasks();
   if (supervisor_.has_started_mpi()) loop_.run_until(interrupted);
   return end_workers(interrupted() ? ExitCode::failure : ExitCode::success, false);
 }
@@ -243,7 +280,7 @@ ExitCode Rank::leave_without_leader() {
 // when one fails.
 void Rank::abort_job(ExitCode code) {
   if (kind_ != Kind::launched) return;
-  supervisor_.abandon_task();
+  supervisor_.abandon_tasks();
   supervisor_.ask_launcher(control::AbortJob{code}, control::kShortStopLimit);
   loop_.run_until([this] { return supervisor_.launcher_reply().has_value(); });
 }

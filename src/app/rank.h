@@ -30,7 +30,7 @@ void add_missing_local_ranks(std::vector<HostInfo>& hosts);
 
 class Rank {
  public:
-  enum class Kind : std::uint8_t { local, server, launched };
+  enum class Kind : std::uint8_t { local, server, staying_server, launched };
 
   Rank(const Invocation& invocation, HostInfo own, int size, Kind kind);
 
@@ -47,7 +47,11 @@ class Rank {
   // On any other rank. Runs rank 0's tasks, and returns its exit code.
   ExitCode follow();
 
+  // In place of follow(), on a server that stays. Returns how it went, for the log.
+  std::string serve_capped_client();
+
  private:
+  bool is_server() const { return kind_ == Kind::server || kind_ == Kind::staying_server; }
   std::vector<HostInfo> await_hosts();
   void tell_of_ended_tasks();
   ExitCode leave_without_leader();

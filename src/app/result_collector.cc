@@ -8,9 +8,12 @@
 #include "analysis/best_values.h"
 #include "analysis/limits.h"
 #include "analysis/outliers.h"
+#include "analysis/settings.h"
 #include "app/formats.h"
 #include "core/errors.h"
 #include "core/text.h"
+#include "output/nccl_tests_layout.h"
+#include "output/osu_layout.h"
 
 namespace perftest::app {
 namespace {
@@ -25,10 +28,14 @@ std::unique_ptr<output::Printer> printer_for_run(const cli::CommandLine& line,
                                                  const Inventory& inventory) {
   const cli::RunOptions& options = line.run;
   std::string format = options.chosen_format();
-  // ucx_perftest's layouts have no place for a row without figures.
-  if (format == "ucx" && options.action == cli::Action::dry_run) {
+  // Other tools' layouts have no place for a row without figures.
+  if ((format == "ucx" || (options.imitation && !options.format)) &&
+      options.action == cli::Action::dry_run) {
     format = "table";
   }
+  if (format == "osu") return output::make_osu_printer(options.imitation.value().osu);
+  if (format == "nccl-tests")
+    return output::make_nccl_tests_printer(options.imitation.value().nccl);
   if (format == "ucx" && !line.variations.empty()) {
     throw UsageError(
         "ucx_perftest's layouts have no place for the values of --vary; use --format table, csv or "
@@ -66,7 +73,7 @@ ResultCollector::ResultCollector(Console& console, const cli::CommandLine& line,
       writer_(console, line.run, printer_for_run(line, plan, inventory)),
       exit_status_({.may_skip = plan.is_batch && !line.run.strict,
                     .reports_skips = line.run.chosen_format() == "ucx"}) {
-  for (const cli::Row& row : plan.rows)
+  for (const Row& row : plan.rows)
     writer_.printer().expect(record_of(row.spec), row.spec.percentile);
 }
 
@@ -122,14 +129,53 @@ void ResultCollector::show(const Progress& progress) {
   if (console_.wants_progress()) {
     console_.show_progress(output::progress_line(spec, run_progress_, progress));
   }
+  const Seconds left = output::warm_up_left(spec, progress).value_or(Seconds());
+  const auto now = std::chrono::steady_clock::now();
+  if (left > std::chrono::seconds(5) && progress.elapsed > std::chrono::seconds(1) &&
+      now >= next_warm_up_line_ && !console_.is_terminal()) {
+    console_.complain(output::long_warm_up_line(spec, left));
+    next_warm_up_line_ = now + std::chrono::seconds(30);
+  }
+}
+
+void ResultCollector::add_points(std::size_t row, std::size_t index, const Record& planned,
+                                 std::span<const PointFigures> points) {
+  const Spec& spec = plan_.rows.at(row).spec;
+  OpenSeries& open = open_series_
+                         .try_emplace({row, index}, OpenSeries{Series(metric_of(spec)),
+                                                               analysis::SeriesJudge(spec)})
+                         .first->second;
+  std::string text;
+  for (PointFigures figures : points) {
+    figures.point.start_s += open.round_start_s;
+    open.end_s = figures.point.start_s + figures.point.seconds;
+    open.series.add(figures.point);
+    text += writer_.printer().point(planned, figures.point, open.judge.add(figures));
+  }
+  writer_.print(text);
+
+  // A longer series is saved less often, so that the bytes written in a second have a bound.
+  const auto now = std::chrono::steady_clock::now();
+  if (now < open.next_save) return;
+  open.next_save = now + std::chrono::milliseconds(250 + 5 * open.series.points().size());
+  const auto earlier_rounds = open_rows_[row].find(index);
+  Record so_far = earlier_rounds == open_rows_[row].end() ? planned : earlier_rounds->second;
+  so_far.series = open.series.points();
+  so_far.limit_missed = open.judge.misses();
+  writer_.put({row, index}, so_far);
 }
 
 void ResultCollector::update(std::size_t row, std::size_t index, const Record& record) {
   const Spec& spec = plan_.rows.at(row).spec;
   std::map<std::size_t, Record>& results = open_rows_[row];
   Record& result = results.insert_or_assign(index, record).first->second;
-  result.limit_missed = analysis::limits_missed(
-      result, {spec.min_bytes_per_s, spec.max_latency, spec.min_bus_bytes_per_s});
+  result.limit_missed = analysis::limits_missed(result, analysis::limits_of(spec));
+  if (const auto found = open_series_.find({row, index}); found != open_series_.end()) {
+    OpenSeries& open = found->second;
+    open.round_start_s = open.end_s;
+    result.series = open.series.points();
+    result.limit_missed = analysis::join_present({result.limit_missed, open.judge.misses()}, "; ");
+  }
 
   const std::size_t ranks = writer_.system().hosts.size();
   const bool has_all_pairs = !result.is_one_of_all_pairs() || results.size() == ranks * (ranks - 1);
@@ -145,6 +191,7 @@ void ResultCollector::close_row(std::size_t row, bool is_complete) {
   // Each entry is freed as it is taken, since a row may have a million.
   while (!results.empty()) {
     auto entry = results.extract(results.begin());
+    open_series_.erase({row, entry.key()});
     closed.indices.push_back(entry.key());
     closed.records.push_back(std::move(entry.mapped()));
   }

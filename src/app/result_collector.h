@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/limits.h"
 #include "app/console.h"
 #include "app/exit_status.h"
 #include "app/result_writer.h"
@@ -43,6 +44,10 @@ class ResultCollector {
   void start_row(std::size_t row, std::size_t round);
   void show(const Progress& progress);
 
+  // The next points of --every, for the result that update() will get with the same `index`.
+  void add_points(std::size_t row, std::size_t index, const Record& planned,
+                  std::span<const PointFigures> points);
+
   // A result is finished, or has one more round pooled in. Under --all-pairs, `index` is its place
   // among the row's results in the order of their ranks; otherwise it is 0.
   void update(std::size_t row, std::size_t index, const Record& record);
@@ -67,6 +72,15 @@ class ResultCollector {
     std::vector<Verdict> verdicts{};
   };
 
+  // The series of a result that is not closed yet, over all its rounds.
+  struct OpenSeries {
+    Series series;
+    analysis::SeriesJudge judge;
+    double round_start_s = 0;
+    double end_s = 0;
+    std::chrono::steady_clock::time_point next_save{};
+  };
+
   bool is_dry_run() const { return options_.action == cli::Action::dry_run; }
   void add_note(ClosedRow& closed, std::size_t place, Note note);
   void note_outliers(ClosedRow& closed);
@@ -79,11 +93,13 @@ class ResultCollector {
   ExitStatus exit_status_;
 
   std::map<std::size_t, std::map<std::size_t, Record>> open_rows_;  // by row, then by index
+  std::map<LiveFile::Key, OpenSeries> open_series_;
   std::vector<ClosedRow> closed_rows_;  // wait for the rest of their group of --vary
 
   std::size_t running_row_ = 0;
   output::RunProgress run_progress_;
   std::chrono::steady_clock::time_point start_;
+  std::chrono::steady_clock::time_point next_warm_up_line_;
 };
 
 }  // namespace perftest::app

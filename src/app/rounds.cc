@@ -14,7 +14,7 @@ namespace {
 // One row of the plan, over all rounds.
 class RepeatedRow {
  public:
-  RepeatedRow(control::EventLoop& loop, ResultCollector& results, const cli::Row& row,
+  RepeatedRow(control::EventLoop& loop, ResultCollector& results, const Row& row,
               std::size_t number, std::uint32_t rounds)
       : loop_(loop), results_(results), row_(row), number_(number), rounds_(rounds) {}
 
@@ -28,7 +28,7 @@ class RepeatedRow {
       is_complete_ = is_complete_ && was_started;
       // A record lists its rounds, so saving it after each of very many would take ever longer.
       const bool is_final = !pool.wants_more() || round + 1 == rounds_;
-      if (!is_final && round % (round / 1000 + 1) != 0) return;
+      if (!is_final && !row_.spec.every && round % (round / 1000 + 1) != 0) return;
       Record record = pool.record();
       // The note stays in the saved file only if the run is killed before its last round.
       if (!is_final) record.add_note(Note::interrupted);
@@ -40,8 +40,10 @@ class RepeatedRow {
         {.add = add,
          .wants = [&](std::size_t index) { return round == 0 || pools_.contains(index); },
          .show_progress =
-             [&](const Progress& progress) {
-               loop_.run_during([&] { results_.show(progress); });
+             [&](const Progress& progress) { loop_.run_during([&] { results_.show(progress); }); },
+         .add_points =
+             [&](std::size_t index, const Record& planned, std::span<const PointFigures> points) {
+               loop_.run_during([&] { results_.add_points(number_, index, planned, points); });
              }});
     has_begun_ = true;
   }
@@ -71,7 +73,7 @@ class RepeatedRow {
 
   control::EventLoop& loop_;
   ResultCollector& results_;
-  const cli::Row& row_;
+  const Row& row_;
   std::size_t number_;
   std::uint32_t rounds_;
   std::map<std::size_t, run::Rounds> pools_;  // of the results that want more rounds, by index
@@ -92,7 +94,7 @@ void run_rounds(control::EventLoop& loop, run::Coordinator& coordinator, const c
                 std::uint32_t rounds, ResultCollector& results) {
   std::vector<RepeatedRow> rows;
   rows.reserve(plan.rows.size());
-  for (const cli::Row& row : plan.rows) rows.emplace_back(loop, results, row, rows.size(), rounds);
+  for (const Row& row : plan.rows) rows.emplace_back(loop, results, row, rows.size(), rounds);
 
   for (std::uint32_t round = 0; round < rounds; ++round) {
     if (!why_run_ends(results).empty()) round = rounds - 1;

@@ -67,6 +67,14 @@ std::vector<std::vector<const Record*>> rows_to_print(const Document& document) 
   return rows;
 }
 
+std::string points_of(std::span<const Record> row, output::Printer& printer) {
+  std::string text;
+  for (const Record& record : row) {
+    for (const Point& point : record.series) text += printer.point(record, point, "");
+  }
+  return text;
+}
+
 // Prints the documents as one run, on the system of the first.
 void print_as_one_run(std::span<const Document> documents, const cli::RunOptions& options,
                       const Inventory& inventory, Console& console) {
@@ -105,6 +113,7 @@ void print_as_one_run(std::span<const Document> documents, const cli::RunOptions
                                         members.size());
       const std::span<const std::string> labels(&row.front().name,
                                                 setup.ucx_style.batch_files.size());
+      console.print(points_of(row, *printer));
       console.print(printer->row({row, take_verdicts(verdicts, row), labels}));
       if (options.chosen_format() == "ucx" && !row.front().is_ok()) {
         console.complain(summary_of(row.front()));

@@ -94,6 +94,12 @@ void fill(BatchLine& line, std::vector<std::string> words, Parser& parser,
 
 }  // namespace
 
+std::vector<std::string> split_words(std::string_view line) {
+  std::vector<std::string> words;
+  take_words(line, words);
+  return words;
+}
+
 std::vector<BatchLine> parse_batch(std::string_view text, const std::string& file, Parser& parser,
                                    const Inventory& inventory) {
   const std::vector<std::string_view> physical = split(text, '\n');

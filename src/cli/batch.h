@@ -23,4 +23,7 @@ struct BatchLine {
 std::vector<BatchLine> parse_batch(std::string_view text, const std::string& file, Parser& parser,
                                    const Inventory& inventory);
 
+// The words of one line, split as those of a batch file are. Throws UsageError.
+std::vector<std::string> split_words(std::string_view line);
+
 }  // namespace perftest::cli

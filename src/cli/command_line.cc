@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cli/help.h"
 #include "cli/parser.h"
 #include "cli/saved_options.h"
 #include "core/errors.h"
@@ -45,6 +46,23 @@ void add_variation(const Setting& setting, const Inventory& inventory,
   }
 }
 
+void check_server_options(const RunOptions& run, const Settings& settings) {
+  for (const Setting& setting : settings) {
+    if (setting.option->topic != Topic::server) continue;
+    if (run.local_ranks || run.loopback) {
+      throw UsageError(fmt::format("{}: {} opens no port", setting.spelling(),
+                                   run.local_ranks ? local_ranks_flag(run, settings) : "-l"));
+    }
+    if (run.host && setting.option->name != "token-file") {
+      throw UsageError(fmt::format("{} is for the server, and '{}' makes this a client",
+                                   setting.spelling(), *run.host));
+    }
+    if (setting.option->name.starts_with("client-") && !run.keeps_serving) {
+      throw UsageError(setting.spelling() + " is for a server with --keep-serving");
+    }
+  }
+}
+
 void check_launch(const RunOptions& run, const Settings& settings) {
   if (run.local_ranks || run.loopback) {
     const std::string mode = run.local_ranks ? local_ranks_flag(run, settings) : "-l";
@@ -73,11 +91,12 @@ void check_launch(const RunOptions& run, const Settings& settings) {
 
 bool CommandLine::names_tests() const {
   return !run.batches.empty() || includes(row, "test") ||
+         (!tool_rows.empty() && includes(tool_rows.front(), "test")) ||
          std::ranges::count(variations, "test", &Variation::name) > 0;
 }
 
 bool CommandLine::has_launch_mode() const {
-  return run.local_ranks || run.loopback || run.host || run.port || run.bind;
+  return run.local_ranks || run.loopback || run.host || run.asks_to_serve();
 }
 
 void CommandLine::disable_p2p() {
@@ -89,6 +108,7 @@ CommandLine parse_command_line(const std::vector<std::string>& words, const Inve
   CommandLine line;
   if (includes(parsed.settings, "help")) {
     line.run.action = Action::help;
+    line.run.help = help_text(inventory, parsed.operands.empty() ? "" : parsed.operands.back());
     line.run.ignores_launcher = includes(parsed.settings, "no-launcher");
     return line;
   }
@@ -115,6 +135,7 @@ CommandLine parse_command_line(const std::vector<std::string>& words, const Inve
   }
   if (!parsed.operands.empty()) line.run.host = parsed.operands.front();
   check_launch(line.run, parsed.settings);
+  check_server_options(line.run, parsed.settings);
   return line;
 }
 
@@ -125,7 +146,9 @@ std::optional<bool> would_leave_job(const std::vector<std::string>& words,
     const ParsedWords parsed = Parser(inventory).parse(words);
     const auto is_given = [&](std::string_view name) { return includes(parsed.settings, name); };
     return !parsed.operands.empty() ||
-           std::ranges::any_of(std::array{"pair", "ranks", "loopback", "port", "bind"}, is_given);
+           std::ranges::any_of(std::array{"pair", "ranks", "loopback", "port", "bind",
+                                          "keep-serving", "wait", "token-file"},
+                               is_given);
   } catch (const UsageError&) {
     return std::nullopt;
   }

@@ -17,6 +17,8 @@ struct CommandLine {
   RunOptions run;
   Settings row;  // the settings that every row starts from
   std::vector<Variation> variations;
+  std::vector<Settings> tool_rows;  // what the flags of --as stand for, which all else overrides
+  std::vector<std::string> warnings;
   const TestInfo* test = nullptr;  // the one that -t names on the command line itself, if any
   std::chrono::nanoseconds timeout = kDefaultTimeout;
 

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "cli/help.h"
 #include "cli/options.h"
+#include "cli/tools/stand_in.h"
 #include "core/values.h"
 
 namespace perftest::cli {
@@ -16,6 +18,8 @@ std::vector<std::string> choices_of(const Option& option, const Inventory& inven
     for (const TestInfo* test : inventory.tests) words.emplace_back(test->name);
     return words;
   }
+  if (option.name == "as") return tool_names(inventory);
+  if (option.name == "help") return help_topics();
   if (option.name == "format") return names_of(inventory.formats);
   SpecBuilder builder{inventory};
   RunOptions run;
@@ -39,7 +43,8 @@ std::string bash_completion(const Inventory& inventory) {
     const Option& option = *entry;
     if (option.topic >= Topic::hidden) continue;
     flags.push_back(fmt::format("--{}", option.name));
-    if (option.value.empty() || option.value == "FILE" || option.value == "OUT.html") continue;
+    const bool takes_word = !option.value.empty() || option.name == "help";
+    if (!takes_word || option.value == "FILE" || option.value == "OUT.html") continue;
     cases += fmt::format("    {}{}) words='{}' ;;\n", flags.back(),
                          option.letter != 0 ? fmt::format(" | -{}", option.letter) : "",
                          fmt::join(choices_of(option, inventory), " "));

@@ -145,9 +145,7 @@ void settle_size_and_defaults(const SpecBuilder& builder, Spec& spec) {
   if (spec.self_sized) spec.pieces = {0};
   if (spec.test->apply_defaults != nullptr) spec.test->apply_defaults(spec);
   spec.size_bytes = std::accumulate(spec.pieces.begin(), spec.pieces.end(), std::uint64_t{0});
-  if (!spec.test->uses(kPiecewise) && !spec.tuning.issues_iov() && !spec.tuning.receives_iov) {
-    spec.pieces = {spec.size_bytes};
-  }
+  if (!keeps_elements_apart(spec)) spec.pieces = {spec.size_bytes};
   if (spec.split && spec.pieces.size() > 1) {
     throw UsageError("--split cannot share out a message of several elements; give -s one");
   }
@@ -160,6 +158,32 @@ void settle_verification(Spec& spec) {
   if (spec.bidir && spec.test->uses(~kFetches & ~kAtomics)) {
     throw UsageError(
         "--bidir and --verify all would have one thread send and check; give one of them");
+  }
+}
+
+// A series or a paced row needs more than the quarter of a second that other rows take.
+void settle_length(Spec& spec) {
+  constexpr Seconds kLongestPace = std::chrono::minutes(1);
+  if (spec.rate_bytes_per_s && spec.size_bytes == 0) {
+    throw UsageError(
+        "--rate: an empty message has no bytes; give messages a second, such as 1000/s");
+  }
+  if (pace_of(spec) > kLongestPace) {
+    throw UsageError(
+        fmt::format("--rate: there would be {} between messages, and {} is the most; raise the "
+                    "rate, or lower -s",
+                    format_time(pace_of(spec)), format_time(kLongestPace)));
+  }
+  if (spec.is_paced() && spec.pattern == Pattern::stream && (spec.max_latency || spec.max_p99)) {
+    throw UsageError(
+        "--max-lat and --max-p99 would judge the gap that --rate sets between the messages of a "
+        "stream; use a latency test");
+  }
+  if (spec.iterations || spec.duration) return;
+  if (spec.every) {
+    spec.duration = 10 * std::min(*spec.every, std::chrono::nanoseconds::max() / 10);
+  } else if (spec.is_paced() || !spec.load_options.empty()) {
+    spec.duration = std::chrono::seconds(1);
   }
 }
 
@@ -177,6 +201,10 @@ Settings settings_of(const RowOptions& options, const Inventory& inventory) {
 }
 
 }  // namespace
+
+bool keeps_elements_apart(const Spec& spec) {
+  return spec.test->uses(kPiecewise) || spec.tuning.issues_iov() || spec.tuning.receives_iov;
+}
 
 SpecBuilder builder_of(std::vector<const Setting*>& settings, const Inventory& inventory) {
   // The test and the transport decide which options apply, so all the settings go into choosing
@@ -201,6 +229,8 @@ SpecBuilder builder_of(std::vector<const Setting*>& settings, const Inventory& i
 Spec finish(const SpecBuilder& builder) {
   Spec spec = builder.spec;
   if (spec.name.empty()) spec.name = spec.test->name;
+  // The two values of -a and -m are for the first rank and the last, whichever initiates.
+  if (spec.reverse) std::swap(spec.initiator, spec.target);
   settle_size_and_defaults(builder, spec);
   if (const std::string fault = type_or_size_fault(spec); !fault.empty()) throw Misfit(fault, spec);
   settle_verification(spec);
@@ -215,6 +245,7 @@ Spec finish(const SpecBuilder& builder) {
   if (!spec.split && spec.size_bytes > (std::uint64_t{1} << 62U) / spec.senders) {
     throw UsageError("-s times the senders of -T is more bytes than can be counted");
   }
+  settle_length(spec);
   spec.outstanding = window_for(builder, spec);
   if (spec.fc_window) spec.fc_window = std::min(*spec.fc_window, spec.outstanding);
   return spec;

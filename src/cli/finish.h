@@ -36,4 +36,7 @@ Spec finish(const SpecBuilder& builder);
 Spec spec_from_options(const RowOptions& options, const Inventory& inventory,
                        const RowOptions& server = {});
 
+// Otherwise the elements of -s only add up to the size of one message.
+bool keeps_elements_apart(const Spec& spec);
+
 }  // namespace perftest::cli

@@ -9,6 +9,7 @@
 
 #include "cli/options.h"
 #include "cli/suites.h"
+#include "cli/tools/stand_in.h"
 #include "config.h"
 #include "core/text.h"
 
@@ -27,33 +28,60 @@ struct Entry {
 struct Section {
   std::string_view title;
   std::vector<Entry> entries;
+  std::string_view topic{};  // the word after --help that shows it
 };
 
 Section examples() {
-  return {"Examples",
-          {{"perftest --pair --suite quick", "a first look at this host"},
-           {"perftest --pair -t put_bw --sizes 8:64M", "bandwidth at each size"},
-           {"perftest", "a server, on one host ..."},
-           {"perftest node1 -t put_lat", "... and its client, on another"},
-           {"mpirun -np 2 perftest -t get_bw -s 1M", "between the first and last rank"},
-           {"perftest --pair -b tests.cfg --save out.json", "a batch file, with the results saved"},
-           {"mpirun perftest --all-pairs -t put_bw -s 1M", "find the slow link in a cluster"},
-           {"perftest --suite node", "what this node's memory and cores can do"},
-           {"perftest --compare old.json new.json", "has anything got worse?"},
-           {"perftest --pair -t put_bw --vary O=1:256", "which window is best?"}}};
+  return {
+      "Common jobs",
+      {{"perftest --pair --suite quick", "a first look at this host"},
+       {"perftest", "measure a link: a server on one host,"},
+       {"perftest node1 -t put_bw --sizes 8:64M", "... and its client on another"},
+       {"mpirun -np 2 perftest -t tag_lat", "the same under mpirun or srun"},
+       {"perftest --ranks 8 -a cuda --suite gpu-node", "test a node's GPUs"},
+       {"mpirun perftest -t allreduce --sizes 8:64M", "run a collective"},
+       {"mpirun perftest --accept --expect 400Gb/s", "accept a cluster, or name its faults"},
+       {"perftest --compare old.json new.json", "gate CI: has anything got worse?"},
+       {"perftest node1 -t put_bw -n 0 --every 1s", "soak a link"},
+       {"mpirun -np 2 perftest --as osu_bw -m 8:1024", "replace OSU, nccl-tests or ucx_perftest"}}};
 }
 
-constexpr std::array<std::pair<Topic, std::string_view>, 9> kTopics{{
-    {Topic::test, "What to measure"},
-    {Topic::launch, "Where to run"},
-    {Topic::size, "Messages"},
-    {Topic::length, "How long"},
-    {Topic::senders, "Senders and flow control"},
-    {Topic::ping_pong, "Ping-pong modes"},
-    {Topic::own_section, ""},
-    {Topic::verdicts, "Limits and saved results"},
-    {Topic::output, "Output"},
-}};
+constexpr auto kCommonOptions =
+    std::to_array<std::string_view>({"test", "size", "sizes", "iterations", "duration", "transport",
+                                     "backend", "pair", "format", "save", "list"});
+
+struct Heading {
+  Topic topic;
+  std::string_view word;  // for --help
+  std::string_view title;
+};
+
+constexpr auto kTopics = std::to_array<Heading>({
+    {Topic::test, "tests", "What to measure"},
+    {Topic::launch, "launch", "Where to run"},
+    {Topic::server, "launch", "A server that stays"},
+    {Topic::size, "messages", "Messages"},
+    {Topic::length, "time", "How long"},
+    {Topic::over_time, "time", "Over time and under load"},
+    {Topic::senders, "messages", "Senders and flow control"},
+    {Topic::ping_pong, "messages", "Ping-pong modes"},
+    {Topic::own_section, "", ""},
+    {Topic::verdicts, "verdicts", "Limits and saved results"},
+    {Topic::output, "output", "Output"},
+});
+
+Section topics() {
+  return {"More, by topic",
+          {{"--help tests", "every test and suite; batch files; options of collectives"},
+           {"--help transports", "transports and backends, and their own options"},
+           {"--help launch", "ranks, CPUs, ports, and a server that stays"},
+           {"--help messages", "sizes, directions, senders, windows, and checking the data"},
+           {"--help time", "how long a row runs; series, pacing and background traffic"},
+           {"--help verdicts", "limits, --accept, comparing runs, and exit codes"},
+           {"--help output", "formats and files"},
+           {"--help tools", "the tools that --as stands in for"},
+           {"--help all", "all of these, as in `man perftest`"}}};
+}
 
 std::string help_of(const Option& option, const Inventory& inventory) {
   std::string help(option.help);
@@ -75,7 +103,7 @@ Entry entry_of(const Option& option, const Inventory& inventory) {
 void add_own_sections(const Inventory& inventory, std::vector<Section>& sections) {
   for (const OptionGroup& group : inventory.option_groups) {
     if (group.heading.empty()) continue;
-    sections.push_back({group.heading, {}});
+    sections.push_back({group.heading, {}, group.is_of_tests ? "tests" : "transports"});
     for (const Option& option : group.options) {
       if (option.topic == Topic::own_section)
         sections.back().entries.push_back(entry_of(option, inventory));
@@ -86,12 +114,12 @@ void add_own_sections(const Inventory& inventory, std::vector<Section>& sections
 std::vector<Section> option_sections(const Inventory& inventory) {
   const std::vector<const Option*> table = option_table(inventory);
   std::vector<Section> sections;
-  for (const auto& [topic, title] : kTopics) {
+  for (const auto& [topic, word, title] : kTopics) {
     if (topic == Topic::own_section) {
       add_own_sections(inventory, sections);
       continue;
     }
-    sections.push_back({title, {}});
+    sections.push_back({title, {}, word});
     for (const Option* option : table) {
       if (option->topic == topic) sections.back().entries.push_back(entry_of(*option, inventory));
     }
@@ -104,34 +132,44 @@ std::vector<Section> reference(const Inventory& inventory) {
   const auto add = [&](std::string_view term, std::string_view text) {
     sections.back().entries.push_back({std::string(term), std::string(text)});
   };
-  sections.push_back({"Tests", {}});
+  sections.push_back({"Tests", {}, "tests"});
   for (const TestInfo* test : inventory.tests) add(test->name, test->summary);
-  sections.push_back({"Transports", {}});
-  for (const Component& transport : inventory.transports) {
-    if (transport.absent.empty()) add(transport.name, transport.summary);
-  }
-  sections.push_back({"Backends", {}});
+  sections.push_back({"Suites", {}, "tests"});
+  for (const std::string& suite : suite_names()) add(suite, suite_summary(suite));
+  sections.push_back({"Transports", {}, "transports"});
+  // The manual page is written where the program is built, which may have no GPU.
+  for (const Component& transport : inventory.transports) add(transport.name, transport.summary);
+  add(kAutoTransport, inventory.auto_transport.summary);
+  sections.push_back({"Backends", {}, "transports"});
   for (const Component& backend : inventory.backends) add(backend.name, backend.summary);
   sections.push_back({"Values",
-                      {{"suites", join(suite_names(), ", ")},
-                       {"sizes", "powers of 1024: 512, 4K, 2MiB, 1G"},
+                      {{"sizes", "powers of 1024: 512, 4K, 2MiB, 1G"},
                        {"counts", "powers of 1000: 1000, 10k, 1e6"},
                        {"times", "with ns, us, ms, s, m or h; a bare number is seconds"},
                        {"rates", "such as 25GB/s, 3GiB/s or 200Gb/s"},
-                       {"defaults", "are in brackets"}}});
-  sections.push_back({"Exit codes",
-                      {{"0", "success"},
-                       {"1", "a test failed or could not run"},
-                       {"2", "bad usage or input, and nothing ran"},
-                       {"3", "a limit was missed, or --compare or --ab found a regression"},
-                       {"4", "--ab, or --compare with --require-verdict, left a row undecided"}}});
+                       {"defaults", "are in brackets"}},
+                      "tests"});
+  sections.push_back(
+      {"Tools that --as stands in for",
+       {{"--as TOOL -h", "the flags of one of these: " + join(tool_names(inventory), ", ")}},
+       "tools"});
+  sections.push_back(
+      {"Exit codes",
+       {{"0", "success"},
+        {"1", "a test failed or could not run"},
+        {"2", "bad usage or input, and nothing ran"},
+        {"3",
+         "a limit was missed, --compare or --ab found a regression (under --strict, also a missing "
+         "row), or --accept found a fault"},
+        {"4", "--accept, --ab, or --compare with --require-verdict, could not decide"}},
+       "verdicts"});
   return sections;
 }
 
 std::string as_text(const Section& section, std::size_t term_width) {
   std::string text = fmt::format("\n{}:\n", section.title);
   for (const Entry& entry : section.entries) {
-    text += fmt::format("  {:<{}} {}\n", entry.term, term_width, entry.text);
+    text += wrap(fmt::format("  {:<{}} ", entry.term, term_width), entry.text);
   }
   return text;
 }
@@ -158,11 +196,29 @@ std::string as_troff(const Section& section) {
 
 }  // namespace
 
-std::string help_text(const Inventory& inventory) {
-  std::string text =
-      fmt::format("perftest {}.\n{}\nUsage: {}\n", kPurpose, as_text(examples(), 46), kUsage);
-  for (const Section& section : reference(inventory)) text += as_text(section, 26);
-  return text;
+std::string help_text(const Inventory& inventory, std::string_view topic) {
+  constexpr std::size_t kOptionWidth = 26;
+  constexpr std::size_t kCommandWidth = 44;
+  std::string text;
+  for (const Section& section : reference(inventory)) {
+    if (topic == section.topic || topic == "all") text += as_text(section, kOptionWidth);
+  }
+  const std::string opening = fmt::format("perftest {}.\nUsage: {}\n{}", kPurpose, kUsage,
+                                          as_text(examples(), kCommandWidth));
+  if (topic == "all") return opening + text;
+  if (!text.empty()) return text.substr(1);
+
+  Section common{"Common options", {}};
+  for (const std::string_view name : kCommonOptions) {
+    common.entries.push_back(entry_of(*find_shared_option(name), inventory));
+  }
+  return opening + as_text(common, kOptionWidth) + as_text(topics(), kOptionWidth);
+}
+
+std::vector<std::string> help_topics() {
+  std::vector<std::string> words;
+  for (const Entry& entry : topics().entries) words.emplace_back(split(entry.term, ' ').back());
+  return words;
 }
 
 std::string man_page(const Inventory& inventory) {

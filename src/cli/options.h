@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/criteria.h"
+#include "core/imitation.h"
 #include "core/inventory.h"
 #include "core/option.h"
 #include "core/spec.h"
@@ -43,6 +44,11 @@ struct RunOptions {
   std::optional<std::string> host;
   std::optional<std::string> bind;
   std::optional<std::uint16_t> port;
+  bool keeps_serving = false;
+  std::optional<std::chrono::nanoseconds> wait;
+  std::optional<std::string> token_file;
+  std::uint64_t client_memory_bytes = 4 * kGiB;
+  std::chrono::nanoseconds client_time = std::chrono::hours(1);
   std::vector<unsigned> cpus;
   std::vector<BatchSource> batches;
   std::optional<std::string> format;  // one of the Inventory's
@@ -60,13 +66,19 @@ struct RunOptions {
   std::uint32_t rounds = 1;
   bool strict = false;
   bool ipv6 = false;
+  std::string help;                    // what Action::help prints
+  std::optional<Imitation> imitation;  // under --as
   // ucx_perftest's layouts
   bool final_only = false;
   bool as_csv = false;
   bool groups_digits = false;
   bool extra_info = false;
 
+  // Unless a server is named, these options make this process one.
+  bool asks_to_serve() const { return port || bind || keeps_serving || wait || token_file; }
+
   std::string chosen_format() const {
+    if (imitation) return format.value_or(imitation->layout);
     return format.value_or(final_only || as_csv || groups_digits ? "ucx" : "table");
   }
 };

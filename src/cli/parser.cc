@@ -17,14 +17,14 @@ namespace {
 
 [[noreturn]] void reject_unknown(const std::string& word, const Inventory& inventory) {
   if (!word.starts_with("--")) {
-    throw UsageError(fmt::format("{}: no such option; --help lists them", word));
+    throw UsageError(fmt::format("{}: no such option; --help all lists them", word));
   }
   std::vector<std::string> names;
   for (const Option* option : option_table(inventory)) {
     if (option->topic < Topic::hidden) names.push_back(fmt::format("--{}", option->name));
   }
-  throw UsageError(fmt::format("{}: no such option; the nearest is {}, and --help lists them all",
-                               word, nearest(word.substr(0, word.find('=')), names)));
+  throw UsageError(fmt::format("{}: no such option{}; --help all lists them", word,
+                               suggestion(word.substr(0, word.find('=')), names)));
 }
 
 bool is_spelt_long(const Option& option, const std::vector<std::string>& words) {

@@ -11,6 +11,8 @@
 
 #include "cli/batch.h"
 #include "cli/finish.h"
+#include "cli/habits.h"
+#include "cli/load_row.h"
 #include "cli/suites.h"
 #include "cli/text_file.h"
 #include "core/errors.h"
@@ -29,9 +31,12 @@ void require_room(std::size_t rows, std::string_view option = "-b") {
   }
 }
 
-// A layer is a batch file, or the command line, which is the first layer and has one line.
+// A layer is a batch file, or the command line, which has one line. The first layer is the rows of
+// --as, or else one empty line.
 std::vector<Layer> read_layers(const CommandLine& line, const Inventory& inventory) {
-  std::vector<Layer> layers{{BatchLine{"", "", line.row}}};
+  std::vector<Layer> layers{{}, {BatchLine{"", "", line.row}}};
+  for (const Settings& settings : line.tool_rows) layers.front().push_back({"", "", settings});
+  if (line.tool_rows.empty()) layers.front().emplace_back();
   Parser parser(inventory);
   std::size_t combinations = 1;
   for (const BatchSource& source : line.run.batches) {
@@ -138,15 +143,20 @@ class Planner {
                         : "no row has a transport that reads it"));
   }
 
-  void warn_of_idle_settings(const BatchLine& line) {
+  void warn_of_settings(const BatchLine& line) {
     for (const Setting& setting : line.settings) {
-      if (effective_.contains(&setting) || plan_.warnings.size() == kMaxWarnings) continue;
+      if (plan_.warnings.size() >= kMaxWarnings) return;
+      const std::string place = line.place.empty() ? "" : line.place + ": ";
+      if (effective_.contains(&setting)) {
+        const std::string doubt = doubt_about(setting, summed_sizes_.contains(&setting));
+        if (!doubt.empty()) plan_.warnings.push_back(place + doubt);
+        continue;
+      }
       const std::string why = misapplied_.contains(&setting)
                                   ? fmt::format("it is for {}", setting.option->scope.description)
                                   : "later options override it in every row";
-      plan_.warnings.push_back(fmt::format("{}{} has no effect: {}",
-                                           line.place.empty() ? "" : line.place + ": ",
-                                           setting.spelling(), why));
+      plan_.warnings.push_back(
+          fmt::format("{}{} has no effect: {}", place, setting.spelling(), why));
     }
   }
 
@@ -208,6 +218,7 @@ class Planner {
     for (const Setting* setting : given) {
       (std::ranges::count(settings, setting) > 0 ? effective_ : misapplied_).insert(setting);
     }
+    note_summed_sizes(builder.spec, settings);
     builder.spec.labels = labels;
     std::erase(labels, "");
     builder.spec.name = join(labels, "/");
@@ -232,6 +243,13 @@ class Planner {
     }
   }
 
+  void note_summed_sizes(const Spec& spec, const std::vector<const Setting*>& settings) {
+    if (spec.pieces.size() < 2 || keeps_elements_apart(spec)) return;
+    for (const Setting* setting : settings) {
+      if (setting->option->name == "size") summed_sizes_.insert(setting);
+    }
+  }
+
   // -O caps -F, so several values of --vary may come to one. Enters the value that the row runs
   // with.
   bool is_new_combination(Spec& spec) {
@@ -241,9 +259,20 @@ class Planner {
     return combinations_.emplace(spec.varied_group, spec.varied).second;
   }
 
+  // Rows that have the same load share it.
+  std::shared_ptr<const Row> load_of(const Spec& spec) {
+    std::shared_ptr<const Row>& load = loads_[{spec.load_options, spec.timeout, spec.disable_p2p}];
+    if (!load) {
+      if (!load_parser_) load_parser_.emplace(inventory_);
+      load = std::make_shared<Row>(make_load_row(spec, *load_parser_, inventory_, plan_.warnings));
+    }
+    return load;
+  }
+
   void add_row(const SpecBuilder& builder, RowOptions options) {
     try {
       Spec spec = finish(builder);
+      if (!spec.load_options.empty()) spec.load = load_of(spec);
       if (is_new_combination(spec)) plan_.rows.push_back({std::move(spec), std::move(options)});
     } catch (const Misfit& misfit) {
       if (!is_product_) throw;
@@ -259,8 +288,12 @@ class Planner {
   std::uint64_t first_group_ = 0;                        // of the lines that are being added
   std::unordered_set<const Variation*> effective_variations_;
   std::set<std::pair<std::uint64_t, std::map<std::string, std::string>>> combinations_;
+  std::optional<Parser> load_parser_;
+  std::map<std::tuple<std::string, std::chrono::nanoseconds, bool>, std::shared_ptr<const Row>>
+      loads_;
   std::unordered_set<const Setting*> effective_;
   std::unordered_set<const Setting*> misapplied_;
+  std::unordered_set<const Setting*> summed_sizes_;  // whose elements only add up to one size
 };
 
 }  // namespace
@@ -269,6 +302,7 @@ Plan make_plan(const CommandLine& line, const Inventory& inventory) {
   const std::vector<Layer> layers = read_layers(line, inventory);
   Plan plan;
   plan.is_batch = !line.run.batches.empty();
+  plan.warnings = line.warnings;
   Planner planner(line, inventory, plan);
   for_each_combination(layers, [&](const auto& chosen) { planner.add_rows(chosen); });
   for (const Variation& variation : line.variations) planner.require_effect(variation);
@@ -277,8 +311,12 @@ Plan make_plan(const CommandLine& line, const Inventory& inventory) {
   if (line.run.rounds > 1 && std::ranges::any_of(plan.rows, is_endless)) {
     throw UsageError("--repeat: a row with -n 0 never ends, so it has no second round");
   }
-  for (const Layer& layer : layers) {
-    for (const BatchLine& each : layer) planner.warn_of_idle_settings(each);
+  if (std::ranges::any_of(plan.rows,
+                          [&](const Row& row) { return row.spec.load && is_endless(row); })) {
+    throw UsageError("--load: a row with -n 0 never ends its idle run; give --duration");
+  }
+  for (const Layer& layer : std::span(layers).subspan(1)) {
+    for (const BatchLine& each : layer) planner.warn_of_settings(each);
     if (line.run.accepts) break;  // the user has not written the lines of its suite
   }
   return plan;

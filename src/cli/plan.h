@@ -10,11 +10,6 @@
 
 namespace perftest::cli {
 
-struct Row {
-  Spec spec;
-  RowOptions options;
-};
-
 struct Plan {
   std::vector<Row> rows;
   bool is_batch = false;

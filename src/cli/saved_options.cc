@@ -68,18 +68,18 @@ void take_accept(const ParsedWords& parsed, RunOptions& run) {
     throw UsageError(
         "--min-bw does not go with --accept; give the links' nominal rate to --expect");
   }
-  allow_only(
-      parsed,
-      {"accept", "expect", "tolerance", "budget", "transport", "backend", "timeout", "format",
-       "save", "report", "trace", "dry-run", "pair", "ranks", "port", "bind", "ipv6", "cpus"},
-      "which chooses its own rows; leave it out");
+  allow_only(parsed, {"accept", "expect", "tolerance", "budget", "transport",  "backend", "timeout",
+                      "format", "save",   "report",    "trace",  "dry-run",    "pair",    "ranks",
+                      "port",   "bind",   "ipv6",      "cpus",   "token-file", "wait"},
+             "which chooses its own rows; leave it out");
   for (const Setting& setting : parsed.settings) {
     if (setting.option->name != "backend" || lowercase(setting.value) == kCpuBackend) continue;
     throw UsageError(setting.spelling() +
                      ": --accept finds the GPUs by itself; -a cpu leaves them out");
   }
   if (run.format == "markdown" || run.format == "ucx") {
-    throw UsageError("--format: the results of --accept come as table, csv or json");
+    throw UsageError(
+        "--format: the results of --accept come as table, csv, json, jsonl, junit or prometheus");
   }
   const auto file = std::ranges::find_if(parsed.operands, names_results);
   if (file != parsed.operands.end()) {

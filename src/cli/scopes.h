@@ -19,6 +19,19 @@ inline bool takes_threads(const SpecBuilder& row) {
          (row.spec.test->uses_each_core && !row.spec.initiator.issues_on_gpu());
 }
 
+inline bool has_direction(const SpecBuilder& row) {
+  const Pairing pairing = row.spec.pairing;
+  return row.is_transfer() && (pairing == Pairing::first_last || pairing == Pairing::multi_pair);
+}
+
+inline bool has_series(const SpecBuilder& row) {
+  return row.spec.test->participants != Participants::ring;
+}
+
+inline bool takes_load(const SpecBuilder& row) {
+  return moves_data(row) && has_series(row) && row.spec.pairing != Pairing::all_pairs;
+}
+
 inline bool has_bandwidth(const SpecBuilder& row) {
   const TestInfo& test = *row.spec.test;
   return test.collective ? test.collective->moves_data() : test.headline != Metric::flop_rate;
@@ -46,6 +59,9 @@ inline bool honours_disable_p2p(const SpecBuilder& row) {
 
 inline constexpr Scope kMoves{moves_data, "tests that move data between ranks"};
 inline constexpr Scope kTransfers{is_transfer, "tests between two ranks"};
+inline constexpr Scope kOneWay{has_direction, "tests between two ranks, without --all-pairs"};
+inline constexpr Scope kSeries{has_series, "tests other than hello"};
+inline constexpr Scope kLoadable{takes_load, "transfers without --all-pairs, and collectives"};
 inline constexpr Scope kBuffers{has_buffers, "puts, gets and sends"};
 inline constexpr Scope kSized{takes_size, "tests other than hello and barrier"};
 inline constexpr Scope kTyped{

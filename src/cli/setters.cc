@@ -110,6 +110,25 @@ void set_duration(SpecBuilder& builder, Value value) {
   builder.spec.iterations.reset();
 }
 
+void set_every(SpecBuilder& builder, Value value) {
+  builder.spec.every = parse_positive_time(value);
+  if (builder.spec.every < std::chrono::milliseconds(1)) throw UsageError("must be 1ms or more");
+}
+
+void set_rate(SpecBuilder& builder, Value value) {
+  Spec& spec = builder.spec;
+  spec.rate_bytes_per_s = spec.rate_messages_per_s = std::nullopt;
+  const bool counts_data = value.find_first_of("bB") != Value::npos;
+  double rate = 0;
+  try {
+    rate = counts_data ? parse_bandwidth(value) : parse_message_rate(value);
+  } catch (const UsageError&) {
+    throw UsageError("not a rate; write it like 40Mb/s (bits), 5MB/s (bytes) or 1000/s (messages)");
+  }
+  if (rate <= 0) throw UsageError("must be above 0; leave it out to send as fast as possible");
+  (counts_data ? spec.rate_bytes_per_s : spec.rate_messages_per_s) = rate;
+}
+
 void set_verify(SpecBuilder& builder, Value value) {
   builder.spec.verify = static_cast<Verify>(parse_choice(value, {"last", "all", "off"}));
 }

@@ -17,6 +17,8 @@ void set_split(SpecBuilder& builder, std::string_view value);
 void set_threads(SpecBuilder& builder, std::string_view value);
 void set_iterations(SpecBuilder& builder, std::string_view value);
 void set_duration(SpecBuilder& builder, std::string_view value);
+void set_every(SpecBuilder& builder, std::string_view value);
+void set_rate(SpecBuilder& builder, std::string_view value);
 void set_verify(SpecBuilder& builder, std::string_view value);
 void add_suite(RunOptions& run, std::string_view value);
 void set_format(RunOptions& run, std::string_view value);

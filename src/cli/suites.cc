@@ -31,4 +31,9 @@ std::string_view suite_text(std::string_view name) {
   throw std::out_of_range("no such suite");
 }
 
+std::string_view suite_summary(std::string_view name) {
+  const std::string_view comment = suite_text(name).substr(2);
+  return comment.substr(0, comment.find('\n'));
+}
+
 }  // namespace perftest::cli

@@ -12,4 +12,7 @@ std::vector<std::string> suite_names();
 // `name` is one of suite_names().
 std::string_view suite_text(std::string_view name);
 
+// The first line of the comment that opens the suite.
+std::string_view suite_summary(std::string_view name);
+
 }  // namespace perftest::cli

@@ -77,8 +77,8 @@ void check_option(Variation& variation, const Inventory& inventory) {
     throw UsageError(fmt::format("{} is no variable that --vary can give a transport; {}", name,
                                  kAdviceToCompare));
   }
-  throw UsageError(fmt::format("{} is no option and no tuning variable; the nearest option is {}",
-                               name, nearest(name, names)));
+  throw UsageError(
+      fmt::format("{} is no option and no tuning variable{}", name, suggestion(name, names)));
 }
 
 [[noreturn]] void reject_for_launcher(const std::string& variable, const TransportInfo& transport) {
@@ -96,8 +96,8 @@ void check_variable(const std::string& name, const Inventory& inventory) {
     throw UsageError(fmt::format("transport {} is unavailable: {}", reader->name, reader->absent));
   }
   if (std::ranges::count(known, name) == 0) {
-    throw UsageError(fmt::format("transport {} knows no variable {}; the nearest is {}",
-                                 reader->name, name, nearest(name, known)));
+    throw UsageError(fmt::format("transport {} knows no variable {}{}", reader->name, name,
+                                 suggestion(name, known)));
   }
 }
 

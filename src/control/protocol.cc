@@ -22,11 +22,12 @@ constexpr int kMostNesting = 12;
 
 constexpr auto kMessageNames = std::to_array<std::string_view>(
     {"Introduction", "Welcome",  "Heartbeat", "Task",     "Interrupt", "Cancel",
-     "Close",        "StartMpi", "Dismiss",   "Status",   "Interim",   "Failure",
-     "Finished",     "Closed",   "Goodbye",   "Exchange", "JobReply",  "Contact",
-     "JoinEnd",      "Carried",  "AbortJob",  "Step"});
-constexpr auto kStepNames = std::to_array<std::string_view>(
-    {"Offer", "SizeWish", "Address", "Reached", "NextStretch", "ClockTime", "StretchTime"});
+     "Close",        "StartMpi", "Dismiss",   "Status",   "Interim",   "Points",
+     "Failure",      "Finished", "Closed",    "Goodbye",  "Exchange",  "JobReply",
+     "Contact",      "JoinEnd",  "Carried",   "AbortJob", "Step"});
+constexpr auto kStepNames =
+    std::to_array<std::string_view>({"Offer", "SizeWish", "Address", "Reached", "NextStretch",
+                                     "Extension", "ClockTime", "StretchTime"});
 static_assert(kMessageNames.size() == std::variant_size_v<Message>);
 static_assert(kStepNames.size() == std::variant_size_v<StepBody>);
 
@@ -61,14 +62,16 @@ PERF_MEMBERS(RankTimes, whole, in_calls, off_cpu, unhindered_call);
 PERF_MEMBERS(Totals, warmup_iterations, iterations, messages, bytes, flops, time, latencies, margin,
              rank_times);
 PERF_MEMBERS(Measurement, record, totals, lanes);
+PERF_MEMBERS(PointTotals, start, length, time, bytes, messages, flops, latencies);
 PERF_MEMBERS(StretchPlan, count, last);
 PERF_MEMBERS(host::CpuSet, cpus, cores, neighbours, crowded);
 PERF_MEMBERS(Introduction, host, timeout);
 PERF_MEMBERS(Welcome, host, timeout);
 PERF_MEMBERS(Part, member, role, host, cpus, partner, partner_host);
 PERF_MEMBERS(GroupInfo, size, ranks, in_step, shares_memory, user_picks_path, shares_network);
+PERF_MEMBERS(ClientCaps, memory_bytes, time);
 PERF_MEMBERS(Task, id, options, server_options, group, parts, round, variables, timeout, uses_mpi,
-             traced, shows_progress);
+             traced, shows_progress, is_load, caps);
 PERF_MEMBERS(Interrupt, task);
 PERF_MEMBERS(Cancel, task, limit);
 PERF_MEMBERS(Close, task, status, reason, limit);
@@ -77,6 +80,7 @@ PERF_MEMBERS(StartMpi, needs, with_libraries);
 PERF_MEMBERS(Dismiss, code, finalises_mpi);
 PERF_MEMBERS(Status, task, moved, phase, iterations, elapsed);
 PERF_MEMBERS(Interim, task, so_far);
+PERF_MEMBERS(Points, task, member, points, are_last);
 PERF_MEMBERS(Failure, task, member, status, reason, phase);
 PERF_MEMBERS(Finished, task, member, measurement, own_time, spans);
 PERF_MEMBERS(Closed, task, worker_end, last_message, limit_hint);
@@ -88,7 +92,8 @@ PERF_MEMBERS(Carried, from, to, payload);
 PERF_MEMBERS(AbortJob, code);
 PERF_MEMBERS(Offer, senders, gpu, transports, machine_id, shares_gpu);
 PERF_MEMBERS(SizeWish, wanted_bytes, most_bytes);
-PERF_MEMBERS(NextStretch, plan);
+PERF_MEMBERS(NextStretch, plan, ends_point, open_with, routine, is_trial);
+PERF_MEMBERS(Extension, extent);
 PERF_MEMBERS(ClockTime, time);
 PERF_MEMBERS(StretchTime, end, length);
 PERF_MEMBERS(Step, task, from, to, body);
@@ -113,6 +118,9 @@ bool is_valid(Seconds time) { return time.count() >= 0 && std::isfinite(time.cou
 bool is_valid(Duration time) { return time.count() >= 0 && time <= Duration::max() / 4; }
 bool is_valid(const StretchPlan& plan) { return plan.count > 0; }
 bool is_valid(const Totals& totals) { return totals.iterations > 0 && totals.time.count() > 0; }
+bool is_valid(const PointTotals& point) {
+  return std::min({point.bytes, point.messages, point.flops}) >= 0;
+}
 bool is_valid(const Introduction& introduction) { return introduction.timeout.count() > 0; }
 bool is_valid(const Welcome& welcome) { return welcome.timeout.count() > 0; }
 

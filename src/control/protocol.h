@@ -27,7 +27,7 @@ namespace perftest::control {
 
 // A TCP connection opens with this line. The version goes up with any change to the messages, the
 // layout of the buffers or the kernels' signalling.
-inline constexpr std::string_view kGreeting = "perftest wire 0009\n";
+inline constexpr std::string_view kGreeting = "perftest wire 0012\n";
 
 inline constexpr std::size_t kMaxMessageBytes = std::size_t{16} << 20U;
 
@@ -104,6 +104,18 @@ struct GroupInfo {
   }
 };
 
+// What a server that stays lets one client have.
+struct ClientCaps {
+  static constexpr std::uint32_t kMostThreads = 64;
+  static constexpr Duration kLongestTimeout = std::chrono::minutes(5);
+
+  std::uint64_t memory_bytes = 0;  // of a row's buffers
+  Duration time{};
+};
+
+// A rank runs one row at a time, and beside it at most so many tasks of --load.
+inline constexpr std::size_t kMostLoadTasks = 8;
+
 struct Task {
   std::uint64_t id = 0;
   RowOptions options;
@@ -116,6 +128,8 @@ struct Task {
   bool uses_mpi = false;  // so the task goes to the worker that owns MPI
   bool traced = false;
   bool shows_progress = false;
+  bool is_load = false;              // so the task gets a worker of its own
+  std::optional<ClientCaps> caps{};  // filled in by a server's supervisor
 };
 
 // Ends the timed run early, but verified.
@@ -173,6 +187,14 @@ struct Status {
 struct Interim {
   std::uint64_t task = 0;
   Measurement so_far;
+};
+
+// One member's share of the next points of --every.
+struct Points {
+  std::uint64_t task = 0;
+  int member = 0;
+  std::vector<PointTotals> points;
+  bool are_last = false;
 };
 
 // Sent before the member stops its threads, since that may hang.
@@ -277,6 +299,16 @@ struct Reached {};
 
 struct NextStretch {
   std::optional<StretchPlan> plan;  // none ends the phase
+  bool ends_point = false;          // the stretches so far complete a point of --every
+  // Makes the stretch an open one. This is the time of an iteration in warm-up, or zero.
+  std::optional<Seconds> open_with{};
+  std::uint32_t routine = 0;  // of the transport, from this stretch on
+  bool is_trial = false;      // the stretch only times that routine, and is no part of warm-up
+};
+
+// The new count of the open stretch that is running. It reaches the senders without being awaited.
+struct Extension {
+  StretchPlan extent;
 };
 
 // A reading of the sender's steady clock, or a time by the receiver's at which to start.
@@ -291,7 +323,7 @@ struct StretchTime {
 };
 
 using StepBody =
-    std::variant<Offer, SizeWish, Address, Reached, NextStretch, ClockTime, StretchTime>;
+    std::variant<Offer, SizeWish, Address, Reached, NextStretch, Extension, ClockTime, StretchTime>;
 
 struct Step {
   std::uint64_t task = 0;
@@ -300,9 +332,10 @@ struct Step {
   StepBody body;
 };
 
-using Message = std::variant<Introduction, Welcome, Heartbeat, Task, Interrupt, Cancel, Close,
-                             StartMpi, Dismiss, Status, Interim, Failure, Finished, Closed, Goodbye,
-                             Exchange, JobReply, Contact, JoinEnd, Carried, AbortJob, Step>;
+using Message =
+    std::variant<Introduction, Welcome, Heartbeat, Task, Interrupt, Cancel, Close, StartMpi,
+                 Dismiss, Status, Interim, Points, Failure, Finished, Closed, Goodbye, Exchange,
+                 JobReply, Contact, JoinEnd, Carried, AbortJob, Step>;
 
 // As JSON: an object whose one key is the name of the message's type.
 std::string encode(const Message& message);

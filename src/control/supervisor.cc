@@ -16,7 +16,7 @@ struct Supervisor::Worker {
                 [this, &owner] {
                   owner.end_worker(*this,
                                    fmt::format("was killed, having been silent for {} (--timeout)",
-                                               format_time(owner.running_.value().task.timeout)));
+                                               format_time(owner.task_of(*this)->task.timeout)));
                 }),
         deadline(owner.loop_, [this, &owner] { owner.end_worker(*this, overdue); }) {}
 
@@ -58,13 +58,13 @@ void Supervisor::serve(const std::function<bool()>& interrupted,
 
 void Supervisor::on_message(int from, const Message& message) {
   if (const auto* step = std::get_if<Step>(&message)) {
-    if (is_running(step->task)) running_.value().worker->send(message);
+    if (const RunningTask* running = find_task(step->task)) running->worker->send(message);
   } else if (from != 0) {
     return;
   } else if (const auto* task = std::get_if<Task>(&message)) {
     start_task(*task);
   } else if (const auto* interrupt = std::get_if<Interrupt>(&message)) {
-    if (is_running(interrupt->task)) running_.value().worker->send(message);
+    if (const RunningTask* running = find_task(interrupt->task)) running->worker->send(message);
   } else if (const auto* cancel = std::get_if<Cancel>(&message)) {
     cancel_task(*cancel);
   } else if (const auto* close = std::get_if<Close>(&message)) {
@@ -80,26 +80,47 @@ void Supervisor::on_message(int from, const Message& message) {
   }
 }
 
+Supervisor::RunningTask* Supervisor::find_task(std::uint64_t id) {
+  const auto found = running_.find(id);
+  return found == running_.end() ? nullptr : &found->second;
+}
+
+Supervisor::RunningTask* Supervisor::task_of(const Worker& worker) {
+  for (auto& [id, running] : running_) {
+    if (running.worker == &worker) return &running;
+  }
+  return nullptr;
+}
+
+// A client has one pair of ranks, and so one task of --load.
+bool Supervisor::has_room_for(const Task& task) const {
+  const auto alike = std::ranges::count_if(
+      running_, [&](const auto& entry) { return entry.second.task.is_load == task.is_load; });
+  const std::size_t most = task.is_load && channel_.size() > 2 ? kMostLoadTasks : 1;
+  return !running_.contains(task.id) && static_cast<std::size_t>(alike) < most;
+}
+
 void Supervisor::start_task(Task task) {
   const std::vector<unsigned>& own_cpus = channel_.host_of(channel_.rank()).cpus;
   const auto is_own = [&](unsigned cpu) { return std::ranges::count(own_cpus, cpu) > 0; };
   const auto has_own_cpus = [&](const Part& part) {
     return channel_.rank() == 0 || std::ranges::all_of(part.cpus.cpus, is_own);
   };
-  if (running_ || !std::ranges::all_of(task.parts, has_own_cpus) ||
+  if (!has_room_for(task) || !std::ranges::all_of(task.parts, has_own_cpus) ||
       task.group.size > std::max(channel_.size(), 2)) {
     throw Malformed();
   }
   task.server_options = server_options_;
+  task.caps = caps_;
+  if (caps_) task.timeout = std::min(task.timeout, ClientCaps::kLongestTimeout);
   phase_ = Phase::set_up;
   try {
     Worker& worker = worker_for(task);
     worker.process->begin_task();
     worker.send(task);
     worker.silence.start(task.timeout + kSetUpGrace);
-    channel_.set_timeout(0, task.timeout);
-    const std::size_t parts = task.parts.size();
-    running_ = {std::move(task), &worker, parts};
+    if (!task.is_load) channel_.set_timeout(0, task.timeout);
+    running_.emplace(task.id, RunningTask{task, &worker, task.parts.size()});
   } catch (const std::runtime_error& error) {
     channel_.send(0, Closed{task.id, fmt::format("is missing ({})", error.what()), "",
                             host::name_exhausted_limit(error.what())});
@@ -107,6 +128,7 @@ void Supervisor::start_task(Task task) {
 }
 
 Supervisor::Worker& Supervisor::worker_for(const Task& task) {
+  if (task.is_load) return start_worker(task.variables);
   if (task.uses_mpi) {
     if (launcher_worker_ != nullptr && has_started_mpi_) return *launcher_worker_;
     throw std::runtime_error(mpi_end_.empty() ? "MPI has not started" : "it " + mpi_end_);
@@ -131,8 +153,8 @@ Supervisor::Worker& Supervisor::start_worker(const Variables& variables) {
 }
 
 void Supervisor::cancel_task(const Cancel& cancel) {
-  if (!is_running(cancel.task)) return;
-  RunningTask& running = running_.value();
+  if (!running_.contains(cancel.task)) return;
+  RunningTask& running = running_.at(cancel.task);
   if (running.unfinished_parts == 0 && !running.close) return;
   running.worker->send(cancel);
   running.worker->set_deadline(cancel.limit,
@@ -140,16 +162,16 @@ void Supervisor::cancel_task(const Cancel& cancel) {
 }
 
 void Supervisor::close_task(const Close& close) {
-  if (!is_running(close.task)) return;
-  RunningTask& running = running_.value();
+  if (!running_.contains(close.task)) return;
+  RunningTask& running = running_.at(close.task);
   running.close = close;
   running.worker->send(close);
   running.worker->set_deadline(close.limit, "was killed, since it could not close its connection");
 }
 
 void Supervisor::on_worker_frame(Worker& worker, Frame frame) {
-  const bool has_task = running_ && running_->worker == &worker;
-  if (has_task) worker.silence.start(running_->task.timeout);
+  RunningTask* const running = task_of(worker);
+  if (running != nullptr) worker.silence.start(running->task.timeout);
   if (frame.to != Frame::kNoRank) return channel_.send(frame.to, std::move(frame.payload));
 
   const Message message = decode(frame.payload);
@@ -160,18 +182,17 @@ void Supervisor::on_worker_frame(Worker& worker, Frame frame) {
     if (askers_.size() == 1) worker.deadline.stop();
     return answer_for_launcher(*reply);
   }
-  if (!has_task) return;
-  if (std::holds_alternative<Closed>(message)) return end_task("");
+  if (running == nullptr) return;
+  if (std::holds_alternative<Closed>(message)) return end_task(running->task.id, "");
   if (const auto* status = std::get_if<Status>(&message)) phase_ = status->phase;
-  if (std::holds_alternative<Finished>(message) && --running_->unfinished_parts == 0) {
+  if (std::holds_alternative<Finished>(message) && --running->unfinished_parts == 0) {
     worker.deadline.stop();
   }
   channel_.send(0, std::move(frame.payload));
 }
 
-void Supervisor::end_task(const std::string& worker_end) {
-  RunningTask running = std::move(running_).value();
-  running_.reset();
+void Supervisor::end_task(std::uint64_t id, const std::string& worker_end) {
+  RunningTask running = std::move(running_.extract(id).mapped());
   Worker& worker = *running.worker;
   worker.silence.stop();
   worker.deadline.stop();
@@ -185,6 +206,10 @@ void Supervisor::end_task(const std::string& worker_end) {
   if (has_failed) closed.last_message = message;
   closed.limit_hint = host::name_exhausted_limit(reason + ' ' + worker_end + ' ' + message);
   channel_.send(0, closed);
+  if (running.task.is_load) {
+    if (worker_end.empty()) retire(running.worker, kExitLimit);
+    return;
+  }
   channel_.set_timeout(0, std::nullopt);
   ended_tasks_.push_back({std::move(running.task.options),
                           has_failed ? RowStatus::failed : running.close->status,
@@ -193,8 +218,8 @@ void Supervisor::end_task(const std::string& worker_end) {
   if (has_failed && worker_end.empty() && &worker == row_worker_) retire(row_worker_, kExitLimit);
 }
 
-void Supervisor::abandon_task() {
-  if (running_) end_worker(*running_->worker, "was killed");
+void Supervisor::abandon_tasks(const std::string& cause) {
+  while (!running_.empty()) end_worker(*running_.begin()->second.worker, cause);
 }
 
 // `cause` is empty if the worker has ended by itself.
@@ -202,7 +227,7 @@ void Supervisor::end_worker(Worker& worker, const std::string& cause) {
   const std::string own_end = worker.process->end();
   const std::string end = cause.empty() ? own_end : cause;
   const std::string unexpected_end = end.empty() ? "exited" : end;
-  if (running_ && running_->worker == &worker) end_task(unexpected_end);
+  if (const RunningTask* running = task_of(worker)) end_task(running->task.id, unexpected_end);
   if (&worker == row_worker_) row_worker_ = nullptr;
   if (&worker == launcher_worker_) {
     launcher_worker_ = nullptr;
@@ -273,7 +298,7 @@ void Supervisor::carry_channel_over_mpi() {
 }
 
 std::string Supervisor::end_workers(bool finalises_mpi) {
-  abandon_task();
+  abandon_tasks();
   retire(row_worker_, kExitLimit);
   const bool finalises = finalises_mpi && launcher_worker_ != nullptr;
   if (finalises) {

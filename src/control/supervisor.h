@@ -5,6 +5,7 @@
 #include <deque>
 #include <functional>
 #include <list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,7 +17,7 @@ namespace perftest::control {
 
 // Most rows run in one worker, which keeps its connections between them and is replaced after a
 // failure. MPI can start only once in a job, so rows that call it have a worker of their own, which
-// is never replaced.
+// is never replaced. Each task of --load has a worker of its own, beside the row's.
 class Supervisor final : private Channel::Listener {
  public:
   struct EndedTask {
@@ -45,6 +46,9 @@ class Supervisor final : private Channel::Listener {
   // For a rank that is not part of a launcher's job, such as a server.
   void refuse_mpi() { refuses_mpi_ = true; }
 
+  // For a server that stays.
+  void cap_client(const ClientCaps& caps) { caps_ = caps; }
+
   // Sends a StartMpi, an Exchange or an AbortJob to the worker that talks to the launcher, which is
   // killed unless it answers within `limit`.
   void ask_launcher(const Message& request, Duration limit);
@@ -58,8 +62,8 @@ class Supervisor final : private Channel::Listener {
 
   // Ends the workers, and waits for them. Returns what went wrong as MPI ended, if anything did.
   std::string end_workers(bool finalises_mpi);
-  // Kills the worker of the running task, if there is one.
-  void abandon_task();
+  // Kills the workers of the running tasks. `cause` follows "the worker" in their rows' reasons.
+  void abandon_tasks(const std::string& cause = "was killed");
 
  private:
   enum class Asker : std::uint8_t { this_rank, coordinator };
@@ -75,8 +79,11 @@ class Supervisor final : private Channel::Listener {
   void start_task(Task task);
   void cancel_task(const Cancel& cancel);
   void close_task(const Close& close);
-  void end_task(const std::string& worker_end);
-  bool is_running(std::uint64_t id) const { return running_ && running_->task.id == id; }
+  void end_task(std::uint64_t id, const std::string& worker_end);
+  bool has_room_for(const Task& task) const;
+  // Both return null if there is no such task.
+  RunningTask* find_task(std::uint64_t id);
+  RunningTask* task_of(const Worker& worker);
 
   Worker& start_worker(const Variables& variables);
   Worker& worker_for(const Task& task);
@@ -91,6 +98,7 @@ class Supervisor final : private Channel::Listener {
   Duration timeout_;
   StartWorker start_worker_;
   RowOptions server_options_;
+  std::optional<ClientCaps> caps_;
 
   std::list<Worker> workers_;  // those below, and those that have yet to exit
   Worker* row_worker_ = nullptr;
@@ -100,7 +108,7 @@ class Supervisor final : private Channel::Listener {
   bool has_started_mpi_ = false;
   std::string mpi_end_;  // how the worker that had MPI ended
 
-  std::optional<RunningTask> running_;
+  std::map<std::uint64_t, RunningTask> running_;  // by id
   Phase phase_ = Phase::set_up;
   std::deque<EndedTask> ended_tasks_;
   // Of the requests that have no answer yet. The coordinator may ask while this rank still joins.

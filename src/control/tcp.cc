@@ -18,7 +18,9 @@
 #include <vector>
 
 #include "control/protocol.h"
+#include "control/rendezvous.h"
 #include "core/errors.h"
+#include "core/text.h"
 
 namespace perftest::control {
 namespace {
@@ -83,35 +85,56 @@ void switch_on(const host::FileDescriptor& socket, int level, int option) {
   ::setsockopt(socket.get(), level, option, &on, sizeof on);
 }
 
-// A connection whose greeting is being read.
-struct Handshake {
-  host::FileDescriptor socket;
-  std::string said{};
-  bool hung_up = false;
-
-  void read() {
-    std::array<char, kGreeting.size()> piece{};
-    const ssize_t bytes = ::recv(socket.get(), piece.data(), piece.size() - said.size(), 0);
-    if (bytes > 0) said.append(piece.data(), static_cast<std::size_t>(bytes));
-    hung_up = bytes == 0 || (bytes < 0 && errno != EAGAIN && errno != EINTR);
+// Takes no byte beyond the line, since frames may follow it. True once the line has ended, or is
+// too long, or the other side has hung up. The line keeps its newline.
+bool read_line(Handshake& handshake) {
+  const std::size_t most = handshake.challenges.empty() ? kGreeting.size() : 128;
+  while (!handshake.line.ends_with('\n') && handshake.line.size() < most) {
+    char byte = 0;
+    const ssize_t count = ::recv(handshake.socket.get(), &byte, 1, 0);
+    if (count <= 0)
+      return handshake.has_hung_up = count == 0 || (errno != EAGAIN && errno != EINTR);
+    handshake.line += byte;
   }
+  return true;
+}
 
-  bool finished() const { return hung_up || said.size() == kGreeting.size(); }
+// The two words of a line. The second may be empty.
+std::pair<std::string, std::string> take_words_of_line(Handshake& handshake) {
+  const std::string line = std::exchange(handshake.line, {});
+  const std::vector<std::string_view> words = split(split(line, '\n').front(), ' ');
+  return {std::string(words.front()), std::string(words.size() > 1 ? words[1] : "")};
+}
 
-  // A fresh socket has room for the greeting. If the other end is gone, the next read says so.
-  void greet() const { ::send(socket.get(), kGreeting.data(), kGreeting.size(), MSG_NOSIGNAL); }
+// A fresh socket has room for a few lines. If the other end is gone, the next read says so.
+void say(const Handshake& handshake, std::string_view text) {
+  ::send(handshake.socket.get(), text.data(), text.size(), MSG_NOSIGNAL);
+}
 
-  std::string_view complaint() const {
-    return said.starts_with(kGreetingStem)
-               ? "is a perftest of another protocol version; use the same release on both sides"
-               : "is not this program (ucx_perftest's protocol is not spoken)";
-  }
+std::string_view complaint_about(std::string_view greeting) {
+  return greeting.starts_with(kGreetingStem)
+             ? "is a perftest of another protocol version; use the same release on both sides"
+             : "is not this program (ucx_perftest's protocol is not spoken)";
+}
 
-  host::FileDescriptor release() {
-    switch_on(socket, IPPROTO_TCP, TCP_NODELAY);
-    return std::move(socket);
-  }
+host::FileDescriptor release(Handshake handshake) {
+  switch_on(handshake.socket, IPPROTO_TCP, TCP_NODELAY);
+  return std::move(handshake.socket);
+}
+
+// The ways in which a client's token does not fit the server's.
+struct Refusal {
+  std::string_view word;
+  std::string_view of_client;
+  std::string_view of_server;
 };
+
+constexpr std::array<Refusal, 3> kRefusals{{
+    {"missing", "has no token", "needs a token; give --token-file"},
+    {"unexpected", "has a token, and this server none",
+     "has no token, and so cannot prove who it is; give --token-file to both sides"},
+    {"wrong", "has the wrong token", "has another token than the one in --token-file"},
+}};
 
 // Returns the connected socket, or leaves the cause in `error`.
 host::FileDescriptor try_connect(const addrinfo& address, steady_clock::time_point deadline,
@@ -156,7 +179,8 @@ host::FileDescriptor connect_with_retries(const std::string& host, std::uint16_t
 
 }  // namespace
 
-Server::Server(const std::string& address, std::uint16_t port) {
+Server::Server(const std::string& address, std::uint16_t port, Token token)
+    : token_(std::move(token)) {
   const Addresses addresses = resolve(address, port);
   socket_ = host::FileDescriptor(::socket(addresses->ai_family, SOCK_STREAM | kSocketFlags, 0));
   if (socket_.valid()) switch_on(socket_, SOL_SOCKET, SO_REUSEADDR);
@@ -168,47 +192,113 @@ Server::Server(const std::string& address, std::uint16_t port) {
 
 std::string Server::endpoint() const { return endpoint_of(socket_, ::getsockname); }
 
-host::FileDescriptor Server::accept(const std::function<void(const std::string&)>& tell) const {
-  constexpr std::size_t kMostPending = 64;
-  std::vector<Handshake> pending;
-  for (;;) {
-    std::vector<pollfd> sockets{{socket_.get(), POLLIN, 0}};
-    for (const Handshake& each : pending) sockets.push_back({each.socket.get(), POLLIN, 0});
-    await_sockets(sockets, steady_clock::time_point::max());
-
-    for (Handshake& handshake : pending) {
-      handshake.read();
-      if (!handshake.finished()) continue;
-      const std::string from = endpoint_of(handshake.socket, ::getpeername);
-      if (handshake.said.starts_with(kGreetingStem)) handshake.greet();
-      if (handshake.said == kGreeting) {
-        tell("Accepted connection from " + from);
-        return handshake.release();
-      }
-      tell(fmt::format("Dropped a connection from {}, which {}", from, handshake.complaint()));
-    }
-    std::erase_if(pending, [](const Handshake& each) { return each.finished(); });
-
-    host::FileDescriptor accepted(::accept4(socket_.get(), nullptr, nullptr, kSocketFlags));
-    if (accepted.valid()) pending.push_back({std::move(accepted)});
-    if (pending.size() > kMostPending) pending.erase(pending.begin());
-  }
+bool Server::is_on_loopback() const {
+  return starts_with_any(endpoint(),
+                         std::to_array<std::string_view>({"127.", "[::1]", "[::ffff:127."}));
 }
 
-host::FileDescriptor connect_to_server(const std::string& host, std::uint16_t port, bool only_ipv6,
-                                       std::chrono::nanoseconds timeout) {
-  Handshake server{connect_with_retries(host, port, only_ipv6, timeout)};
-  server.greet();
-  const auto deadline = steady_clock::now() + timeout;
-  while (!server.finished() && await_socket(server.socket, POLLIN, deadline)) server.read();
-  if (server.said != kGreeting) {
-    throw std::runtime_error(fmt::format(
-        "the server at {} port {} {}", host, port,
-        server.finished()
-            ? server.complaint()
-            : "does not answer as this program would (ucx_perftest's protocol is not spoken)"));
+Server::Outcome Server::advance(Handshake& client, const Tell& tell) const {
+  const auto drop = [&](std::string_view why) {
+    tell(fmt::format("Dropped a connection from {}, which {}", client.peer, why));
+    return Outcome::dropped;
+  };
+  if (!read_line(client)) {
+    if (steady_clock::now() < client.deadline) return Outcome::pending;
+    return drop(fmt::format("was silent for {} s", kHandshakeLimit.count()));
   }
-  return server.release();
+  if (client.challenges.empty()) {
+    const std::string greeting = std::exchange(client.line, {});
+    if (greeting.starts_with(kGreetingStem)) say(client, kGreeting);
+    if (greeting != kGreeting) return drop(complaint_about(greeting));
+    client.challenges = make_token();
+    say(client, client.challenges + '\n');
+    return Outcome::pending;
+  }
+  if (client.has_hung_up) return drop("hung up");
+
+  const auto [challenge, proof] = take_words_of_line(client);
+  client.challenges += ' ' + challenge;
+  if (token_.accepts(proof, Token::Prover::client, client.challenges)) return Outcome::proved;
+  const Refusal& refusal = kRefusals.at(!token_.has_secret()       ? 1
+                                        : proof == Token::kNoProof ? 0
+                                                                   : 2);
+  say(client, fmt::format("refused {}\n", refusal.word));
+  return drop(refusal.of_client);
+}
+
+std::optional<Handshake> Server::await_client(const Tell& tell, steady_clock::time_point deadline,
+                                              const host::FileDescriptor& wake) {
+  constexpr std::size_t kMostPending = 64;
+  while (steady_clock::now() < deadline) {
+    std::vector<pollfd> sockets{{wake.get(), POLLIN, 0}, {socket_.get(), POLLIN, 0}};
+    for (const Handshake& each : pending_) sockets.push_back({each.socket.get(), POLLIN, 0});
+    await_sockets(sockets,
+                  pending_.empty() ? deadline : std::min(deadline, pending_.front().deadline));
+    if (sockets.front().revents != 0) break;
+
+    for (auto client = pending_.begin(); client != pending_.end();) {
+      const Outcome outcome = advance(*client, tell);
+      if (outcome == Outcome::pending) {
+        ++client;
+        continue;
+      }
+      Handshake done = std::move(*client);
+      client = pending_.erase(client);
+      if (outcome == Outcome::proved) return done;
+    }
+    host::FileDescriptor accepted(::accept4(socket_.get(), nullptr, nullptr, kSocketFlags));
+    if (!accepted.valid()) continue;
+    std::string peer = endpoint_of(accepted, ::getpeername);
+    pending_.push_back(
+        {std::move(accepted), std::move(peer), steady_clock::now() + kHandshakeLimit});
+    if (pending_.size() > kMostPending) pending_.pop_front();
+  }
+  return std::nullopt;
+}
+
+host::FileDescriptor Server::admit(Handshake client) const {
+  say(client, fmt::format("ready {}\n", token_.proof(Token::Prover::server, client.challenges)));
+  return release(std::move(client));
+}
+
+void Server::turn_away_as_busy(const Handshake& client) { say(client, "busy\n"); }
+
+host::FileDescriptor connect_to_server(const std::string& host, std::uint16_t port, bool only_ipv6,
+                                       std::chrono::nanoseconds timeout, const Token& token) {
+  Handshake server{connect_with_retries(host, port, only_ipv6, timeout)};
+  const auto deadline = steady_clock::now() + timeout;
+  const auto fail = [&](std::string_view why) {
+    throw std::runtime_error(fmt::format("the server at {} port {} {}", host, port, why));
+  };
+  const auto await_line = [&] {
+    while (!read_line(server)) {
+      if (await_socket(server.socket, POLLIN, deadline)) continue;
+      fail("does not answer as this program would (ucx_perftest's protocol is not spoken)");
+    }
+  };
+
+  say(server, kGreeting);
+  await_line();
+  if (const std::string greeting = std::exchange(server.line, {}); greeting != kGreeting) {
+    fail(complaint_about(greeting));
+  }
+  const std::string own_challenge = server.challenges = make_token();
+  await_line();
+  server.challenges = take_words_of_line(server).first + ' ' + own_challenge;
+  say(server,
+      fmt::format("{} {}\n", own_challenge, token.proof(Token::Prover::client, server.challenges)));
+
+  await_line();
+  const auto [answer, detail] = take_words_of_line(server);
+  if (answer == "busy") fail("is busy with another client; try again later");
+  for (const Refusal& refusal : kRefusals) {
+    if (answer == "refused" && detail == refusal.word) fail(refusal.of_server);
+  }
+  if (answer != "ready") fail("has closed the connection");
+  if (!token.accepts(detail, Token::Prover::server, server.challenges)) {
+    fail("has not proved that it has the token");
+  }
+  return release(std::move(server));
 }
 
 }  // namespace perftest::control

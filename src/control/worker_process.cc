@@ -37,7 +37,11 @@ bool is_part_of_backtrace(std::string_view line) {
          line.starts_with("---") || has("] *** ") || (has("[0x") && line.ends_with(']'));
 }
 
-void show(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+// The console has pointed descriptor 1 at the place for what libraries print.
+void show(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+}
 
 // This process's command line up to the program's name. Where the dynamic loader was started by
 // hand, it is what /proc/self/exe names, and its words come first.

@@ -75,6 +75,18 @@ constexpr auto kFields = std::to_array<Field>({
    .mode = "global"},
   {.key = "bidir", .member = &Record::bidir, .kind = kSetting, .label = "both ways",
    .mode = "bidir"},
+  {.key = "reverse", .member = &Record::reverse, .kind = kSetting, .label = "reverse",
+   .mode = "reverse", .added_column = 29},
+  {.key = "self_endpoint", .member = &Record::self_endpoint, .kind = kSetting,
+   .label = "self endpoint", .mode = "self endpoint", .added_column = 35},
+  {.key = "rate_bytes_per_s", .member = &Record::rate_bytes_per_s, .kind = kSetting,
+   .unit = Field::Unit::bytes_per_s, .label = "at {}", .mode = "at {}", .added_column = 30},
+  {.key = "rate_messages_per_s", .member = &Record::rate_messages_per_s, .kind = kSetting,
+   .unit = Field::Unit::per_s, .label = "at {}", .mode = "at {}", .added_column = 31},
+  {.key = "load", .member = &Record::load, .kind = kSetting, .label = "under load '{}'",
+   .mode = "under load", .added_column = 32,
+   .column_parts = "options idle/mean idle/p99 slowdown_mean slowdown_p99 bandwidth_bytes_per_s "
+                   "shares_cpus"},
   {.key = "multi_pair", .member = &Record::multi_pair, .kind = kSetting, .label = "multi-pair",
    .mode = "multi-pair"},
   {.key = "all_pairs", .member = &Record::all_pairs, .kind = kSetting, .label = "all pairs",
@@ -132,7 +144,10 @@ constexpr auto kFields = std::to_array<Field>({
   {.key = "per_round_p99_us", .member = &Record::per_round_p99_us, .kind = kFigure},
   {.key = "values", .member = &Record::values, .kind = kFigure},
   {.key = "devices", .member = &Record::devices, .kind = kFigure},
-  {.key = "limit_missed", .member = &Record::limit_missed, .kind = kFigure},
+  {.key = "every_s", .member = &Record::every_s, .added_column = 33},
+  {.key = "series_metric", .member = &Record::series_metric},
+  {.key = "series", .member = &Record::series, .added_column = 34},
+  {.key = "limit_missed", .member = &Record::limit_missed},
   {.key = "notes", .member = &Record::notes},
 });
 // clang-format on
@@ -142,6 +157,11 @@ std::string spell_counts(const std::vector<std::uint64_t>& counts) {
   const bool alike = std::equal(counts.begin() + 1, counts.end(), counts.begin());
   return alike ? fmt::format("{}:{}", counts.front(), counts.size())
                : fmt::format("{}", fmt::join(counts, ","));
+}
+
+std::string spell_number(double number, Field::Unit unit) {
+  if (unit == Field::Unit::bytes_per_s) return format_bandwidth(number);
+  return unit == Field::Unit::per_s ? format_rate(number) : fmt::format("{}", number);
 }
 
 }  // namespace
@@ -171,7 +191,9 @@ std::optional<std::string> unusual_value(const Field& field, const Record& recor
     const std::uint64_t value = (record.**count).value();
     text = field.unit == Field::Unit::bytes ? format_size(value) : std::to_string(value);
   } else if (const auto* number = std::get_if<std::optional<double> Record::*>(&field.member)) {
-    text = fmt::format("{}", (record.**number).value());
+    text = spell_number((record.**number).value(), field.unit);
+  } else if (const auto* load = std::get_if<std::optional<Load> Record::*>(&field.member)) {
+    text = (record.**load).value().options;
   } else if (const auto* list = std::get_if<std::vector<std::uint64_t> Record::*>(&field.member)) {
     text = spell_counts(record.**list);
   }
@@ -188,6 +210,8 @@ void clear_figures(Record& record) {
     if (field.kind != kFigure) continue;
     std::visit([&]<class Type>(Type Record::*member) { record.*member = Type{}; }, field.member);
   }
+  if (record.series.empty()) record.limit_missed.clear();
+  if (record.load) record.load->figures.reset();
 }
 
 }  // namespace perftest

@@ -21,11 +21,11 @@ struct Field {
   using Member =
       MemberOf<bool, std::string, RowStatus, std::optional<std::uint64_t>, std::optional<double>,
                std::optional<LatencyFigures>, std::optional<Interval>, std::optional<RankSummary>,
-               std::optional<Straggler>, std::optional<Disturbance>, std::vector<int>,
-               std::vector<std::uint64_t>, std::vector<double>, std::vector<std::string>,
-               std::vector<std::vector<unsigned>>, std::vector<GpuInfo>, std::vector<RankFigure>,
-               std::vector<Greeting>, std::vector<DeviceTraffic>,
-               std::map<std::string, std::string>>;
+               std::optional<Straggler>, std::optional<Disturbance>, std::optional<Load>,
+               std::vector<Point>, std::vector<int>, std::vector<std::uint64_t>,
+               std::vector<double>, std::vector<std::string>, std::vector<std::vector<unsigned>>,
+               std::vector<GpuInfo>, std::vector<RankFigure>, std::vector<Greeting>,
+               std::vector<DeviceTraffic>, std::map<std::string, std::string>>;
 
   enum class Kind : std::uint8_t {
     setting,       // identifies the row: rows match only if they agree in it
@@ -34,8 +34,8 @@ struct Field {
     figure         // was measured, so a skipped or failed row has none
   };
 
-  // How text for people shows a count. The unit of any other number is part of its key.
-  enum class Unit : std::uint8_t { none, bytes };
+  // How text for people shows a setting. The unit of any other number is part of its key.
+  enum class Unit : std::uint8_t { none, bytes, bytes_per_s, per_s };
 
   std::string_view key;
   Member member;
@@ -63,13 +63,14 @@ std::span<const Field> fields();
 // Whether the key applies to the record.
 bool has_value(const Field& field, const Record& record);
 
-// The value of a text, a number or a list of counts as people read it; "" for any other type.
-// Nothing if the key does not apply, or has its usual value.
+// The value of a text, a number, a list of counts or a load as people read it; "" for any other
+// type. Nothing if the key does not apply, or has its usual value.
 std::optional<std::string> unusual_value(const Field& field, const Record& record);
 
 // A field's label or mode, with `value` in the place of {}.
 std::string fill_in(std::string_view words, std::string_view value);
 
+// A series stays, with the limits that it missed.
 void clear_figures(Record& record);
 
 }  // namespace perftest

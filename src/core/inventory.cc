@@ -56,8 +56,8 @@ NamedTest Inventory::find_test(std::string_view name) const {
               test->participants == Participants::pair && !rest.ends_with("_lat")};
     }
   }
-  throw UsageError("no such test; the nearest is " + nearest(wanted, test_spellings(*this)) +
-                   ", and --list shows them all");
+  throw UsageError("no such test" + suggestion(wanted, test_spellings(*this)) +
+                   "; --list shows them all");
 }
 
 const TransportInfo* Inventory::find_transport(std::string_view name) const {

@@ -32,6 +32,14 @@ std::string_view key_of(Metric metric) {
   return {};
 }
 
+std::optional<Metric> find_metric(std::string_view key) {
+  for (const Metric metric :
+       {Metric::latency, Metric::bandwidth, Metric::message_rate, Metric::flop_rate}) {
+    if (key_of(metric) == key) return metric;
+  }
+  return {};
+}
+
 std::string_view title_of(Metric metric) {
   switch (metric) {
     case Metric::latency: return "mean latency";

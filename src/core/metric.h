@@ -15,6 +15,14 @@ enum class Metric : std::uint8_t { latency, bandwidth, message_rate, flop_rate }
 // Where a result's JSON has the figure, as `interval.metric` says.
 std::string_view key_of(Metric metric);
 
+// The metric that has that key, if this release has one.
+std::optional<Metric> find_metric(std::string_view key);
+
+// Whether `one` is a worse figure than `other`.
+constexpr bool is_worse(Metric metric, double one, double other) {
+  return metric == Metric::latency ? one > other : one < other;
+}
+
 // Such as "mean latency".
 std::string_view title_of(Metric metric);
 

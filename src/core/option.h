@@ -46,8 +46,10 @@ struct SpecBuilder {
 enum class Topic : std::uint8_t {
   test,
   launch,
+  server,
   size,
   length,
+  over_time,
   senders,
   ping_pong,
   own_section,  // under the heading of the option's OptionGroup

@@ -78,8 +78,12 @@ NoteText text_of(Note note) {
     case Note::best: return {"best", "the best figure among the values of --vary"};
     case Note::tied:
       return {"tied",
-              "cannot be told from the best, given the noise and the drift between runs; more "
-              "rounds of --repeat may tell"};
+              "cannot be told from the best, given the noise and the drift assumed between runs, "
+              "which on a virtual machine is large; more rounds of --repeat may tell"};
+    case Note::below_rate:
+      return {
+          "below_rate",
+          "the row fell over 3% short of --rate, so its messages were ever later; lower the rate"};
   }
   return {};
 }
@@ -198,6 +202,11 @@ Record record_of(const Spec& spec) {
   record.multi_pair = spec.pairing == Pairing::multi_pair;
   record.all_pairs = spec.pairing == Pairing::all_pairs;
   record.to_itself = spec.pairing == Pairing::itself;
+  if (!spec.load_options.empty()) record.load = Load{spec.load_options};
+  if (spec.every) {
+    record.every_s = Seconds(*spec.every).count();
+    record.series_metric = key_of(metric_of(spec));
+  }
   set_varied(record, spec);
 
   record.verified = name_of(spec.verify);

@@ -33,7 +33,8 @@ enum class Note : std::uint8_t {
   clock_changed,
   disturbed,
   best,
-  tied
+  tied,
+  below_rate
 };
 
 std::string_view name_of(RowStatus status);
@@ -115,6 +116,39 @@ struct DeviceTraffic {
   std::map<std::string, std::uint64_t> errors{};  // by the counter's name; only those that rose
 };
 
+// The latencies of one point of a series, in microseconds.
+struct Percentiles {
+  std::uint64_t iterations = 0;
+  double p50 = 0, p90 = 0, p99 = 0, p999 = 0, max = 0;
+};
+
+// One interval of --every.
+struct Point {
+  double start_s = 0;  // since the start of the timed run
+  double seconds = 0;
+  double value = 0;                          // the headline figure
+  std::optional<Percentiles> percentiles{};  // if that is a latency
+  std::optional<double> worst{};  // of a point that stands for several: the worst of their values
+};
+
+// The background traffic of --load, and what it did to the row.
+struct Load {
+  // Only a row that is ok has these.
+  struct Figures {
+    LatencyFigures idle;
+    double idle_bandwidth_bytes_per_s = 0;
+    double slowdown_mean = 0;
+    double slowdown_p99 = 0;
+    double bandwidth_bytes_per_s = 0;  // of the load itself, over all its ranks
+    std::string pattern{};
+    std::vector<int> ranks{};
+    bool shares_cpus = false;
+  };
+
+  std::string options;
+  std::optional<Figures> figures{};
+};
+
 // Each member is a key of a result in docs/schema.json, under the same name and in the same unit.
 // A key that does not apply is empty, false or has no value. A member is saved, read, printed and
 // matched through its entry in core/fields.cc.
@@ -146,6 +180,7 @@ struct Record : PlainSettings {
   bool multi_pair = false;
   bool all_pairs = false;
   bool to_itself = false;
+  std::optional<Load> load;
 
   // The result's place in a sweep of --vary, and in a comparison of --ab.
   std::map<std::string, std::string> varied;
@@ -198,6 +233,11 @@ struct Record : PlainSettings {
   std::vector<double> per_round_p99_us;
   std::vector<Greeting> values;
   std::vector<DeviceTraffic> devices;
+
+  // From --every. A row keeps the points that it has, however it ends.
+  std::optional<double> every_s;
+  std::string series_metric;  // the key of the figure in their `value`
+  std::vector<Point> series;
 
   bool is_ok() const { return status == RowStatus::ok; }
   // Whether this is the result of one ordered pair under --all-pairs.

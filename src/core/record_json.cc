@@ -71,6 +71,35 @@ Json encode(const DeviceTraffic& device) {
           {"errors", device.errors}};
 }
 
+Json encode(const Point& point) {
+  Json object{{"start_s", point.start_s}, {"seconds", point.seconds}, {"value", point.value}};
+  if (const std::optional<Percentiles>& us = point.percentiles) {
+    object.update({{"iterations", us->iterations},
+                   {"p50", us->p50},
+                   {"p90", us->p90},
+                   {"p99", us->p99},
+                   {"p999", us->p999},
+                   {"max", us->max}});
+  }
+  if (point.worst) object["worst"] = *point.worst;
+  return object;
+}
+
+Json encode(const Load& load) {
+  Json object{{"options", load.options}};
+  if (const std::optional<Load::Figures>& figures = load.figures) {
+    object.update({{"idle", encode(figures->idle)},
+                   {"idle_bandwidth_bytes_per_s", figures->idle_bandwidth_bytes_per_s},
+                   {"slowdown_mean", figures->slowdown_mean},
+                   {"slowdown_p99", figures->slowdown_p99},
+                   {"bandwidth_bytes_per_s", figures->bandwidth_bytes_per_s},
+                   {"pattern", figures->pattern},
+                   {"ranks", figures->ranks},
+                   {"shares_cpus", figures->shares_cpus}});
+  }
+  return object;
+}
+
 template <class Item>
 Json encode(const std::optional<Item>& item) {
   return encode(item.value());
@@ -172,6 +201,37 @@ void decode(const JsonValue& json, DeviceTraffic& device) {
   }
 }
 
+void decode(const JsonValue& json, Point& point) {
+  decode(json["start_s"], point.start_s);
+  decode(json["seconds"], point.seconds);
+  decode(json["value"], point.value);
+  point.worst = json["worst"].number();
+  if (!json["p50"]) return;
+  Percentiles us;
+  decode(json["iterations"], us.iterations);
+  decode(json["p50"], us.p50);
+  decode(json["p90"], us.p90);
+  decode(json["p99"], us.p99);
+  decode(json["p999"], us.p999);
+  decode(json["max"], us.max);
+  point.percentiles = us;
+}
+
+void decode(const JsonValue& json, Load& load) {
+  decode(json["options"], load.options);
+  if (!json["idle"]) return;
+  Load::Figures figures;
+  decode(json["idle"], figures.idle);
+  decode(json["idle_bandwidth_bytes_per_s"], figures.idle_bandwidth_bytes_per_s);
+  decode(json["slowdown_mean"], figures.slowdown_mean);
+  decode(json["slowdown_p99"], figures.slowdown_p99);
+  decode(json["bandwidth_bytes_per_s"], figures.bandwidth_bytes_per_s);
+  decode(json["pattern"], figures.pattern);
+  figures.ranks = json["ranks"].counts<int>();
+  decode(json["shares_cpus"], figures.shares_cpus);
+  load.figures = std::move(figures);
+}
+
 template <class Item>
 void decode(const JsonValue& json, std::optional<Item>& item) {
   Item value{};
@@ -201,6 +261,8 @@ Json to_json(const Record& record) {
   return object;
 }
 
+Json to_json(const Point& point) { return encode(point); }
+
 Record record_from_json(const nlohmann::json& object, const std::string& place) {
   const JsonValue result(&object, place);
   result["test"].required();
@@ -216,6 +278,10 @@ Record record_from_json(const nlohmann::json& object, const std::string& place) 
 
 std::string to_indented_text(const Json& value) {
   return value.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string as_valid_utf8(std::string_view text) {
+  return Json::parse(to_one_line(text)).get<std::string>();
 }
 
 std::string to_one_line(const Json& value) {

@@ -102,4 +102,12 @@ std::uint64_t iteration_bytes(const Spec& spec) {
   return spec.split ? spec.size_bytes : spec.size_bytes * spec.senders;
 }
 
+Seconds pace_of(const Spec& spec) {
+  if (spec.rate_bytes_per_s) {
+    return Seconds(static_cast<double>(iteration_bytes(spec)) / *spec.rate_bytes_per_s);
+  }
+  if (!spec.rate_messages_per_s) return {};
+  return Seconds((spec.split ? 1 : spec.senders) / *spec.rate_messages_per_s);
+}
+
 }  // namespace perftest

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,7 @@
 #include "core/plain_settings.h"
 #include "core/test_info.h"
 #include "core/tuning.h"
+#include "core/units.h"
 
 namespace perftest {
 
@@ -80,10 +82,14 @@ struct Side {
 inline constexpr std::uint32_t kNarrowestWarp = 32;
 inline constexpr std::uint32_t kMaxChannels = 256;
 inline constexpr std::uint32_t kMaxOutstanding = 4096;
+// Each message of a working set starts on such a boundary.
+inline constexpr std::uint64_t kSlotAlignment = 64;
 inline constexpr std::chrono::seconds kDefaultTimeout{30};
 
 // Environment variables, by name.
 using Variables = std::map<std::string, std::string>;
+
+struct Row;
 
 struct Spec : PlainSettings {
   std::string name;
@@ -118,10 +124,15 @@ struct Spec : PlainSettings {
   std::optional<std::uint64_t> iterations;  // 0: until interrupted
   std::optional<std::chrono::nanoseconds> duration;
   std::optional<std::uint64_t> warmup_iterations;
+  std::optional<std::chrono::nanoseconds> longest_warmup;  // cuts those iterations short
   std::chrono::nanoseconds timeout = kDefaultTimeout;
 
   Verify verify = Verify::last;
   Tuning tuning;
+  std::optional<std::chrono::nanoseconds> every;  // the length of a point of the series
+
+  std::string load_options;         // --load, as it was given
+  std::shared_ptr<const Row> load;  // the row that those stand for, on rank 0 alone
 
   // From --vary, on rank 0 alone.
   std::map<std::string, std::string> varied;  // by the long name of an option, or a variable's name
@@ -132,12 +143,14 @@ struct Spec : PlainSettings {
   std::optional<double> min_bytes_per_s;
   std::optional<double> min_bus_bytes_per_s;
   std::optional<std::chrono::nanoseconds> max_latency;
+  std::optional<std::chrono::nanoseconds> max_p99;
   bool quiet = false;  // a failure is not repeated on standard error
 
   // Means nothing for a test that has no transport.
   Command command() const { return test->command.value_or(Command{}); }
   LatencyKind latency_kind() const;
   bool initiates(Role role) const { return bidir || role == Role::initiator; }
+  bool is_paced() const { return rate_bytes_per_s || rate_messages_per_s; }
   bool uses_gpu() const {
     return !initiator.gpu_backend().empty() || !target.gpu_backend().empty();
   }
@@ -149,6 +162,12 @@ struct Spec : PlainSettings {
 struct RowOptions {
   std::string name;
   std::vector<std::pair<std::string, std::string>> options;
+};
+
+// A row in both its forms.
+struct Row {
+  Spec spec;
+  RowOptions options;
 };
 
 // The figure by which the row is judged.
@@ -175,5 +194,9 @@ std::vector<std::uint64_t> piece_starts(const Spec& spec, End end);
 
 // The bytes that all senders together move one way in one iteration.
 std::uint64_t iteration_bytes(const Spec& spec);
+
+// The time from one iteration of a sender to its next under --rate. Zero for a row that is not
+// paced.
+Seconds pace_of(const Spec& spec);
 
 }  // namespace perftest

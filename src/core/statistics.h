@@ -80,9 +80,10 @@ class Segments {
   // Neighbouring segments are correlated, so this joins them into a few long ones first.
   std::optional<double> margin() const;
 
- private:
+  // The run as at most so many segments, of about equal counts.
   std::vector<Segment> joined(std::size_t most) const;
 
+ private:
   std::vector<Segment> segments_;
   std::uint64_t count_ = 0;
 };

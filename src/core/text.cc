@@ -89,16 +89,23 @@ std::string per_side(std::string_view initiator, std::string_view target) {
 }
 
 std::string nearest(std::string_view word, std::span<const std::string> candidates) {
+  constexpr std::size_t kShortestPart = 3;
   std::string best;
-  std::size_t best_distance = std::numeric_limits<std::size_t>::max();
+  std::size_t best_distance = std::max<std::size_t>(word.size() / 4, 1) + 1;
   for (const std::string& candidate : candidates) {
-    const std::size_t distance = candidate.starts_with(word) ? 0 : edit_distance(word, candidate);
+    const bool is_start = word.size() >= kShortestPart && candidate.starts_with(word);
+    const std::size_t distance = is_start ? 0 : edit_distance(word, candidate);
     if (distance < best_distance) {
       best = candidate;
       best_distance = distance;
     }
   }
   return best;
+}
+
+std::string suggestion(std::string_view word, std::span<const std::string> candidates) {
+  const std::string best = nearest(word, candidates);
+  return best.empty() ? "" : "; the nearest is " + best;
 }
 
 std::string printable(std::string_view text) {
@@ -116,16 +123,36 @@ std::string printable(std::string_view text) {
 }
 
 std::size_t display_width(std::string_view text) {
-  const auto starts_character = [](char byte) {
-    return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80U;
-  };
-  return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), starts_character));
+  // fmt pads by the columns that a terminal gives each character, of which no byte has over two.
+  const std::size_t field = 2 * text.size();
+  return field - (fmt::formatted_size("{:{}}", text, field) - text.size());
 }
 
 std::string pad(std::string text, std::size_t width, bool to_the_right) {
   const std::size_t spaces = width - std::min(width, display_width(text));
   text.insert(to_the_right ? 0 : text.size(), spaces, ' ');
   return text;
+}
+
+std::string wrap(std::string_view start, std::string_view text) {
+  const std::size_t indent = std::max<std::size_t>(display_width(start), 2);
+  std::string lines(start);
+  std::size_t column = display_width(start);
+  bool is_first = true;
+  for (const std::string_view word : split(text, ' ')) {
+    const std::size_t width = display_width(word);
+    if (!is_first && column + 1 + width > kLineColumns) {
+      lines += '\n' + std::string(indent, ' ');
+      column = indent;
+    } else if (!is_first) {
+      lines += ' ';
+      ++column;
+    }
+    lines += word;
+    column += width;
+    is_first = false;
+  }
+  return lines + '\n';
 }
 
 std::string utc_now() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }

@@ -37,17 +37,27 @@ inline std::string short_name_of(const std::string& host) { return host.substr(0
 // One word if both ranks have the same, else both with a comma between.
 std::string per_side(std::string_view initiator, std::string_view target);
 
-// The candidate that starts with `word`, else the one that the fewest edits make of it.
+// The candidate that starts with `word`, else the one that the fewest edits make of it. Empty
+// if that takes more than one edit for four letters.
 std::string nearest(std::string_view word, std::span<const std::string> candidates);
+// Such as "; the nearest is put_bw", or empty.
+std::string suggestion(std::string_view word, std::span<const std::string> candidates);
 
 // Replaces control characters, which could drive a terminal, with '?'.
 std::string printable(std::string_view text);
 
-// The number of characters in UTF-8 text.
+// The columns that UTF-8 text takes on a terminal.
 std::size_t display_width(std::string_view text);
 
-// With spaces up to `width` characters, after the text or before it.
+// With spaces up to `width` columns, after the text or before it.
 std::string pad(std::string text, std::size_t width, bool to_the_right);
+
+// The widest line of text for people.
+inline constexpr std::size_t kLineColumns = 100;
+
+// `start` and then `text`, broken at spaces into lines of at most kLineColumns, each with its
+// newline. The later lines are indented as far as `start` is wide, and by at least 2.
+std::string wrap(std::string_view start, std::string_view text);
 
 // The present time in UTC, as ISO 8601.
 std::string utc_now();

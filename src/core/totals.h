@@ -41,12 +41,34 @@ struct Totals {
   std::vector<RankTimes> rank_times{};  // of a collective: a member's own, or all by rank
 };
 
+// What was counted in one point of a series: by one member of a group, or by all together.
+struct PointTotals {
+  Seconds start{};   // since the start of the timed run
+  Seconds length{};  // zero from a member that has counted nothing but latencies
+  Seconds time{};    // that the traffic took, if this member is the one to say
+  // A message that spans several points counts in each by its share.
+  double bytes = 0;
+  double messages = 0;
+  double flops = 0;
+  Distribution latencies{};
+};
+
+// What --load adds to a row's totals.
+struct LoadTotals {
+  Totals idle;
+  double load_bytes = 0;  // moved by the load, at its mean rate, in the row's time
+  std::string pattern{};
+  std::vector<int> ranks{};
+  bool shares_cpus = false;
+};
+
 // A Record that has no figures yet, and the totals that they will be worked out from.
 struct Measurement {
   Record record;
   std::optional<Totals> totals{};    // none if the row is not ok, or this rank holds no clock
   std::vector<std::string> lanes{};  // of the Path, whose description the record has so far
   bool has_fresh_workers = true;     // in each round of --repeat; only rank 0 knows
+  std::optional<LoadTotals> load{};  // likewise
 };
 
 // Adds `count` times `each`. Throws if the sum does not fit into 64 bits.

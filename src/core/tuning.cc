@@ -28,10 +28,12 @@ std::map<std::string, std::string> describe(const Tuning& tuning) {
   add(tuning.wakeup, "wakeup");
   add(tuning.sleeps, "wait-mode", "sleep");
   add(tuning.handles_errors, "error-handling");
+  add(tuning.fails_over, "failover");
   add(tuning.copies_am, "am-copy");
   add(tuning.preregistered, "preregistered");
   add(tuning.nonblocking, "nonblocking");
   add(tuning.passive_target, "passive");
+  add(tuning.confirms_window, "confirm-window");
   return options;
 }
 

@@ -42,10 +42,13 @@ struct Tuning {
   bool wakeup = false;          // -I
   bool sleeps = false;          // -E sleep
   bool handles_errors = false;  // -e
+  bool fails_over = false;      // --failover
   bool copies_am = false;       // -y
   bool preregistered = false;   // -z
   bool nonblocking = false;     // -B
   bool passive_target = false;  // -o
+  // The target confirms each window of an MPI stream before the next starts. Only --as sets this.
+  bool confirms_window = false;
 
   // Whether the issuer hands the library a list of elements.
   bool issues_iov() const {

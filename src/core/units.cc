@@ -165,6 +165,20 @@ double parse_bandwidth(std::string_view text) {
   return rate;
 }
 
+double parse_message_rate(std::string_view text) {
+  const Grammar grammar{"rate", "", "500/s or 10k/s", {}};
+  const Decimal number = take_decimal(text, grammar);
+  const std::string unit = lowercase(text);
+  double rate = static_cast<double>(number.digits) * std::pow(10.0, number.exponent);
+  for (const std::string_view prefix : {"", "k", "m", "g"}) {
+    for (const std::string_view noun : {"/s", "msg/s", "msgs/s", "pps", "hz"}) {
+      if (unit == fmt::format("{}{}", prefix, noun) && std::isfinite(rate)) return rate;
+    }
+    rate *= 1000;
+  }
+  reject(grammar);
+}
+
 double parse_percentage(std::string_view text) {
   const Grammar grammar{"percentage", "", "50 or 99.9", {}};
   const Decimal number = take_decimal(text, grammar);

@@ -30,7 +30,8 @@ std::uint64_t parse_size(std::string_view text);             // 512, 4K, 1.5MiB:
 std::uint64_t parse_count(std::string_view text);            // 1000, 1e6, 10k: powers of 1000
 std::chrono::nanoseconds parse_time(std::string_view text);  // 250ms, 2m; bare seconds
 double parse_bandwidth(std::string_view text);               // 25GB/s, 200Gb/s: bytes a second
-double parse_percentage(std::string_view text);              // 99.9, from 0 to 100
+double parse_message_rate(std::string_view text);  // 500/s, 10k/s, 2Mmsg/s: messages a second
+double parse_percentage(std::string_view text);    // 99.9, from 0 to 100
 
 std::string format_size(std::uint64_t bytes);        // exact: "64 KiB", "1000000 B"
 std::string format_rough_size(std::uint64_t bytes);  // "1.500 GiB"

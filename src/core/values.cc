@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <numeric>
 
 #include "core/errors.h"
@@ -26,7 +28,44 @@ std::vector<std::uint64_t> parse_size_list(std::string_view text) {
   return sizes;
 }
 
+// A count, or a fraction such as 1.5.
+double parse_factor(std::string_view text) {
+  const bool is_fraction = text.find('.') != std::string_view::npos &&
+                           text.find_first_not_of("0123456789.") == std::string_view::npos;
+  double factor = 0;
+  if (!is_fraction) {
+    factor = static_cast<double>(parse_count(text));
+  } else if (std::from_chars(text.begin(), text.end(), factor).ptr != text.end()) {
+    throw UsageError("not a FACTOR; write it like 2 or 1.5");
+  }
+  if (factor < 1.001) throw UsageError("FACTOR must be at least 1.001; +STEP adds bytes instead");
+  return factor;
+}
+
 }  // namespace
+
+std::vector<std::uint64_t> sizes_by_step(std::uint64_t least, std::uint64_t most,
+                                         std::uint64_t step) {
+  constexpr std::uint64_t kMostSizes = 100'000;
+  if (step == 0) throw UsageError("the step must be at least 1 byte");
+  if ((most - least) / step >= kMostSizes) {
+    throw UsageError(fmt::format("that is more than {} sizes; take a larger step", kMostSizes));
+  }
+  std::vector<std::uint64_t> sizes;
+  for (std::uint64_t size = least; size <= most; size += step) sizes.push_back(size);
+  return sizes;
+}
+
+std::vector<std::uint64_t> sizes_by_factor(std::uint64_t least, std::uint64_t most, double factor) {
+  std::vector<std::uint64_t> sizes{least};
+  for (double exact = std::max(static_cast<double>(least), 1.0);
+       std::round(exact) <= static_cast<double>(most);) {
+    const auto size = static_cast<std::uint64_t>(std::round(exact));
+    if (size > sizes.back()) sizes.push_back(size);
+    exact *= factor;
+  }
+  return sizes;
+}
 
 std::uint32_t parse_bounded(std::string_view text, std::uint32_t least, std::uint32_t most) {
   const std::uint64_t value = parse_count(text);
@@ -73,17 +112,14 @@ std::vector<std::uint64_t> parse_pieces(std::string_view text) {
 std::vector<std::uint64_t> parse_sizes(std::string_view text) {
   const std::vector<std::string_view> parts = split(text, ':');
   if (parts.size() == 1) return parse_size_list(text);
-  if (parts.size() > 3) throw UsageError("write it as MIN:MAX[:FACTOR] or A,B,C");
+  if (parts.size() > 3) throw UsageError("write it as MIN:MAX[:FACTOR], MIN:MAX:+STEP or A,B,C");
 
   const std::uint64_t least = parse_message_size(parts[0]);
   const std::uint64_t most = parse_message_size(parts[1]);
-  const std::uint64_t factor = parts.size() == 3 ? parse_count(parts[2]) : 2;
   if (least > most) throw UsageError("MIN is larger than MAX");
-  if (factor < 2) throw UsageError("FACTOR must be at least 2");
-  std::vector<std::uint64_t> sizes{least};
-  if (least == 0 && most > 0) sizes.push_back(1);
-  while (most > 0 && sizes.back() <= most / factor) sizes.push_back(sizes.back() * factor);
-  return sizes;
+  const std::string_view step = parts.size() == 3 ? parts[2] : "2";
+  if (step.starts_with('+')) return sizes_by_step(least, most, parse_message_size(step.substr(1)));
+  return sizes_by_factor(least, most, parse_factor(step));
 }
 
 std::vector<unsigned> parse_cpus(std::string_view text) {

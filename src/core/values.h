@@ -26,7 +26,13 @@ std::chrono::nanoseconds parse_positive_time(std::string_view text);
 // The elements of one message: a size, "A,B,C" or "SIZE:COUNT".
 std::vector<std::uint64_t> parse_pieces(std::string_view text);
 
-// "MIN:MAX[:FACTOR]" or "A,B,C".
+// From `least` up to at most `most`. A factor, which is above 1, gives the nearest whole sizes,
+// each once, and 1 after 0.
+std::vector<std::uint64_t> sizes_by_step(std::uint64_t least, std::uint64_t most,
+                                         std::uint64_t step);
+std::vector<std::uint64_t> sizes_by_factor(std::uint64_t least, std::uint64_t most, double factor);
+
+// "MIN:MAX[:FACTOR]", "MIN:MAX:+STEP" or "A,B,C".
 std::vector<std::uint64_t> parse_sizes(std::string_view text);
 
 // Numbers and ranges: "0,2,8-11".

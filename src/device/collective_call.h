@@ -71,7 +71,12 @@ class CollectiveCall {
   virtual Path path() const = 0;
 };
 
-enum class InPlace : std::uint8_t { never, on_request, always };
+enum class InPlace : std::uint8_t {
+  never,
+  unchecked,  // the call runs, but sends what it may already have overwritten
+  on_request,
+  always
+};
 
 // What a transport says of one of its collectives.
 struct Collective {

@@ -57,13 +57,15 @@ struct ConnectionConfig {
   // One thread drives the ports of all senders, and may post any sender's operations on any port.
   bool one_thread = false;
   std::uint32_t sender_requests = 0;
+  std::uint32_t batch_messages = 1;    // -F
   std::uint64_t batch_operations = 0;  // the most that one batch can have
   kernel::Channels channels;
+  bool is_paced = false;  // by --rate, so that the senders spend most of their time waiting
+  // The target's senders move data too. If not, they write only signals in the initiator's region.
+  bool target_moves_data = false;
   bool puts = false;    // this rank's senders put data
   bool counts = false;  // some rank's senders call increment()
   std::uint64_t operation_bytes = 0;
-  std::uint64_t footprint_bytes = 0;  // sources and destinations that one rank's senders touch
-  std::uint64_t last_cache_bytes = 0;
 
   std::shared_ptr<gpu::Device> device;       // null if this rank uses no GPU
   gpu::Memory memory = gpu::Memory::mapped;  // of the region; without a device, any host memory
@@ -74,6 +76,7 @@ struct ConnectionConfig {
   bool shares_memory = false;    // the ranks can map each other's memory
   bool disable_p2p = false;      // the ranks must not use shared memory, even so
   bool peer_is_thread = false;   // both ranks are threads of one process
+  bool is_own_peer = false;      // see Spec::self_endpoint
   bool user_picks_path = false;  // some rank has UCX_TLS, which is never overridden
   int rank = 0;
   int peer_rank = 0;
@@ -126,6 +129,16 @@ class Connection {
   // Does one step of the host's own work, without waiting. Returns true if anything moved. Called
   // while the peer connects, and throughout each stretch if the route has a helper thread.
   virtual bool serve() { return false; }
+
+  // Whether the peer's operations may wait for this side's port to call progress(), although that
+  // call never says that anything moved. The caller must then poll without resting.
+  virtual bool hides_progress() const { return false; }
+
+  // A connection may have several routines that move the same bytes, and whose speed depends on the
+  // machine. The row times each before warm-up, and keeps the fastest. Routine 0 is in use until
+  // use_routine() is called, which happens only between stretches.
+  virtual std::uint32_t routines() const { return 1; }
+  virtual void use_routine(std::uint32_t /*routine*/) {}
 
   virtual Path path() const = 0;
 

@@ -34,6 +34,7 @@ kernel::Job make_job(const Assignment& assignment, const kernel::Stretch& stretc
   job.checks = spec.verify != Verify::off;
   job.check_all = spec.verify == Verify::all;
   job.bidir = spec.bidir;
+  job.is_own_peer = spec.self_endpoint;
   job.wait_until = spec.wait_until;
   job.strided = spec.tuning.stride_bytes > 0;
   // A host thread cannot poll data that lies in a GPU.

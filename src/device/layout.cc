@@ -10,6 +10,8 @@
 namespace perftest::device {
 namespace {
 
+static_assert(kSlotAlignment % kernel::kTagBytes == 0);
+
 // The distance from a sender's first byte to its last, in the source or the destination, whichever
 // is longer.
 std::uint64_t extent_bytes(const Spec& spec) {
@@ -22,7 +24,7 @@ std::uint64_t extent_bytes(const Spec& spec) {
 
 Layout::Layout(const Spec& spec)
     : spec_(spec),
-      stride_(round_up(extent_bytes(spec), kernel::kTagBytes)),
+      stride_(round_up(extent_bytes(spec), kSlotAlignment)),
       slots_(std::max<std::uint64_t>(
           divide_up(divide_up(spec.working_set_bytes, spec.senders), stride_),
           spec.verify == Verify::all ? spec.outstanding : 1)) {
@@ -35,20 +37,27 @@ Layout::Layout(const Spec& spec)
 
 bool Layout::holds_source(Role role) const {
   if (is_in(spec_.command(), kAtomics)) return false;
-  if (spec_.pattern == Pattern::ping_pong || spec_.bidir) return true;
+  if (spec_.pattern == Pattern::ping_pong || spec_.bidir || spec_.self_endpoint) return true;
   return (role == Role::initiator) != is_in(spec_.command(), kFetches);
 }
 
 bool Layout::holds_counter(Role role) const {
-  return is_in(spec_.command(), kCounting) &&
-         (spec_.pattern == Pattern::ping_pong || spec_.initiates(other(role)));
+  return is_in(spec_.command(), kCounting) && (spec_.pattern == Pattern::ping_pong ||
+                                               spec_.self_endpoint || spec_.initiates(other(role)));
 }
 
 bool Layout::holds_reference(Role role) const {
   return spec_.verify == Verify::all && holds_destination(role);
 }
 
-std::uint64_t Layout::source_bytes() const { return destination_bytes() + kernel::kOddLapShift; }
+// A ping-pong and --verify all read every message, and could take one of warm-up's for a timed one.
+// In a working set, the timed run would start on just the slots that warm-up has left in the
+// caches.
+bool Layout::keeps_warm_destination() const {
+  return slots_ == 1 && spec_.pattern != Pattern::ping_pong && spec_.verify != Verify::all;
+}
+
+std::uint64_t Layout::source_bytes() const { return destination_bytes() + kernel::kFinalShift; }
 
 std::uint64_t Layout::footprint_bytes() const {
   return (source_bytes() + destination_bytes()) * spec_.senders;

@@ -17,8 +17,12 @@ class Layout {
   bool holds_source(Role role) const;
   bool holds_destination(Role role) const { return holds_source(other(role)); }
   bool holds_reference(Role role) const;
+  // Whether the timed run can do without a reset of the destination, which would undo what warm-up
+  // has done to the caches. No message of warm-up can pass for the final one.
+  bool keeps_warm_destination() const;
   bool holds_counter(Role role) const;  // a word that the peer raises with each message
 
+  std::uint64_t slots() const { return slots_; }  // the messages that a sender's buffers hold
   std::uint64_t region_bytes(Role role) const;
   std::uint64_t source_bytes() const;  // one sender's source; the reference is as long
   std::uint64_t destination_bytes() const { return slots_ * stride_; }

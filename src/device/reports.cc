@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "core/errors.h"
 
@@ -118,25 +119,34 @@ Samples combine(std::span<const kernel::Histogram> histograms, Seconds sender_ti
   return {std::move(sum), tick};
 }
 
-Distribution distribution_of(const Samples& samples, LatencyKind kind) {
+Distribution RecentSamples::take(const kernel::Histogram& all, Seconds tick, LatencyKind kind) {
   using kernel::Histogram;
-  const Histogram& histogram = *samples.histogram;
-  const double tick_s = samples.tick.count() / (kind == LatencyKind::half_round_trip ? 2 : 1);
+  const double tick_s = tick.count() / (kind == LatencyKind::half_round_trip ? 2 : 1);
   const auto seconds_of = [&](std::uint64_t value) {
-    return tick_s * std::ldexp(static_cast<double>(value), -int{Histogram::kFractionBits});
+    constexpr double kFraction = 1.0 / (1U << Histogram::kFractionBits);
+    return tick_s * kFraction * static_cast<double>(value);
   };
-  Distribution distribution{{},
-                            histogram.samples,
-                            tick_s * static_cast<double>(histogram.ticks),
-                            seconds_of(histogram.min),
-                            seconds_of(histogram.max)};
-  for (unsigned bucket = 0; bucket < Histogram::kBuckets; ++bucket) {
-    if (histogram.buckets[bucket] == 0) continue;
-    distribution.values.emplace_back(
-        seconds_of(std::clamp(Histogram::value_of(bucket), histogram.min, histogram.max)),
-        histogram.buckets[bucket]);
+  Distribution recent{{},
+                      all.samples - std::exchange(samples_, all.samples),
+                      tick_s * static_cast<double>(all.ticks - std::exchange(ticks_, all.ticks))};
+  if (recent.samples == 0) return recent;
+  buckets_.resize(Histogram::kBuckets);
+  const unsigned lowest = Histogram::bucket_of(all.min);
+  const unsigned highest = Histogram::bucket_of(all.max);
+  for (unsigned bucket = lowest; bucket <= highest; ++bucket) {
+    const std::uint64_t count = all.buckets[bucket] - buckets_[bucket];
+    if (count == 0) continue;
+    buckets_[bucket] += count;
+    const double seconds = seconds_of(std::clamp(Histogram::value_of(bucket), all.min, all.max));
+    recent.values.emplace_back(seconds, count);
+    recent.min_s = std::min(recent.min_s, bucket == lowest ? seconds_of(all.min) : seconds);
+    recent.max_s = bucket == highest ? seconds_of(all.max) : seconds;
   }
-  return distribution;
+  return recent;
+}
+
+Distribution distribution_of(const Samples& samples, LatencyKind kind) {
+  return RecentSamples().take(*samples.histogram, samples.tick, kind);
 }
 
 }  // namespace perftest::device

@@ -65,6 +65,18 @@ void join_ends(std::vector<Segment>& segments);
 // The samples add up to `sender_time`, from which the length of their ticks is worked out.
 Samples combine(std::span<const kernel::Histogram> histograms, Seconds sender_time);
 
+// Cuts a histogram that only grows into the samples of consecutive intervals.
+class RecentSamples {
+ public:
+  // Those of `all` that have come since the previous call.
+  Distribution take(const kernel::Histogram& all, Seconds tick, LatencyKind kind);
+
+ private:
+  std::vector<std::uint64_t> buckets_;  // as they were then
+  std::uint64_t samples_ = 0;
+  std::uint64_t ticks_ = 0;
+};
+
 // The samples in seconds; for a ping-pong, halved.
 Distribution distribution_of(const Samples& samples, LatencyKind kind);
 

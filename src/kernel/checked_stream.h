@@ -76,11 +76,12 @@ PERF_FN Status receive_checked(S& sender) {
   const std::uint64_t most_at_once = (sender.job.outstanding + 1) / 2;
   Checker<S> checker(sender);
 
-  while (checker.checked() < stretch.count) {
+  while (checker.checked() < sender.count()) {
     const std::uint64_t before = checker.checked();
     PERF_TRY(sender.await_signal(Signal::data, stretch.first + before + 1));
     const std::uint64_t landed = sender.observe(sender.signal_word(Signal::data)) - stretch.first;
     const std::uint64_t after = landed < before + most_at_once ? landed : before + most_at_once;
+    PERF_TRY(sender.admit(after - 1));
     PERF_TRY(checker.check_up_to(after));
     PERF_TRY(sender.send_signal(Signal::credit, stretch.first + after, after - before));
     PERF_TRY(sender.checkpoint(after, sender.now()));

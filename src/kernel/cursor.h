@@ -17,10 +17,12 @@ namespace perftest::kernel {
 inline constexpr std::uint64_t kTagBytes = 64;
 inline constexpr std::uint8_t kTagMask = 3;
 
-inline constexpr std::uint64_t kFinalShift = 0;
+// A large source is aligned to a page at kEvenLapShift, and no message starts before that. From a
+// source just short of a page boundary, glibc's memcpy can run at under a third of its speed.
 inline constexpr std::uint64_t kEvenLapShift = kTagBytes;
 inline constexpr std::uint64_t kOddLapShift = 2 * kTagBytes;
 inline constexpr std::uint64_t kResetShift = 3 * kTagBytes;  // what a reset leaves in a slot
+inline constexpr std::uint64_t kFinalShift = 4 * kTagBytes;  // the largest shift
 
 // The two low bits of the source byte at `position`.
 PERF_FN std::uint8_t tag_at(std::uint64_t position) {
@@ -42,6 +44,11 @@ class Cursor {
       shift_ ^= kEvenLapShift ^ kOddLapShift;
     }
   }
+
+  // How often the cursor can advance before it returns to the first slot, if there are several.
+  PERF_FN std::uint64_t slots_ahead() const { return (span_ - offset_) / slice_.stride - 1; }
+  // Advances `slots` times, which is at most slots_ahead().
+  PERF_FN void skip(std::uint64_t slots) { offset_ += slots * slice_.stride; }
 
   // Makes the current message the final one of the run.
   PERF_FN void mark_final() { shift_ = kFinalShift; }

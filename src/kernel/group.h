@@ -49,4 +49,8 @@ concept Group = requires(const G group, std::uint64_t value, std::uint64_t* word
 template <class G>
 concept HasCoarseClock = G::kHasCoarseClock;
 
+// A group that runs on the host, and so can call a SenderControl.
+template <class G>
+concept TakesControl = G::kTakesControl;
+
 }  // namespace perftest::kernel

@@ -27,8 +27,9 @@ inline constexpr std::uint64_t kOperandsBytes = 64;
 
 // A sender's signal words, as offsets from Areas::signals. The peer writes them.
 enum class Signal : std::uint64_t {
-  ready = 0,                // the number of the stretch that the peer has entered
-  data = kLineBytes,        // how many messages the peer has delivered
+  ready = 0,          // the number of the stretch that the peer has entered
+  arrived = 8,        // how many messages the peer had posted before this word; see SenderControl
+  data = kLineBytes,  // how many messages the peer has delivered
   credit = 2 * kLineBytes,  // how many messages the peer has checked
   counter = 3 * kLineBytes  // what the commands of kCounting act on
 };
@@ -126,6 +127,33 @@ struct Stretch {
   bool last = false;         // the stretch ends with the payload that is checked afterwards
 };
 
+// What a SenderControl lets its sender do.
+struct Permit {
+  std::uint64_t until = 0;  // the iterations below this one may start
+  std::uint64_t count = 0;  // of the stretch; it may still grow while `until` is below it
+  // Once it has posted so many messages, a stream raises the peer's Signal::arrived.
+  std::uint64_t announce_at = ~std::uint64_t{0};
+  bool asks_pending = false;  // the sender's next Position is to have `pending_batches`
+};
+
+// Where a sender stands when it asks for a Permit.
+struct Position {
+  std::uint64_t index = 0;  // of the next iteration; the stretch's count once the sender is done
+  const Histogram* samples = nullptr;
+  std::uint32_t pending_batches = 0;  // of its window, that have not completed
+};
+
+// The host's hold on a CPU sender while a stretch runs. Through it the host paces the sender,
+// lengthens the stretch without a pause, and learns when messages arrive.
+class SenderControl {
+ public:
+  // Called on the sender's thread before an iteration that has no permit yet, until it has one.
+  virtual Permit ask(Position position) = 0;
+
+ protected:
+  ~SenderControl() = default;
+};
+
 struct alignas(kHostLineBytes) Report {
   // The host reads these three while the kernel runs.
   std::uint64_t progress = 0;  // iterations posted in this stretch
@@ -148,6 +176,7 @@ struct Job {
   bool checks = false;        // unless --verify off
   bool check_all = false;     // --verify all
   bool bidir = false;         // --bidir
+  bool is_own_peer = false;   // the sender receives its own messages
   bool wait_until = false;    // --wait-until
   bool strided = false;       // -i leaves gaps between a message's elements
   bool fence = false;         // --fence
@@ -175,9 +204,11 @@ struct Job {
   Histogram* histograms = nullptr;  // of a rank that initiates; sender i uses i mod histogram_count
   std::uint32_t histogram_count = 0;
 
-  std::uint64_t least_sample_ticks = 0;  // of a ping-pong, where the group is a HasCoarseClock
+  std::uint64_t least_sample_ticks = 0;      // of a ping-pong, where the group is a HasCoarseClock
+  SenderControl* const* controls = nullptr;  // one for each CPU sender, or none
 
   PERF_FN bool initiates() const { return role == Role::initiator || bidir; }
+  PERF_FN bool also_receives() const { return bidir || is_own_peer; }
 };
 
 }  // namespace perftest::kernel

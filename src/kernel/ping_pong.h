@@ -31,7 +31,7 @@ class PingPong {
     std::uint64_t previous = start.ticks;
     std::uint64_t unrecorded = 0;  // iterations since `previous`
     std::uint64_t done = 0;
-    for (; done < job_.stretch.count; ++done) {
+    for (; done < sender_.count(); ++done) {
       PERF_TRY(aim(done));
       PERF_TRY(post(done));
       PERF_TRY(expect());
@@ -55,11 +55,12 @@ class PingPong {
     sender_.record(stop.ticks - previous + first_ping_ticks, unrecorded + 1);
     sender_.note_span(start, stop);
     sender_.note(sender_.report.completed, done);
+    PERF_TRY(sender_.admit(done));
     return sender_.flush();
   }
 
   PERF_FN Status respond() {
-    for (std::uint64_t done = 0; done < job_.stretch.count; ++done) {
+    for (std::uint64_t done = 0; done < sender_.count(); ++done) {
       PERF_TRY(aim(done));
       PERF_TRY(expect());
       PERF_TRY(receive(done));
@@ -72,6 +73,7 @@ class PingPong {
 
  private:
   PERF_FN Status aim(std::uint64_t index) {
+    PERF_TRY(sender_.admit(index));
     if (!sender_.is_final(index)) return Status::ok;
     cursor_.mark_final();
     return sender_.fence();

@@ -100,7 +100,7 @@ concept Refuses = P::kRefuses;
 template <class P>
 concept HasChannels = P::kHasChannels;
 
-// A port on which testing a batch also completes all earlier ones, so only the oldest is tested.
+// A port on which one test can complete many batches, if the oldest is always the one tested.
 template <class P>
 concept RetiresInOrder = P::kRetiresInOrder;
 
@@ -139,6 +139,25 @@ concept PutsInBursts = requires(P port, Transfer transfer, typename P::Request& 
                                 std::uint32_t& left) {
   { port.put_burst(transfer, request, left) } -> std::same_as<Status>;
 };
+
+enum class Call : std::uint8_t { put, get, send, synchronous_send, receive };
+
+// Transfers of one size that lie `stride` bytes apart on both sides. Sends and receives have no use
+// for the remote offset.
+struct TransferRun {
+  Transfer first;
+  std::uint64_t stride;
+};
+
+// A port that repeats a Call in loops of its own, which are shorter than the kernel's.
+//   port.template extend_batch<kCall>(TransferRun, request, count)
+// posts `count` operations to the open batch, and does not close it.
+//   port.template replace_batches<kCall>(TransferRun, oldest, count)
+// goes through `count` adjacent requests, each of which has a closed batch of one operation. It
+// tests each, and posts a new such batch in its place. It stops at the first that is not complete,
+// and sets `count` to the number replaced.
+template <class P>
+concept HasLoops = P::kHasLoops && RetiresInOrder<P>;
 
 // A port whose atomics are instructions of the issuing lane, with their operands in registers. Its
 // adds add one, and have no Operands. Those that fetch return what the word held, to all lanes:

@@ -74,7 +74,31 @@ class RequestManager {
     return {*current_, room_ == 0 || ends_run};
   }
 
-  // Both are for operations that finish as they are posted, after make_room(), and take no room.
+  // How many more operations the open batch can take without being closed.
+  PERF_FN std::uint32_t room_before_closing() const { return room_ > 1 ? room_ - 1 : 0; }
+  // Counts at most that many operations, which the caller must then post to open_request().
+  PERF_FN void charge_without_closing(std::uint32_t operations) { room_ -= operations; }
+
+  struct Batches {
+    Request* first;
+    std::uint32_t count;
+  };
+
+  // If the window is full, and has several batches of one operation each: the oldest batch, and
+  // those that follow it up to the last slot. Otherwise none.
+  PERF_FN Batches oldest_single_batches() const {
+    if (full_batch_ > 1 || first_ == last_ || unopened_ > 0 || room_ > 0) return {nullptr, 0};
+    Request* const oldest = after(current_);
+    return {oldest, static_cast<std::uint32_t>(last_ + 1 - oldest)};
+  }
+  // Counts that many of those batches as retired, and their slots as filled again.
+  PERF_FN void count_replaced(std::uint32_t batches) {
+    if (batches > 0) current_ = after(current_) + (batches - 1);
+    retired_ += batches;
+  }
+
+  // Both are for operations that take no room, after make_room(): signals, and those that finish as
+  // they are posted.
   PERF_FN Request& open_request() const { return *current_; }
   PERF_FN void count_finished(std::uint32_t operations) { retired_ += operations; }
 

@@ -84,6 +84,8 @@ PERF_FN void run_stretch(const G& group, const P& port, const Job& job, std::uin
     if (status == Status::ok) status = sender.port.attach(group, index, requests, fetches);
   }
   if (status == Status::ok) status = meet(sender);
+  // A target has no clock of its own, so this is where its series starts.
+  if (status == Status::ok && !job.initiates()) status = sender.admit(0);
   if (status == Status::ok) {
     if constexpr (kOnlyStreams) {
       status = job.initiates() ? stream<kCommand>(sender) : sender.flush();
@@ -91,6 +93,7 @@ PERF_FN void run_stretch(const G& group, const P& port, const Job& job, std::uin
       status = play_role<kCommand>(sender);
     }
   }
+  if (status == Status::ok) status = sender.admit(sender.count());
   if (group.leads()) group.store(&sender.report.status, static_cast<std::uint64_t>(status));
 }
 

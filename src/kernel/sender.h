@@ -25,6 +25,7 @@ class Sender {
   static constexpr bool kHasCoarseClock = HasCoarseClock<G>;
   static constexpr bool kFlagsInData = FlagsInData<P, G>;
   static constexpr bool kPutsInBursts = PutsInBursts<P>;
+  static constexpr bool kHasLoops = HasLoops<P>;
   static constexpr bool kHasAtomicInstructions = HasAtomicInstructions<P>;
   static constexpr bool kWaitsUntil = WaitsUntil<P>;
   static constexpr Retire kRetire = RetiresInOrder<P> ? Retire::oldest : Retire::any;
@@ -52,8 +53,48 @@ class Sender {
         histogram_(job.histogram_count > 0 ? job.histograms + index % job.histogram_count
                                            : nullptr),
         counted_(job.stretch.first),
-        next_mark_(index == 0 ? 1 : ~std::uint64_t{0}),
-        last_checkpoint_(group.share(group.now())) {}
+        next_mark_(index == 0 && !is_controlled() ? 1 : ~std::uint64_t{0}),
+        last_checkpoint_(group.share(group.now())),
+        permit_{is_controlled() ? 0 : ~std::uint64_t{0}, job.stretch.count} {}
+
+  // The iterations of the stretch. Only admit() changes it.
+  PERF_FN std::uint64_t count() const {
+    return TakesControl<G> ? permit_.count : job.stretch.count;
+  }
+
+  // Returns once the iteration `index` may start. It ends the stretch only if count() then says so.
+  PERF_FN Status admit(std::uint64_t index) {
+    if constexpr (TakesControl<G>) {
+      if (PERF_LIKELY(index < permit_.until)) return Status::ok;
+      group.publish(&report.progress, index);
+      return wait([&]() PERF_INLINE {
+        Position position{index, histogram_};
+        if (permit_.asks_pending) PERF_TRY(count_pending(position.pending_batches));
+        permit_ = group.ask(*job.controls[index_], position);
+        return index < permit_.until ? Status::ok : Status::pending;
+      });
+    } else {
+      return Status::ok;
+    }
+  }
+
+  // How many of `wanted` iterations from `index` on may follow each other, once that is admitted.
+  PERF_FN std::uint64_t admitted(std::uint64_t index, std::uint64_t wanted) const {
+    return TakesControl<G> && permit_.until - index < wanted ? permit_.until - index : wanted;
+  }
+
+  // If the control has asked for it, tells the peer that `posted` messages have gone before. The
+  // signal joins a batch of the stream, so that nothing waits for it alone.
+  PERF_FN Status announce(std::uint64_t posted, Request& request) {
+    if constexpr (TakesControl<G> && OneSidedPort<P, G>) {
+      if (PERF_LIKELY(posted < permit_.announce_at)) return Status::ok;
+      const Count count{remote_word(Signal::arrived), posted, posted - announced_};
+      announced_ = posted;
+      return PERF_POST(*this, signal(group, count, request));
+    } else {
+      return Status::ok;
+    }
+  }
 
   // For operations that are posted and awaited one by one.
   PERF_FN Request& lone_request() const { return requests_[0]; }
@@ -213,7 +254,7 @@ class Sender {
 
   // Whether the stretch's iteration `index` carries the payload that is checked after the run.
   PERF_FN bool is_final(std::uint64_t index) const {
-    return job.stretch.last && index + 1 == job.stretch.count;
+    return job.stretch.last && index + 1 == count();
   }
 
   // True if anything moved.
@@ -274,6 +315,17 @@ class Sender {
   }
 
  private:
+  PERF_FN bool is_controlled() const { return TakesControl<G> && job.controls != nullptr; }
+
+  PERF_FN Status count_pending(std::uint32_t& batches) {
+    for (std::uint32_t i = 0; i < slot_count(job.outstanding, job.fc_window); ++i) {
+      const Status status = test(batch_requests()[i]);
+      if (status != Status::ok && status != Status::pending) return status;
+      if (status == Status::pending) ++batches;
+    }
+    return Status::ok;
+  }
+
   PERF_FN std::uint64_t remote_word(Signal signal) const {
     return slice.remote.signals + static_cast<std::uint64_t>(signal);
   }
@@ -297,6 +349,8 @@ class Sender {
   std::uint64_t counted_;
   std::uint64_t next_mark_;
   std::uint64_t last_checkpoint_;
+  Permit permit_;
+  std::uint64_t announced_ = 0;
 };
 
 }  // namespace perftest::kernel

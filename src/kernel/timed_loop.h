@@ -11,7 +11,8 @@ namespace perftest::kernel {
 // How many iterations the next sample should span, given that `count` took `elapsed` ticks.
 PERF_FN std::uint64_t next_sample_iterations(std::uint64_t count, std::uint64_t elapsed,
                                              std::uint64_t wanted_ticks) {
-  constexpr std::uint64_t kMost = 4096;
+  // Enough for iterations of a nanosecond and a clock that takes a microsecond to read.
+  constexpr std::uint64_t kMost = std::uint64_t{1} << 17;
   if (elapsed < wanted_ticks) return count < kMost ? 2 * count : count;
   if (elapsed >= 3 * wanted_ticks && count > 1) return count / 2;
   return count;
@@ -26,6 +27,15 @@ struct OneByOne {
   }
 };
 
+// A replacement for OneByOne that also takes the steps whose messages vary, and moves the cursor.
+template <class Repeat>
+concept MovesCursor = Repeat::kMovesCursor;
+
+// For a loop that has nothing to do between two samples.
+struct NothingBetween {
+  PERF_FN Status operator()(std::uint64_t /*done*/) const { return Status::ok; }
+};
+
 // A lean loop takes less time to compile. Such a loop has no --bidir, and keeps two branches in
 // each iteration, which costs nothing where the iterations wait for the peer anyway.
 enum class Loop : std::uint8_t { without_bidir, with_bidir };
@@ -38,7 +48,7 @@ PERF_FN Status take_steps(S& sender, Step& step, Repeat& repeat, Cursor& cursor,
   const bool advances = sender.varies_messages();
   if constexpr (kLoop == Loop::with_bidir && !S::kOnGpu) {
     if (ends) return step(cursor, true);
-    if (!advances) return repeat(step, cursor, count);
+    if (!advances || MovesCursor<Repeat>) return repeat(step, cursor, count);
   }
   for (; count > 0; --count) {
     PERF_TRY(step(cursor, ends));
@@ -50,8 +60,8 @@ PERF_FN Status take_steps(S& sender, Step& step, Repeat& repeat, Cursor& cursor,
 // Calls `step(cursor, ends_stretch)` once for each iteration of the stretch. The last step returns
 // only when all data has arrived, and then the clock stops. The clock is read once for each sample,
 // and samples grow until that reading is a negligible part of them.
-template <Loop kLoop, class S, class Step, class Repeat = OneByOne>
-PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}) {
+template <Loop kLoop, class S, class Step, class Repeat = OneByOne, class Between = NothingBetween>
+PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}, Between between = {}) {
   const Job& job = sender.job;
   if (kLoop == Loop::without_bidir && job.bidir) return Status::unsupported;
   Cursor cursor(sender.slice, sender.varies_messages() ? job.stretch.first : 0);
@@ -64,10 +74,12 @@ PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}) {
     PERF_TRY(initiates ? sender.tell(Signal::credit) : sender.hear(Signal::credit, job.yields));
   std::uint64_t previous = start.ticks;
   for (std::uint64_t done = 0;;) {
+    PERF_TRY(sender.admit(done));
     // The step that ends the stretch is a sample of its own.
-    const std::uint64_t left = job.stretch.count - 1 - done;
+    const std::uint64_t left = sender.count() - 1 - done;
     const bool ends = left == 0;
-    const std::uint64_t count = ends ? 1 : left < sample_iterations ? left : sample_iterations;
+    const std::uint64_t count =
+        ends ? 1 : sender.admitted(done, left < sample_iterations ? left : sample_iterations);
     if (ends && job.stretch.last) {
       // Earlier messages to the same slot must not overtake the one that is checked.
       PERF_TRY(sender.fence());
@@ -77,6 +89,7 @@ PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}) {
         take_steps<kLoop>(sender, step, repeat, cursor, static_cast<std::uint32_t>(count), ends));
     if (ends) break;
 
+    PERF_TRY(between(done + count));
     const std::uint64_t now = sender.now();
     sender.record(now - previous, count);
     if (count == sample_iterations) {

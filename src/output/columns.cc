@@ -65,7 +65,8 @@ std::string window_cell(const Tests& tests, const Record& record) {
 }
 
 std::string senders_cell(const Record& record) {
-  if (!record.senders) return record.self_shaped ? "chosen at run time" : "each core";
+  if (!record.senders)
+    return record.self_shaped || record.backend != "cpu" ? "chosen at run time" : "each core";
   return fmt::format("{} {}{}{}", *record.senders, record.level, *record.senders > 1 ? "s" : "",
                      record.split ? ", split" : "");
 }
@@ -169,10 +170,38 @@ bool may_reach_a_port(const System& system, bool avoids_shared_memory) {
   });
 }
 
-std::string notes_cell(const Record& record) {
-  std::vector<std::string> names = record.notes;
-  if (!record.limit_missed.empty()) names.emplace_back("LIMIT MISSED");
-  return printable(join(names, " "));
+// The figure by which a row is judged, unless that is a latency.
+std::string any_rate_cell(const Record& record) {
+  if (record.flop_per_s) return figure_cell(Metric::flop_rate, record.flop_per_s);
+  return figure_cell(Metric::bandwidth, record.busbw_bytes_per_s ? record.busbw_bytes_per_s
+                                                                 : record.bandwidth_bytes_per_s);
+}
+
+// Where a line has no room for all columns, those that matter least go first.
+enum class Need : std::uint8_t { none, little, some, much, always };
+
+struct FigureColumn {
+  Need need;
+  Column column;
+};
+
+constexpr std::size_t kColumnGap = 2;
+constexpr std::size_t kRoomForNotes = 14;
+
+std::size_t width_of(const std::vector<FigureColumn>& figures) {
+  std::size_t width = 0;
+  for (const FigureColumn& each : figures) width += each.column.width + kColumnGap;
+  return width;
+}
+
+// The last of those that matter least. False if all must stay.
+bool drop_one(std::vector<FigureColumn>& figures) {
+  const auto least = std::min_element(
+      figures.rbegin(), figures.rend(),
+      [](const FigureColumn& one, const FigureColumn& other) { return one.need < other.need; });
+  if (least->need == Need::always) return false;
+  figures.erase(std::next(least).base());
+  return true;
 }
 
 template <std::string Record::*kText>
@@ -192,6 +221,13 @@ bool has_unusual_senders(const Record& record) {
 }
 
 }  // namespace
+
+std::string notes_of(const Record& record) {
+  std::vector<std::string> names = record.notes;
+  if (record.verified == name_of(Verify::off)) names.emplace_back("unverified");
+  if (!record.limit_missed.empty()) names.emplace_back("LIMIT MISSED");
+  return printable(join(names, " "));
+}
 
 ColumnChooser::ColumnChooser(const Tests& tests)
     : tests_(tests),
@@ -215,6 +251,8 @@ void ColumnChooser::add(const Record& record, bool has_percentile) {
   has_transfers_ |= has_transport(record);
   has_percentile_ |= has_percentile;
   has_streams_ |= has_transport(record) && has_window(tests_, record);
+  has_latencies_ |= has_transport(record) && !has_window(tests_, record);
+  has_computations_ |= !has_transport(record);
   avoids_shared_memory_ |= record.disable_p2p;
   if (const CollectiveShape* shape = shape_of(tests_, record)) {
     has_bus_bandwidth_ |= shape->moves_data();
@@ -233,32 +271,56 @@ std::vector<Column> ColumnChooser::setting_columns() const {
 }
 
 std::vector<Column> ColumnChooser::figure_columns(const System& system) const {
-  std::vector<Column> columns;
-  const auto add_if = [&](bool is_needed, const Column& column) {
-    if (is_needed) columns.push_back(column);
-  };
-  columns.push_back({"iterations", Align::right, 10, iterations_cell});
-  add_if(has_transfers_, {"lat mean", Align::right, 8, latency_cell<&LatencyFigures::mean>});
-  add_if(has_transfers_, {"lat p50", Align::right, 8, latency_cell<&LatencyFigures::p50>});
-  add_if(has_transfers_, {"lat p99", Align::right, 8, latency_cell<&LatencyFigures::p99>});
-  add_if(has_percentile_, {"lat -R", Align::right, 8, percentile_cell});
-  add_if(has_bandwidth_, {"bandwidth", Align::right, 10,
-                          rate_cell<Metric::bandwidth, &Record::bandwidth_bytes_per_s>});
+  std::size_t room = kLineColumns;
+  for (const Column& column : setting_columns()) room -= std::min(room, column.width + kColumnGap);
+  const auto need = [](bool applies, Need how_much) { return applies ? how_much : Need::none; };
   const analysis::PortRates rates(system.hosts);
-  add_if(has_streams_ && !rates.is_empty() && may_reach_a_port(system, avoids_shared_memory_),
-         {"of port", Align::right, 7, std::bind_front(port_share_cell, rates)});
-  add_if(has_bus_bandwidth_, {"total size", Align::right, 10, total_size_cell});
-  add_if(has_bus_bandwidth_,
-         {"algbw", Align::right, 10, rate_cell<Metric::bandwidth, &Record::algbw_bytes_per_s>});
-  add_if(has_bus_bandwidth_,
-         {"busbw", Align::right, 10, rate_cell<Metric::bandwidth, &Record::busbw_bytes_per_s>});
-  add_if(has_message_rate_,
-         {"messages", Align::right, 9, rate_cell<Metric::message_rate, &Record::messages_per_s>});
-  add_if(has_flop_rate_,
-         {"arithmetic", Align::right, 13, rate_cell<Metric::flop_rate, &Record::flop_per_s>});
-  columns.push_back({"+/-", Align::right, 5, margin_cell});
-  columns.push_back({"verified", Align::left, 8, text_cell<&Record::verified>});
-  columns.push_back({"notes", Align::left, 0, notes_cell});
+  const bool reaches_port =
+      has_streams_ && !rates.is_empty() && may_reach_a_port(system, avoids_shared_memory_);
+  const bool is_judged_by_bandwidth = has_streams_ || has_computations_;
+  // Rows of all kinds together share one column for their rates.
+  const bool shares_rates = has_flop_rate_ && has_transfers_;
+  const bool has_bus_bandwidth = has_bus_bandwidth_ && !shares_rates;
+  // A collective's bandwidths come before its percentiles.
+  const Need tail = has_bus_bandwidth ? Need::some : Need::much;
+  const Need median = has_bus_bandwidth ? Need::little : Need::some;
+  const auto right = [](std::string_view title, std::size_t width, auto cell) {
+    return Column{title, Align::right, width, cell};
+  };
+
+  std::vector<FigureColumn> figures{
+      {Need::little, right("iterations", 10, iterations_cell)},
+      {need(has_transfers_, has_latencies_ ? Need::always : Need::some),
+       right("lat mean", 8, latency_cell<&LatencyFigures::mean>)},
+      {need(has_transfers_, has_latencies_ ? median : Need::none),
+       right("lat p50", 8, latency_cell<&LatencyFigures::p50>)},
+      {need(has_transfers_, has_latencies_ ? tail : Need::little),
+       right("lat p99", 8, latency_cell<&LatencyFigures::p99>)},
+      {need(has_percentile_, Need::always), right("lat -R", 8, percentile_cell)},
+      {need(has_bandwidth_ && !shares_rates, is_judged_by_bandwidth ? Need::always : Need::some),
+       right("bandwidth", 10, rate_cell<Metric::bandwidth, &Record::bandwidth_bytes_per_s>)},
+      {need(reaches_port, Need::much),
+       right("of port", 7, std::bind_front(port_share_cell, rates))},
+      {need(has_bus_bandwidth, Need::little), right("total size", 10, total_size_cell)},
+      {need(has_bus_bandwidth, Need::much),
+       right("algbw", 10, rate_cell<Metric::bandwidth, &Record::algbw_bytes_per_s>)},
+      {need(has_bus_bandwidth, Need::always),
+       right("busbw", 10, rate_cell<Metric::bandwidth, &Record::busbw_bytes_per_s>)},
+      {need(has_message_rate_ && has_streams_, Need::much),
+       right("messages", 9, rate_cell<Metric::message_rate, &Record::messages_per_s>)},
+      {need(has_flop_rate_ && !shares_rates, Need::always),
+       right("arithmetic", 13, rate_cell<Metric::flop_rate, &Record::flop_per_s>)},
+      {need(shares_rates, Need::always), right("rate", 13, any_rate_cell)},
+      {Need::always, right("+/-", 5, margin_cell)}};
+  std::erase_if(figures, [](const FigureColumn& each) { return each.need == Need::none; });
+  while (width_of(figures) + kRoomForNotes > room && drop_one(figures)) {
+  }
+  // The interval goes only if not even the notes' title would fit.
+  if (width_of(figures) + std::string_view("notes").size() > room) figures.pop_back();
+
+  std::vector<Column> columns;
+  columns.reserve(figures.size());
+  for (FigureColumn& each : figures) columns.push_back(std::move(each.column));
   return columns;
 }
 

@@ -20,6 +20,9 @@ struct Column {
   std::function<std::string(const Record&)> cell;
 };
 
+// What follows a result's figures: its notes, and a missed limit.
+std::string notes_of(const Record& record);
+
 // Chooses the columns for a set of rows, leaving out those that would say nothing about any.
 class ColumnChooser {
  public:
@@ -29,7 +32,8 @@ class ColumnChooser {
   void add(const Record& record, bool has_percentile);
 
   std::vector<Column> setting_columns() const;
-  // Their cells are for results that are ok.
+  // As many as fit beside those in kLineColumns, by what matters to these rows. The cells are for
+  // results that are ok.
   std::vector<Column> figure_columns(const System& system) const;
 
  private:
@@ -42,6 +46,8 @@ class ColumnChooser {
   Tests tests_;
   std::vector<Candidate> settings_;
   bool has_transfers_ = false;
+  bool has_latencies_ = false;  // as the headline of some row
+  bool has_computations_ = false;
   bool has_percentile_ = false;
   bool has_bandwidth_ = false;
   bool has_bus_bandwidth_ = false;

@@ -67,41 +67,12 @@ Json ab_as_json(const AbRun& ab) {
   return object;
 }
 
-Json verdict_as_json(const Verdict& verdict) {
-  Json object{{"name", verdict.name},   {"size", verdict.size_bytes}, {"kind", verdict.kind},
-              {"ranks", verdict.ranks}, {"ratio", verdict.ratio},     {"text", verdict.text}};
-  if (verdict.problem.empty()) return object;
-  object["hosts"] = verdict.hosts;
-  if (!verdict.device.empty()) object["device"] = verdict.device;
-  object["problem"] = verdict.problem;
-  object["confirmed"] = verdict.is_confirmed;
-  return object;
-}
-
 Json cluster_host_as_json(const ClusterHost& host) {
   Json object{{"name", host.name}, {"ranks", host.ranks}, {"cards", Json::array()}};
   for (const Card& card : host.cards) {
     object["cards"].push_back({{"name", card.name}, {"rank", card.rank}});
   }
   if (!host.loss.empty()) object["loss"] = host.loss;
-  return object;
-}
-
-Json acceptance_as_json(const Acceptance& acceptance) {
-  const Conclusion& conclusion = acceptance.conclusion;
-  Json object{{"result", name_of(conclusion.result)}, {"exclude", conclusion.exclude},
-              {"warnings", conclusion.warnings},      {"reasons", conclusion.reasons},
-              {"finished", acceptance.is_finished},   {"sampled", acceptance.is_sampled},
-              {"tolerance", acceptance.tolerance}};
-  if (acceptance.expected_bytes_per_s) {
-    object["expected_bytes_per_s"] = *acceptance.expected_bytes_per_s;
-  }
-  if (!acceptance.tests_gpus) object["cpus_only"] = true;
-  object["rails"] = acceptance.cluster.rails;
-  object["hosts"] = Json::array();
-  for (const ClusterHost& host : acceptance.cluster.hosts) {
-    object["hosts"].push_back(cluster_host_as_json(host));
-  }
   return object;
 }
 
@@ -142,6 +113,35 @@ class JsonPrinter final : public Printer {
 };
 
 }  // namespace
+
+Json verdict_as_json(const Verdict& verdict) {
+  Json object{{"name", verdict.name},   {"size", verdict.size_bytes}, {"kind", verdict.kind},
+              {"ranks", verdict.ranks}, {"ratio", verdict.ratio},     {"text", verdict.text}};
+  if (verdict.problem.empty()) return object;
+  object["hosts"] = verdict.hosts;
+  if (!verdict.device.empty()) object["device"] = verdict.device;
+  object["problem"] = verdict.problem;
+  object["confirmed"] = verdict.is_confirmed;
+  return object;
+}
+
+Json acceptance_as_json(const Acceptance& acceptance) {
+  const Conclusion& conclusion = acceptance.conclusion;
+  Json object{{"result", name_of(conclusion.result)}, {"exclude", conclusion.exclude},
+              {"warnings", conclusion.warnings},      {"reasons", conclusion.reasons},
+              {"finished", acceptance.is_finished},   {"sampled", acceptance.is_sampled},
+              {"tolerance", acceptance.tolerance}};
+  if (acceptance.expected_bytes_per_s) {
+    object["expected_bytes_per_s"] = *acceptance.expected_bytes_per_s;
+  }
+  if (!acceptance.tests_gpus) object["cpus_only"] = true;
+  object["rails"] = acceptance.cluster.rails;
+  object["hosts"] = Json::array();
+  for (const ClusterHost& host : acceptance.cluster.hosts) {
+    object["hosts"].push_back(cluster_host_as_json(host));
+  }
+  return object;
+}
 
 std::string own_version() { return PACKAGE_VERSION; }
 

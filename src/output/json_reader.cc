@@ -272,10 +272,26 @@ void check_origin(const nlohmann::json& root) {
   }
 }
 
+// A launcher may print before or after the results, or put a rank's number before each line.
+void refuse_results_among_other_text(std::string_view text) {
+  const bool has_results = text.find("\"perftest\"") != std::string_view::npos &&
+                           text.find("\"schema\"") != std::string_view::npos;
+  if (!has_results) return;
+  const std::string_view inside = text.substr(text.find_first_not_of(" \t\r\n"));
+  const std::size_t end = inside.find("\n}");
+  const bool has_more = end != std::string_view::npos &&
+                        inside.find_first_not_of(" \t\r\n", end + 2) != std::string_view::npos;
+  if ((inside.starts_with('{') && !has_more) || nlohmann::json::accept(text)) return;
+  throw UsageError(
+      "has other text around its results, such as a launcher's banner or a second run; remove "
+      "that text, or write the file with --save, which keeps it apart from standard output");
+}
+
 Document read_text(std::string_view text) {
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   const std::size_t start = text.find_first_not_of(" \t\r\n");
   if (start == std::string_view::npos) throw UsageError("is empty; give a file that --save wrote");
+  refuse_results_among_other_text(text);
   if (text[start] != '{' && text[start] != '[') {
     throw UsageError("is not JSON; give a file that --save or --format json wrote");
   }

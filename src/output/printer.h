@@ -32,6 +32,12 @@ class Printer {
   virtual std::string begin(const System& /*system*/) { return {}; }
   // The totals of a row that is still running.
   virtual std::string interim(const RowResults& /*so_far*/) { return {}; }
+  // A point of --every, before its row. `missed` says how it falls short of a limit, if that is
+  // known.
+  virtual std::string point(const Record& /*row*/, const Point& /*point*/,
+                            const std::string& /*missed*/) {
+    return {};
+  }
   virtual std::string row(const RowResults& results) = 0;
   virtual std::string end(const System& /*system*/) { return {}; }
   // Lines for standard error, with what the format has no place for.

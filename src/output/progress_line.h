@@ -18,4 +18,9 @@ struct RunProgress {
 
 std::string progress_line(const Spec& spec, const RunProgress& run, const Progress& progress);
 
+// Nothing unless the row is in a warm-up of -w iterations.
+std::optional<Seconds> warm_up_left(const Spec& spec, const Progress& progress);
+// For a log, which has no progress line.
+std::string long_warm_up_line(const Spec& spec, Seconds left);
+
 }  // namespace perftest::output

@@ -16,6 +16,7 @@
 #include "core/units.h"
 #include "output/columns.h"
 #include "output/matrix.h"
+#include "output/series_text.h"
 
 namespace perftest::output {
 namespace {
@@ -30,6 +31,21 @@ std::string lay_out(const std::vector<Column>& columns, Text text_of) {
 }
 
 std::string finish_line(std::string line) { return trim_end(std::move(line)) + '\n'; }
+
+// Notes that do not fit go on a line of their own.
+std::string with_notes(const std::string& line, const Record& record) {
+  const std::string notes = notes_of(record);
+  if (notes.empty() || display_width(line + notes) <= kLineColumns)
+    return finish_line(line + notes);
+  return finish_line(line) + wrap("  notes: ", notes);
+}
+
+std::string wrap_each(std::string_view lines) {
+  std::string text;
+  if (lines.ends_with('\n')) lines.remove_suffix(1);
+  for (const std::string_view line : split(lines, '\n')) text += wrap("", line);
+  return text;
+}
 
 // In the order of the legend.
 constexpr auto kLatencyMeanings = std::to_array<std::pair<LatencyKind, std::string_view>>(
@@ -48,6 +64,8 @@ bool is_timed_call_by_call(const Record& record) {
 // What each rank contributed, on lines of its own.
 std::string details_of(const Record& record) {
   std::string text;
+  if (!record.series.empty()) text += "  " + series_summary(record) + '\n';
+  for (const std::string& line : load_summary(record)) text += "  " + line + '\n';
   for (const Greeting& each : record.values) {
     text += fmt::format("  rank {} read {} from rank {}\n", each.rank, each.value, each.from);
   }
@@ -128,6 +146,9 @@ class Legend {
       tests_by_latency_[record.latency_us->kind].insert(record.test);
     }
     add_path(record);
+    checks_.insert(record.verified);
+    has_flop_rate_ |= record.flop_per_s.has_value();
+    has_transfers_ |= !record.transport.empty();
     has_bus_bandwidth_ |= record.busbw_bytes_per_s.has_value();
     if (record.interval && !record.all_pairs) scopes_.insert(record.interval->scope);
     if (record.disturbance) add_disturbance(record, *record.disturbance);
@@ -154,7 +175,15 @@ class Legend {
     if (has_bus_bandwidth_) {
       lines += "algbw: total size over lat mean; busbw: that times nccl-tests' bus factor\n";
     }
+    if (has_flop_rate_ && has_transfers_)
+      lines += "rate: a row's bandwidth, bus bandwidth or arithmetic\n";
     lines += meaning_of_intervals();
+    if (checks_.contains(name_of(Verify::last)))
+      lines += "verified: the final message or result of each row\n";
+    if (checks_.contains(name_of(Verify::all)))
+      lines += "verified: under --verify all, every message\n";
+    if (checks_.contains(name_of(Verify::off)))
+      lines += "unverified: under --verify off, no data was checked\n";
     for (const auto& [subject, paths] : paths_) {
       for (const auto& [key, use] : paths) {
         const std::string rows = paths.size() > 1 ? " for " + use.rows() : "";
@@ -167,7 +196,7 @@ class Legend {
       if (note != Note::disturbed) continue;
       for (const auto& [cause, worst] : disturbances_) lines += printable(worst.second) + '\n';
     }
-    return lines;
+    return wrap_each(lines);
   }
 
  private:
@@ -204,11 +233,14 @@ class Legend {
   std::map<std::string, std::map<std::string, PathUse>> paths_;
   std::set<std::string> collectives_;
   std::set<std::string> gpus_;
+  std::set<std::string, std::less<>> checks_;
   std::set<Note> notes_;
   std::set<std::string, std::less<>> scopes_;  // of the intervals
   // For each cause, the share of the result that lost most to it, and the words for that.
   std::map<std::string, std::pair<double, std::string>> disturbances_;
   bool has_bus_bandwidth_ = false;
+  bool has_flop_rate_ = false;
+  bool has_transfers_ = false;
 };
 
 class TablePrinter final : public Printer {
@@ -226,10 +258,20 @@ class TablePrinter final : public Printer {
     const auto title = [](const Column& column) { return std::string(column.title); };
     const bool has_figures = !has_only_matrices_ || system.launch.empty();
     return hosts_of(system.hosts) + '\n' +
-           finish_line(lay_out(settings_, title) + (has_figures ? lay_out(figures_, title) : ""));
+           finish_line(lay_out(settings_, title) +
+                       (has_figures ? lay_out(figures_, title) + "notes" : ""));
+  }
+
+  std::string point(const Record& row, const Point& point, const std::string& missed) override {
+    // The row's own line comes after its points, and under --repeat after other rows' too.
+    std::string heading = row.all_pairs ? row.name : subject_of(row);
+    const bool is_new = std::exchange(heading_of_points_, heading) != heading;
+    return (is_new ? printable(heading) + ":\n" : "") + point_line(row, point) +
+           (missed.empty() ? "\n" : "  LIMIT MISSED\n");
   }
 
   std::string row(const RowResults& results) override {
+    heading_of_points_.clear();
     for (const Record& record : results.records) legend_.add(record);
     const Record& first = results.records.front();
     const bool is_matrix = std::ranges::all_of(results.records, &Record::is_one_of_all_pairs) &&
@@ -249,15 +291,21 @@ class TablePrinter final : public Printer {
 
   std::string line_of(const Record& record) const {
     std::string line = cells_of(settings_, record);
-    if (record.is_ok()) return finish_line(line + cells_of(figures_, record)) + details_of(record);
+    if (record.is_ok())
+      return with_notes(line + cells_of(figures_, record), record) + details_of(record);
     line += name_of(record.status);
-    return finish_line(record.reason.empty() ? line : line + ": " + printable(record.reason));
+    if (record.status == RowStatus::planned && !record.limit_missed.empty()) {
+      line += ", and LIMIT MISSED " + printable(record.limit_missed);
+    }
+    return finish_line(record.reason.empty() ? line : line + ": " + printable(record.reason)) +
+           details_of(record);
   }
 
   ColumnChooser chooser_;
   bool has_only_matrices_ = true;
   std::vector<Column> settings_;
   std::vector<Column> figures_;
+  std::string heading_of_points_;
   Legend legend_;
 };
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <utility>
 
@@ -13,6 +12,7 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "output/csv.h"
+#include "output/note_remarks.h"
 
 namespace perftest::output {
 namespace {
@@ -137,6 +137,12 @@ class UcxPrinter final : public Printer {
           "use --format table, csv or json",
           record.transport.empty() ? record.test : "--all-pairs"));
     }
+    if (record.every_s || record.load) {
+      throw UsageError(fmt::format(
+          "ucx_perftest's layouts (-f, -v, -N, --format ucx) have no place for the results of {}; "
+          "use --format table, jsonl or json",
+          record.load ? "--load" : "--every"));
+    }
     if (percentile_rank_) return;
     percentile_rank_ = percentile.value_or(50);
     if (style_.shows_banner) banner_ = banner_of(record, style_.names_atomic);
@@ -180,37 +186,16 @@ class UcxPrinter final : public Printer {
                                 : style_.final_only ? names(results) + "          "
                                                     : "Final:    ";
       text += line(record, start, true);
-      keep_notes(record);
+      notes_.add(record);
     }
     has_heading_ = false;
     reported_ = {};
     return text;
   }
 
-  std::vector<std::string> remarks() const override {
-    std::vector<std::string> lines;
-    lines.reserve(notes_.size());
-    for (const auto& [note, rows] : notes_) {
-      const std::string more = rows.count > 1 ? fmt::format(" and {} more", rows.count - 1) : "";
-      lines.push_back(
-          fmt::format("note: {} ({}{}): {}", name_of(note), rows.first, more, meaning_of(note)));
-    }
-    return lines;
-  }
+  std::vector<std::string> remarks() const override { return notes_.lines(); }
 
  private:
-  struct NotedRows {
-    std::string first;
-    std::size_t count = 0;
-  };
-
-  void keep_notes(const Record& record) {
-    for (const std::string& name : record.notes) {
-      const std::optional<Note> note = find_note(name);
-      if (note) ++notes_.try_emplace(*note, NotedRows{subject_of(record)}).first->second.count;
-    }
-  }
-
   std::vector<std::string> labels(const RowResults& results) const {
     const Record& record = results.records.front();
     std::vector<std::string> all(results.labels.begin(), results.labels.end());
@@ -276,7 +261,7 @@ class UcxPrinter final : public Printer {
   std::string banner_;
   Totals reported_;  // by the row's last interim line
   bool has_heading_ = false;
-  std::map<Note, NotedRows> notes_;
+  NoteRemarks notes_;
 };
 
 }  // namespace

@@ -78,18 +78,25 @@ void Coordinator::on_message(int from, const control::Message& message) {
     if (starting_mpi_.erase(from) > 0 && mpi_error_.empty()) mpi_error_ = reply->error;
     return;
   }
-  const auto task = task_of_rank_.find(from);
-  if (task == task_of_rank_.end() || task_of(message) != task->second->id()) return;
-  if (from == 0) {
-    if (const auto* status = std::get_if<control::Status>(&message)) status_ = *status;
+  const auto found = tasks_.find(task_of(message).value_or(0));
+  if (found == tasks_.end() || !found->second.task->has_supervisor(from)) return;
+  RunningTask& running = found->second;
+  if (const auto* points = std::get_if<control::Points>(&message)) {
+    if (!running.task->has_member(from, points->member)) throw Malformed();
+    running.points.add(*points);
+    tasks_with_points_.insert(found->first);
+  }
+  if (!running.is_load) {
+    const auto* status = std::get_if<control::Status>(&message);
+    if (status != nullptr && from == 0) status_ = *status;
     if (const auto* interim = std::get_if<control::Interim>(&message)) interim_ = interim->so_far;
   }
-  task->second->on_message(from, message);
+  running.task->on_message(from, message);
 }
 
 void Coordinator::on_loss(int peer) {
-  if (const auto task = task_of_rank_.find(peer); task != task_of_rank_.end()) {
-    task->second->on_loss(peer);
+  for (auto& [id, running] : tasks_) {
+    if (running.task->has_supervisor(peer)) running.task->on_loss(peer);
   }
 }
 
@@ -109,21 +116,25 @@ void Coordinator::run(const Spec& spec, const RowOptions& options, std::uint32_t
   const std::vector<HostInfo> tuned_hosts = hosts_with(config_.hosts, spec.variables);
   const std::vector<HostInfo>& hosts = spec.variables.empty() ? config_.hosts : tuned_hosts;
 
-  Row row{spec, options, hosts, round, sink, may_use_mpi && spec.variables.empty()};
+  RowRun row{spec, options, hosts, round, sink, may_use_mpi && spec.variables.empty()};
   settle_mpi(row);
   const auto run_group = [&](Assignment assignment) {
-    run_groups(row, {std::move(assignment)}, sink.add);
+    if (spec.load) return run_with_load(row, std::move(assignment));
+    run_groups(row, {std::move(assignment)}, sink);
   };
   const host::NetworkChoice network(spec, config_.inventory);
   const Participants participants = spec.test->participants;
   if (participants == Participants::all) return run_group(assign_all(hosts, network));
+  if (spec.self_endpoint) return run_group(assign_to_itself(hosts.front()));
   if (ranks() == 1 || spec.pairing == Pairing::itself) {
     return run_group(assign_pairs(hosts, {{0, 0}}).front());
   }
   if (participants == Participants::ring) return run_ring(row);
   if (spec.pairing == Pairing::all_pairs) return run_all_pairs(row);
-  if (spec.pairing == Pairing::multi_pair) return run_group(assign_halves(hosts, network));
-  run_group(assign_pairs(hosts, {{0, ranks() - 1}}).front());
+  if (spec.pairing == Pairing::multi_pair)
+    return run_group(assign_halves(hosts, network, spec.reverse));
+  const Pair pair = spec.reverse ? Pair{ranks() - 1, 0} : Pair{0, ranks() - 1};
+  run_group(assign_pairs(hosts, {pair}).front());
 }
 
 void Coordinator::run_on(const Spec& spec, const RowOptions& options, std::uint32_t round,
@@ -146,13 +157,13 @@ void Coordinator::run_on(const Spec& spec, const RowOptions& options, std::uint3
                                                      : assign_pairs(members, {{0, 1}}).front());
     assignments.back().variables = std::move(own_variables);
   }
-  Row row{spec, options, config_.hosts, round, sink, config_.uses_mpi && config_.uses_mpi(spec)};
+  RowRun row{spec, options, config_.hosts, round, sink, config_.uses_mpi && config_.uses_mpi(spec)};
   settle_mpi(row);
-  run_groups(row, std::move(assignments), sink.add);
+  run_groups(row, std::move(assignments), sink);
 }
 
 // Starts MPI for a row that may use it, and leaves it out of one that can do without if it has not.
-void Coordinator::settle_mpi(Row& row) {
+void Coordinator::settle_mpi(RowRun& row) {
   if (row.uses_mpi) start_mpi();
   // The rounds of a row are pooled, so a later one must not change its transport.
   const bool lacks_mpi = !mpi_error_.empty() || (row.round == 0 && !ranks_without_mpi_.empty());
@@ -200,17 +211,17 @@ bool Coordinator::can_finalise_mpi() const {
          ranks_without_mpi_.empty();
 }
 
-void Coordinator::run_ring(const Row& row) {
+void Coordinator::run_ring(const RowRun& row) {
   std::vector<Measurement> pairs;
   bool were_all_started = true;
   for (const PairSet& set : ring(ranks())) {
     const std::size_t first = pairs.size();
     pairs.resize(first + set.size());
     run_groups(row, assign_pairs(row.hosts, set, {row.spec, config_.inventory}),
-               [&](std::size_t group, Measurement measurement, bool was_started) {
+               {.add = [&](std::size_t group, Measurement measurement, bool was_started) {
                  pairs[first + group] = std::move(measurement);
                  were_all_started = were_all_started && was_started;
-               });
+               }});
   }
   // A failure counts, though it has kept a later pair from starting.
   Measurement pooled = pool_sequence(pairs);
@@ -218,16 +229,21 @@ void Coordinator::run_ring(const Row& row) {
   row.sink.add(0, std::move(pooled), were_all_started || has_failed);
 }
 
-void Coordinator::run_all_pairs(const Row& row) {
+void Coordinator::run_all_pairs(const RowRun& row) {
   const auto index_of = [this](const Pair& pair) {
     return static_cast<std::size_t>(pair.initiator) * (config_.hosts.size() - 1) +
            static_cast<std::size_t>(pair.target - (pair.target > pair.initiator ? 1 : 0));
   };
   const auto run_together = [&](const PairSet& set) {
-    run_groups(row, assign_pairs(row.hosts, set, {row.spec, config_.inventory}),
-               [&](std::size_t group, Measurement measurement, bool was_started) {
-                 row.sink.add(index_of(set[group]), std::move(measurement), was_started);
-               });
+    Sink sink;
+    sink.add = [&](std::size_t group, Measurement measurement, bool was_started) {
+      row.sink.add(index_of(set[group]), std::move(measurement), was_started);
+    };
+    sink.add_points = [&](std::size_t group, const Record& planned,
+                          std::span<const PointFigures> points) {
+      row.sink.add_points(index_of(set[group]), planned, points);
+    };
+    run_groups(row, assign_pairs(row.hosts, set, {row.spec, config_.inventory}), sink);
   };
   const bool is_one_machine = std::ranges::all_of(config_.hosts, [&](const HostInfo& host) {
     return host.machine_id == config_.hosts.front().machine_id;
@@ -246,39 +262,122 @@ void Coordinator::run_all_pairs(const Row& row) {
   }
 }
 
+// Measures the row twice: alone, and then beside its load.
+void Coordinator::run_with_load(const RowRun& row, Assignment assignment) {
+  std::optional<Measurement> idle;
+  run_groups(row, {assignment},
+             {.add = [&](std::size_t, Measurement measurement, bool was_started) {
+               if (!measurement.totals) return row.sink.add(0, std::move(measurement), was_started);
+               idle = std::move(measurement);
+             }});
+  if (!idle) return;
+
+  const Row& load = *row.spec.load;
+  LoadPlan plan = plan_load(load.spec, idle->record, config_.hosts, {load.spec, config_.inventory});
+  LoadTotals totals{idle->totals.value(), 0, plan.pattern, plan.ranks, plan.shares_cpus};
+  if (plan.shares_cpus) mark_as_crowded(assignment);
+  const RowRun load_row{load.spec, load.options, config_.hosts, row.round, row.sink, false, true};
+  Measurement loaded = run_beside(row, std::move(assignment), load_row, std::move(plan));
+  if (loaded.load) totals.load_bytes = loaded.load->load_bytes;
+  loaded.load = std::move(totals);
+  row.sink.add(0, std::move(loaded), true);
+}
+
+// The result's `load` has only the bytes. A load that does not run to the end takes the row with
+// it.
+Measurement Coordinator::run_beside(const RowRun& row, Assignment assignment, const RowRun& load,
+                                    LoadPlan plan) {
+  // For the queues on the way to fill.
+  constexpr control::Duration kHeadStart = std::chrono::milliseconds(300);
+  std::vector<std::uint64_t> ids;
+  for (Assignment& group : plan.groups) ids.push_back(start_task(load, std::move(group), [] {}));
+  const auto is_over = [&](std::uint64_t id) { return tasks_.at(id).task->is_over(); };
+  const auto is_running = [&](std::uint64_t id) {
+    return tasks_.at(id).task->has_reached(Phase::timed);
+  };
+  const auto has_broken_off = [&] { return std::ranges::any_of(ids, is_over); };
+  await([&] { return has_broken_off() || std::ranges::all_of(ids, is_running); });
+  loop_.run_until([&] { return has_broken_off() || config_.interrupted(); }, kHeadStart);
+
+  Measurement result = without_figures(row.spec, RowStatus::skipped, "interrupted in set-up");
+  result.record.add_note(Note::interrupted);
+  if (!has_broken_off()) {
+    Sink sink = row.sink;
+    sink.add = [&](std::size_t, Measurement measurement, bool) { result = std::move(measurement); };
+    run_groups(row, {std::move(assignment)}, sink);
+  }
+
+  const LoadOutcome outcome = end_load(load, ids);
+  if (outcome.fault && result.record.status != RowStatus::failed) {
+    result.totals.reset();
+    keep_only_settings(result.record);
+    mark_not_ok(result.record, outcome.fault->status,
+                "the traffic of --load: " + outcome.fault->reason);
+  }
+  if (result.totals) result.load = {{}, outcome.bytes_per_s * result.totals->time.count()};
+  return result;
+}
+
+Coordinator::LoadOutcome Coordinator::end_load(const RowRun& load,
+                                               const std::vector<std::uint64_t>& ids) {
+  const auto is_over = [&](std::uint64_t id) { return tasks_.at(id).task->is_over(); };
+  // A task that has ended by itself is the cause, if those that are told to end have no figures.
+  std::vector<std::uint64_t> in_order = ids;
+  const auto first_running = std::stable_partition(in_order.begin(), in_order.end(), is_over);
+  std::for_each(first_running, in_order.end(),
+                [&](std::uint64_t id) { tasks_.at(id).task->end_load(); });
+  await([&] { return std::ranges::all_of(ids, is_over); });
+
+  LoadOutcome outcome;
+  for (const std::uint64_t id : in_order) {
+    Measurement each = collect(load, id, "");
+    if (each.totals) {
+      outcome.bytes_per_s += static_cast<double>(each.totals->bytes) / each.totals->time.count();
+    } else if (!outcome.fault) {
+      outcome.fault = std::move(each.record);
+    }
+  }
+  return outcome;
+}
+
 // The groups have no rank in common, and run at the same time.
-void Coordinator::run_groups(const Row& row, std::vector<Assignment> assignments,
-                             const OnResult& on_result) {
+void Coordinator::run_groups(const RowRun& row, std::vector<Assignment> assignments,
+                             const Sink& sink) {
   // Handing a result over may run the event loop, so those that need no run go first. Then no
   // member's message can overtake another member's task.
   std::vector<std::size_t> runnable;
   for (std::size_t group = 0; group < assignments.size(); ++group) {
-    if (!settle_without_running(row, assignments[group], group, on_result)) {
-      runnable.push_back(group);
-    }
+    if (!settle_without_running(row, assignments[group], group, sink)) runnable.push_back(group);
   }
 
   const std::string started = utc_now();
   std::deque<std::size_t> over;
-  std::map<std::size_t, std::unique_ptr<GroupTask>> tasks;
+  std::map<std::size_t, std::uint64_t> ids;     // by group
+  std::map<std::uint64_t, std::size_t> groups;  // by id
   for (const std::size_t group : runnable) {
-    tasks[group] =
+    ids[group] =
         start_task(row, std::move(assignments[group]), [&over, group] { over.push_back(group); });
+    groups[ids[group]] = group;
   }
-  while (!tasks.empty()) {
-    heed_interrupt(tasks);
-    if (over.empty()) loop_.run_once();
+  while (!ids.empty()) {
+    heed_interrupt();
+    if (over.empty() && tasks_with_points_.empty()) loop_.run_once();
     show_progress(row);
+    for (const std::uint64_t id : std::exchange(tasks_with_points_, {})) {
+      if (groups.contains(id)) hand_over_points(row, id, groups.at(id), sink);
+    }
     for (; !over.empty(); over.pop_front()) {
-      const auto task = std::move(tasks.extract(over.front()).mapped());
-      for (const int rank : task->supervisors()) task_of_rank_.erase(rank);
-      on_result(over.front(), collect(row, *task, started), true);
+      const std::uint64_t id = ids.extract(over.front()).mapped();
+      groups.erase(id);
+      hand_over_points(row, id, over.front(), sink);
+      sink.add(over.front(), collect(row, id, started), true);
     }
   }
 }
 
-std::unique_ptr<GroupTask> Coordinator::start_task(const Row& row, Assignment assignment,
-                                                   std::function<void()> on_over) {
+std::uint64_t Coordinator::start_task(const RowRun& row, Assignment assignment,
+                                      std::function<void()> on_over) {
+  const std::size_t members = assignment.parts.size();
   auto task = std::make_unique<GroupTask>(
       loop_, channel_,
       control::Task{.id = ++last_task_,
@@ -289,15 +388,30 @@ std::unique_ptr<GroupTask> Coordinator::start_task(const Row& row, Assignment as
                     .variables = row.spec.variables,
                     .timeout = row.spec.timeout,
                     .uses_mpi = row.uses_mpi,
-                    .traced = config_.traced,
-                    .shows_progress = config_.shows_progress},
+                    .traced = config_.traced && !row.is_load,
+                    .shows_progress = config_.shows_progress && !row.is_load,
+                    .is_load = row.is_load},
       assignment.variables, row.spec.uses_gpu() ? control::kGpuSetUpGrace : control::kSetUpGrace,
       std::move(on_over));
   for (const int rank : task->supervisors()) {
-    task_of_rank_[rank] = task.get();
     if (is_lost(rank)) task->on_loss(rank);
   }
-  return task;
+  tasks_.emplace(last_task_, RunningTask{std::move(task), {row.spec, members}, row.is_load});
+  return last_task_;
+}
+
+void Coordinator::await(const std::function<bool()>& done) {
+  for (heed_interrupt(); !done(); heed_interrupt()) loop_.run_once();
+}
+
+void Coordinator::hand_over_points(const RowRun& row, std::uint64_t id, std::size_t group,
+                                   const Sink& sink) {
+  RunningTask& running = tasks_.at(id);
+  const std::vector<PointFigures> points = running.points.take(running.task->is_over());
+  if (points.empty()) return;
+  Record planned = record_of(row.spec);
+  set_ranks(planned, running.task->hosts());
+  sink.add_points(group, planned, points);
 }
 
 bool Coordinator::is_lost(int rank) const {
@@ -309,8 +423,8 @@ std::string Coordinator::loss_of(int rank) const {
 }
 
 // False if the group can run.
-bool Coordinator::settle_without_running(const Row& row, const Assignment& assignment,
-                                         std::size_t group, const OnResult& on_result) {
+bool Coordinator::settle_without_running(const RowRun& row, const Assignment& assignment,
+                                         std::size_t group, const Sink& sink) {
   std::vector<HostInfo> hosts;
   for (const control::Part& part : assignment.parts) hosts.push_back(part.host);
   const auto settle = [&](RowStatus status, std::string reason) {
@@ -319,7 +433,7 @@ bool Coordinator::settle_without_running(const Row& row, const Assignment& assig
     if (status == RowStatus::skipped && config_.interrupted()) {
       measurement.record.add_note(Note::interrupted);
     }
-    on_result(group, std::move(measurement), status == RowStatus::failed);
+    sink.add(group, std::move(measurement), status == RowStatus::failed);
     return true;
   };
 
@@ -344,30 +458,33 @@ bool Coordinator::settle_without_running(const Row& row, const Assignment& assig
   return false;
 }
 
-void Coordinator::heed_interrupt(const std::map<std::size_t, std::unique_ptr<GroupTask>>& tasks) {
+void Coordinator::heed_interrupt() {
   if (!config_.interrupted()) return;
   if (!std::exchange(is_interrupted_, true)) {
     if (config_.is_launched) launcher_kills_.start(control::kLaunchedInterruptLimit);
-    for (const auto& [group, task] : tasks) task->interrupt();
+    for (const auto& [id, running] : tasks_) running.task->interrupt();
   } else if (config_.is_launched && !launcher_kills_.is_running()) {
     has_abandoned_task_ = true;
-    for (const auto& [group, task] : tasks) task->abandon();
+    for (const auto& [id, running] : tasks_) running.task->abandon();
   }
 }
 
-void Coordinator::show_progress(const Row& row) {
+void Coordinator::show_progress(const RowRun& row) {
   const std::optional<control::Status> status = std::exchange(status_, std::nullopt);
-  if (status && config_.shows_progress) {
+  if (status && (config_.shows_progress || status->phase == Phase::warm_up)) {
     row.sink.show_progress({status->phase, status->iterations, status->elapsed});
   }
   std::optional<Measurement> interim = std::exchange(interim_, std::nullopt);
   if (!interim) return;
-  const Totals& totals = interim->totals.value();
+  if (!interim->totals) return;
+  const Totals& totals = *interim->totals;
   set_figures(interim->record, row.spec, totals);
   row.sink.show_progress({Phase::timed, totals.iterations, totals.time, &interim->record});
 }
 
-Measurement Coordinator::collect(const Row& row, GroupTask& task, const std::string& started) {
+Measurement Coordinator::collect(const RowRun& row, std::uint64_t id, const std::string& started) {
+  const std::unique_ptr<GroupTask> owned = std::move(tasks_.extract(id).mapped().task);
+  GroupTask& task = *owned;
   std::vector<control::Finished> reports;
   for (std::optional<control::Finished>& report : task.reports()) {
     if (!report) continue;

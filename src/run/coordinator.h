@@ -13,6 +13,8 @@
 #include "control/channel.h"
 #include "core/inventory.h"
 #include "run/group_task.h"
+#include "run/load.h"
+#include "run/point_merger.h"
 #include "run/schedule.h"
 
 namespace perftest::run {
@@ -42,6 +44,10 @@ class Coordinator final : private control::Channel::Listener {
     std::function<void(std::size_t index, Measurement measurement, bool was_started)> add;
     std::function<bool(std::size_t index)> wants = [](std::size_t) { return true; };
     ProgressSink show_progress = [](const Progress&) {};
+    // The next points of --every, before add() for the same `index`. `planned` has the ranks.
+    std::function<void(std::size_t index, const Record& planned,
+                       std::span<const PointFigures> points)>
+        add_points = [](std::size_t, const Record&, std::span<const PointFigures>) {};
   };
 
   // Each of the channel's peers is present or lost.
@@ -73,15 +79,21 @@ class Coordinator final : private control::Channel::Listener {
   void dismiss(ExitCode code);
 
  private:
-  struct Row {
+  struct RowRun {
     const Spec& spec;
     const RowOptions& options;
     const std::vector<HostInfo>& hosts;  // with the row's own variables
     std::uint32_t round;
     const Sink& sink;
     bool uses_mpi = false;
+    bool is_load = false;
   };
-  using OnResult = std::function<void(std::size_t group, Measurement, bool was_started)>;
+
+  struct RunningTask {
+    std::unique_ptr<GroupTask> task;
+    PointMerger points;
+    bool is_load;
+  };
 
   void on_message(int from, const control::Message& message) override;
   void on_loss(int peer) override;
@@ -90,24 +102,36 @@ class Coordinator final : private control::Channel::Listener {
   bool is_lost(int rank) const;
   std::string why_rank_count_is_wrong(const Spec& spec) const;
   void start_mpi();
-  void settle_mpi(Row& row);
+  void settle_mpi(RowRun& row);
 
-  void run_ring(const Row& row);
-  void run_all_pairs(const Row& row);
-  void run_groups(const Row& row, std::vector<Assignment> assignments, const OnResult& on_result);
-  std::unique_ptr<GroupTask> start_task(const Row& row, Assignment assignment,
-                                        std::function<void()> on_over);
-  bool settle_without_running(const Row& row, const Assignment& assignment, std::size_t group,
-                              const OnResult& on_result);
-  void heed_interrupt(const std::map<std::size_t, std::unique_ptr<GroupTask>>& tasks);
-  void show_progress(const Row& row);
-  Measurement collect(const Row& row, GroupTask& task, const std::string& started);
+  void run_ring(const RowRun& row);
+  void run_all_pairs(const RowRun& row);
+  void run_with_load(const RowRun& row, Assignment assignment);
+  Measurement run_beside(const RowRun& row, Assignment assignment, const RowRun& load,
+                         LoadPlan plan);
+  struct LoadOutcome {
+    double bytes_per_s = 0;
+    std::optional<Record> fault;  // of a task that has no figures
+  };
+  LoadOutcome end_load(const RowRun& load, const std::vector<std::uint64_t>& ids);
+  void run_groups(const RowRun& row, std::vector<Assignment> assignments, const Sink& sink);
+  // Returns the task's id.
+  std::uint64_t start_task(const RowRun& row, Assignment assignment, std::function<void()> on_over);
+  void await(const std::function<bool()>& done);
+  void hand_over_points(const RowRun& row, std::uint64_t id, std::size_t group, const Sink& sink);
+  bool settle_without_running(const RowRun& row, const Assignment& assignment, std::size_t group,
+                              const Sink& sink);
+  void heed_interrupt();
+  void show_progress(const RowRun& row);
+  // Forgets the task, which is over.
+  Measurement collect(const RowRun& row, std::uint64_t id, const std::string& started);
 
   control::EventLoop& loop_;
   control::Channel& channel_;
   Config config_;
   std::uint64_t last_task_ = 0;
-  std::map<int, GroupTask*> task_of_rank_;
+  std::map<std::uint64_t, RunningTask> tasks_;  // by id
+  std::set<std::uint64_t> tasks_with_points_;
   std::optional<control::Status> status_;  // rank 0's latest, until it is shown
   std::optional<Measurement> interim_;     // likewise
   std::vector<TraceSpan> spans_;

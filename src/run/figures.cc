@@ -8,6 +8,8 @@
 namespace perftest::run {
 namespace {
 
+constexpr double kLeastShareOfRate = 0.97;
+
 double mean_latency_us(const Distribution& latencies) {
   if (latencies.values.empty()) return 0;
   return kMicrosecondsPerSecond * (latencies.sum_s / static_cast<double>(latencies.iterations()));
@@ -109,11 +111,50 @@ void set_figures(Record& record, const Spec& spec, const Totals& totals) {
     record.interval = Interval{std::string(key_of(metric)), headline / factor, headline * factor,
                                std::string(Interval::kRun)};
   }
+  const Seconds paced = pace_of(spec) * static_cast<double>(totals.iterations);
+  if (spec.is_paced() && paced < kLeastShareOfRate * totals.time) record.add_note(Note::below_rate);
   record.per_rank = totals.per_rank;
   if (spec.test->participants == Participants::all && !totals.per_rank.empty()) {
     record.across_ranks = summary_of_ranks(totals.per_rank, metric);
     if (spec.test->collective) set_collective_figures(record, spec, *spec.test->collective, totals);
   }
+}
+
+Load::Figures load_figures(const Spec& spec, const LoadTotals& load, const Totals& loaded) {
+  const LatencyFigures idle = latency_figures(spec, load.idle.latencies);
+  const LatencyFigures busy = latency_figures(spec, loaded.latencies);
+  const auto ratio = [](double later, double earlier) { return earlier > 0 ? later / earlier : 0; };
+  return {.idle = idle,
+          .idle_bandwidth_bytes_per_s = per_second(load.idle.bytes, load.idle),
+          .slowdown_mean = ratio(busy.mean, idle.mean),
+          .slowdown_p99 = ratio(busy.p99, idle.p99),
+          .bandwidth_bytes_per_s = load.load_bytes / loaded.time.count(),
+          .pattern = load.pattern,
+          .ranks = load.ranks,
+          .shares_cpus = load.shares_cpus};
+}
+
+PointFigures point_figures(const Spec& spec, const PointTotals& totals, int ranks) {
+  const Metric metric = metric_of(spec);
+  const double seconds = totals.time.count();
+  PointFigures figures{{totals.start.count(), totals.length.count()}};
+  if (metric != Metric::flop_rate) figures.bytes_per_s = totals.bytes / seconds;
+  const LatencyFigures us = latency_figures(spec, totals.latencies);
+  if (us.mean > 0) figures.latency_us = us;
+  if (const auto& shape = spec.test->collective; shape && shape->moves_data() && us.mean > 0) {
+    figures.bus_bytes_per_s = static_cast<double>(shape->total_bytes(spec.size_bytes, ranks)) *
+                              shape->bus_factor(ranks) * kMicrosecondsPerSecond / us.mean;
+  }
+  Point& point = figures.point;
+  switch (metric) {
+    case Metric::bandwidth: point.value = totals.bytes / seconds; break;
+    case Metric::message_rate: point.value = totals.messages / seconds; break;
+    case Metric::flop_rate: point.value = totals.flops / seconds; break;
+    case Metric::latency:
+      point.value = us.mean;
+      point.percentiles = {totals.latencies.iterations(), us.p50, us.p90, us.p99, us.p999, us.max};
+  }
+  return figures;
 }
 
 }  // namespace perftest::run

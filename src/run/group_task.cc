@@ -19,6 +19,7 @@ GroupTask::GroupTask(control::EventLoop& loop, control::Channel& channel, contro
       id_(task.id),
       timeout_(task.timeout),
       set_up_grace_(set_up_grace),
+      is_load_(task.is_load),
       on_over_(std::move(on_over)),
       reports_(task.parts.size()),
       unfinished_(task.parts.size()),
@@ -45,7 +46,7 @@ GroupTask::GroupTask(control::EventLoop& loop, control::Channel& channel, contro
     task.shows_progress = shows_progress && rank == 0;
     task.variables = own_variables.contains(rank) ? own_variables.at(rank) : common;
     channel.send(rank, task);
-    channel.set_timeout(rank, timeout_);
+    if (!is_load_) channel.set_timeout(rank, timeout_);
   }
   standstill_.start(timeout_ + control::kSetUpGrace);
 }
@@ -55,6 +56,10 @@ std::vector<int> GroupTask::supervisors() const {
   ranks.reserve(participants_.size());
   for (const auto& [rank, participant] : participants_) ranks.push_back(rank);
   return ranks;
+}
+
+bool GroupTask::has_member(int rank, int member) const {
+  return std::ranges::count(participants_.at(rank).members, member) > 0;
 }
 
 void GroupTask::on_message(int from, const control::Message& message) {
@@ -154,6 +159,11 @@ void GroupTask::interrupt() {
   interrupt_limit_.start(control::kInterruptLimit);
 }
 
+void GroupTask::end_load() {
+  if (!has_reached(Phase::timed)) return interrupt();
+  if (!is_closing_) channel_.send(supervisor_of(hosts_.front()), control::Interrupt{id_});
+}
+
 void GroupTask::on_interrupt_limit() {
   if (leaders_phase() == Phase::verification) return;
   fail(RowStatus::skipped, fmt::format("interrupted in {}", name_of(leaders_phase())));
@@ -191,7 +201,7 @@ void GroupTask::remove(int rank) {
   Participant& participant = participants_.at(rank);
   participant.is_closed = true;
   unfinished_ -= std::exchange(participant.unfinished, 0);
-  channel_.set_timeout(rank, std::nullopt);
+  if (!is_load_) channel_.set_timeout(rank, std::nullopt);
   if (--open_ > 0) return advance();
   standstill_.stop();
   interrupt_limit_.stop();

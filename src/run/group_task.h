@@ -37,8 +37,15 @@ class GroupTask {
 
   // Ends the row early, verified if that can be done in time.
   void interrupt();
+  // Ends the timed run of a load, and waits for as long as its messages take to arrive.
+  void end_load();
   // Ends the task without waiting for anyone.
   void abandon();
+
+  bool has_reached(Phase phase) const { return leaders_phase() >= phase; }
+  bool is_over() const { return open_ == 0; }
+  bool has_supervisor(int rank) const { return participants_.contains(rank); }
+  bool has_member(int rank, int member) const;
 
   // Once the task is over.
   Ending ending() const;
@@ -73,6 +80,7 @@ class GroupTask {
   std::uint64_t id_;
   control::Duration timeout_;
   control::Duration set_up_grace_;
+  bool is_load_;  // the row beside it sets the timeout of the channel
   std::function<void()> on_over_;
   std::vector<HostInfo> hosts_;
   std::map<int, Participant> participants_;  // by the rank of their supervisor

@@ -164,6 +164,9 @@ void Mailbox::deliver(ActiveTask& task, control::Step step) {
   constexpr std::size_t kMostUnread = 16;
   const auto member = std::ranges::find(task.members, step.to, &Member::member);
   if (member == task.members.end() || step.from < 0 || step.from >= member->size()) return;
+  if (const auto* extension = std::get_if<control::Extension>(&step.body)) {
+    return member->monitor.extend_stretch(extension->extent);
+  }
   std::unique_lock lock(mutex_);
   std::deque<control::StepBody>& inbox = member->inbox_[step.from];
   if (inbox.size() == kMostUnread) {

@@ -32,7 +32,7 @@ control::MpiNeeds mpi_needs(const device::Registry& registry, const cli::Plan* p
     for (const auto& [name, library] : registry.mpi_libraries) needs.libraries[name] = 1;
     return needs;
   }
-  for (const cli::Row& row : plan->rows) {
+  for (const Row& row : plan->rows) {
     const Spec& spec = row.spec;
     if (!spec.refusal.empty() || !uses_mpi(registry, spec)) continue;
     needs.has_rows = true;

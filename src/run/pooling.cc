@@ -32,11 +32,15 @@ void keep_worse(std::optional<Disturbance>& worst, const std::optional<Disturban
   if (other && (!worst || other->share > worst->share)) worst = other;
 }
 
-// Adds what `more` says of its path, notes and values, and lists its devices after the others.
-void add_findings(Record& sum, const Record& more) {
+void add_path(Record& sum, const Record& more) {
   if (sum.path.find(more.path) == std::string::npos) {
     sum.path += (sum.path.empty() ? "" : "; ") + more.path;
   }
+}
+
+// Adds what `more` says of its path, notes and values, and lists its devices after the others.
+void add_findings(Record& sum, const Record& more) {
+  add_path(sum, more);
   sum.devices.insert(sum.devices.end(), more.devices.begin(), more.devices.end());
   add_notes(sum, more);
   sum.values.insert(sum.values.end(), more.values.begin(), more.values.end());
@@ -119,7 +123,7 @@ Measurement pool_members(const Spec& spec, std::span<const control::Finished> re
     cpus = host::distinct(std::move(cpus));
     record.gpus.insert(record.gpus.end(), own.gpus.begin(), own.gpus.end());
     const bool is_timed =
-        spec.test->participants == Participants::all || member < reports.size() / 2;
+        spec.test->participants == Participants::all || member < (reports.size() + 1) / 2;
     if (is_timed != own_totals.has_value() || is_timed != (reports[member].own_time.count() > 0)) {
       throw std::runtime_error(
           fmt::format("rank {} sent totals that do not fit its part", members[member].rank));
@@ -208,7 +212,11 @@ void Rounds::add(Measurement round, bool was_started) {
     return;
   }
 
-  lengths_.push_back({round.totals->iterations, round.totals->time});
+  // The pace sets the time of a paced round, whatever its latencies.
+  const bool is_paced_latency = spec_.is_paced() && metric_of(spec_) == Metric::latency;
+  lengths_.push_back({round.totals->iterations, is_paced_latency
+                                                    ? Seconds(round.totals->latencies.sum_s)
+                                                    : round.totals->time});
   headlines_.push_back(headline_of(spec_, *round.totals));
   if (const Distribution& latencies = round.totals->latencies;
       metric_of(spec_) == Metric::latency && !latencies.values.empty()) {
@@ -239,6 +247,11 @@ void Rounds::pool(const Measurement& round) {
   for (std::size_t i = 0; i < sum.rank_times.size(); ++i) {
     add_times(sum.rank_times[i], more.rank_times.at(i));
   }
+  if (sum_.load && round.load) {
+    add_traffic(sum_.load->idle, round.load->idle);
+    sum_.load->idle.time += round.load->idle.time;
+    sum_.load->load_bytes += round.load->load_bytes;
+  }
   add_traffic(sum, more);
   add_checked(sum.iterations, more.iterations);
   add_checked(sum.warmup_iterations, more.warmup_iterations);
@@ -246,6 +259,7 @@ void Rounds::pool(const Measurement& round) {
   sum.margin = margin_of_rounds(lengths_);
 
   add_device_traffic(sum_.record.devices, round.record.devices);
+  add_path(sum_.record, round.record);
   add_lanes(sum_.lanes, round.lanes);
   add_notes(sum_.record, round.record);
   keep_worse(sum_.record.disturbance, round.record.disturbance);
@@ -262,6 +276,8 @@ Record Rounds::record() const {
   if (repeats_) record.per_round = headlines_;
   if (!sum_.totals) return record;
   set_figures(record, spec_, *sum_.totals);
+  if (record.load && sum_.load)
+    record.load->figures = load_figures(spec_, *sum_.load, *sum_.totals);
   record.path = spell_path(record, sum_.lanes);
   if (headlines_.size() > 1) add_facts_of_rounds(record);
   if (record.disturbance) record.add_note(Note::disturbed);

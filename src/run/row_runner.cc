@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/errors.h"
@@ -74,10 +75,14 @@ void RowRunner::go_through_phases() {
   const Spec& spec = resolved_.emplace(workload::resolved(asked, resolution));
   rule_.emplace(spec, group_.info().in_step);
   workload_->connect(spec);
+  // -w 0 allows no iteration before the timed run, and a set rate would make all routines alike.
+  const bool may_try = spec.warmup_iterations != 0 && !spec.is_paced();
+  const workload::Routines routines = may_try ? workload_->routines() : workload::Routines{};
+  trial_.emplace(routines.count, routines.pass_iterations);
 
   start_meter();
   run_phase(Phase::warm_up);
-  totals_.warmup_iterations = phase_iterations_;
+  totals_.warmup_iterations = phase_iterations_ - trial_iterations_;
   before_timed_run_ = host::read_scheduler_counters(workload_->threads());
   run_phase(Phase::timed);
   after_timed_run_ = host::read_scheduler_counters(workload_->threads());
@@ -94,17 +99,46 @@ void RowRunner::run_phase(Phase phase) {
   if (group_.info().in_step) group_.barrier();
   timeline_.enter(phase);
   if (phase == Phase::timed) rule_.value().start_timed_run();
-  phase_iterations_ = 0;
+  phase_iterations_ = trial_iterations_ = 0;
   publish_progress(false);
   report_(status());
 
+  timed_start_ = steady_clock::now();
   for (std::uint64_t number = 1;; ++number) {
-    const std::optional<StretchPlan> own = group_.leads() ? next_plan() : std::nullopt;
+    control::NextStretch own = group_.leads() ? plan_next_stretch() : control::NextStretch{};
+    own.routine = trial_.value().routine();
     clock_.note_broadcast();
-    const std::optional<StretchPlan> plan = group_.broadcast(control::NextStretch{own}).plan;
-    if (!plan) return;
-    run_stretch(*plan, number);
+    const control::NextStretch next = group_.broadcast(own);
+    workload_->use_routine(next.routine);
+    if (next.ends_point) end_point(!next.plan);
+    if (!next.plan) return;
+    if (next.open_with) return run_open_stretch(*next.plan, *next.open_with);
+    run_stretch(*next.plan, number, next.is_trial);
   }
+}
+
+control::NextStretch RowRunner::plan_next_stretch() {
+  const Spec& spec = resolved_.value();
+  if (const std::optional<StretchPlan> plan = trial_.value().next()) {
+    if (is_interrupted_) throw Interrupted();
+    return {.plan = plan, .is_trial = true};
+  }
+  if (timeline_.phase() != Phase::timed) return {next_plan()};
+  if ((spec.every || spec.is_paced() || task_.is_load) && workload_->can_run_open_stretch()) {
+    if (is_interrupted_) throw Interrupted();
+    const Seconds iteration_time = rule_.value().iteration_time();
+    return {extender_.emplace(spec, iteration_time).extent(), false, iteration_time};
+  }
+  if (!spec.every) return {next_plan()};
+
+  // A point ends with the stretch that gets near a multiple of --every.
+  const Seconds every = *spec.every;
+  const Seconds now = steady_clock::now() - timed_start_;
+  const bool is_due = now >= point_end_ - every / 10;
+  if (is_due) point_end_ = every * std::ceil(now / every + 0.5);
+  rule_.value().limit_next_stretch(point_end_ - now);
+  const std::optional<StretchPlan> plan = next_plan();
+  return {plan, phase_iterations_ > 0 && (is_due || !plan)};
 }
 
 std::optional<StretchPlan> RowRunner::next_plan() {
@@ -116,7 +150,7 @@ std::optional<StretchPlan> RowRunner::next_plan() {
   return rule.next();
 }
 
-void RowRunner::run_stretch(const StretchPlan& plan, std::uint64_t number) {
+void RowRunner::run_stretch(const StretchPlan& plan, std::uint64_t number, bool is_trial) {
   const bool in_step = group_.info().in_step;
   timeline_.start_stretch(plan.count);
   publish_progress(true);
@@ -126,21 +160,105 @@ void RowRunner::run_stretch(const StretchPlan& plan, std::uint64_t number) {
   timeline_.end_stretch();
   const Seconds time = common_time(result);
   phase_iterations_ += plan.count;
-  if (group_.leads()) {
+  if (is_trial) {
+    trial_iterations_ += plan.count;
+    if (group_.leads()) trial_.value().record(time);
+  } else if (group_.leads()) {
     const Seconds own_wall = result.time.value_or(Seconds()) + result.untimed;
     const Seconds untimed = result.untimed.count() > 0 ? own_wall - time : Seconds();
     rule_.value().record(plan, time, pause_before(time), std::max(untimed, Seconds()));
   }
   publish_progress(false);
-  if (timeline_.phase() != Phase::timed) return;
+  if (timeline_.phase() != Phase::timed) {
+    // Rank 0 can then say how long a long warm-up will take.
+    if (time > Seconds(0.2) && setup_.part.host.rank == 0) report_(status());
+    return;
+  }
 
-  add_checked(totals_.iterations, plan.count);
+  add_to_totals(plan.count, result, time);
+  point_.bytes += static_cast<double>(result.traffic.bytes);
+  point_.messages += static_cast<double>(result.traffic.messages);
+  point_.flops += result.traffic.flops;
+  // Ranks that compute each have a time of their own.
+  if (!setup_.spec.test->has_transport) {
+    point_.time += result.time.value_or(Seconds());
+  } else if (group_.leads()) {
+    point_.time += time;
+  }
+  const bool is_whole_row = !in_step && (setup_.part.host.rank == 0 || setup_.spec.reverse);
+  if (!plan.last && group_.leads() && is_whole_row) report_interim();
+}
+
+void RowRunner::add_to_totals(std::uint64_t count, const workload::StretchResult& result,
+                              Seconds time) {
+  add_checked(totals_.iterations, count);
   add_traffic(totals_, result.traffic);
   totals_.time += time;
   own_time_ += result.time.value_or(Seconds());
   for (const Segment& segment : result.segments) segments_.add(segment);
-  if (result.segments.empty()) segments_.add({plan.count, time});
-  if (!plan.last && !in_step && group_.leads() && setup_.part.host.rank == 0) report_interim();
+  if (result.segments.empty()) segments_.add({count, time});
+}
+
+void RowRunner::end_point(bool is_last) {
+  const Seconds now = steady_clock::now() - timed_start_;
+  PointTotals point = std::exchange(point_, {now});
+  if (group_.leads()) point.length = now - point.start;
+  if (own_time_.count() > 0) point.latencies = workload_->take_recent_latencies();
+  report_points({std::move(point)}, is_last);
+}
+
+void RowRunner::report_points(std::vector<PointTotals> points, bool are_last) {
+  if (!setup_.spec.every || (points.empty() && !are_last)) return;
+  report_(control::Points{task_.id, group_.member(), std::move(points), are_last});
+}
+
+void RowRunner::run_open_stretch(const StretchPlan& first, Seconds iteration_time) {
+  if (timeline_.phase() != Phase::timed || !workload_->can_run_open_stretch()) throw Malformed();
+  setup_.monitor.extend_stretch(first);
+  if (!workload_->open_next_stretch(iteration_time)) report_points({}, true);
+  timeline_.start_stretch(first.count);
+  publish_progress(true);
+
+  workload::StretchResult result;
+  try {
+    std::optional<PeriodicThread> attendant;
+    {
+      // The new thread gets this binding, and so need not share the first sender's CPU.
+      const host::ScopedBinding binding(setup_.topology, setup_.part.cpus.cpus);
+      attendant.emplace([this, start = steady_clock::now()] { return attend_open_stretch(start); });
+    }
+    result = workload_->run({1, 0, first.count, true});
+  } catch (const std::exception&) {
+    report_points(workload_->take_points(), false);
+    throw;
+  }
+  report_points(workload_->take_points(), true);
+
+  timeline_.end_stretch();
+  phase_iterations_ = setup_.monitor.extent().count;
+  add_to_totals(phase_iterations_, result, result.time.value_or(Seconds()));
+  if (was_ended_early_) record_.add_note(Note::interrupted);
+}
+
+// Runs beside the senders. Returns the time until it is next needed.
+Seconds RowRunner::attend_open_stretch(steady_clock::time_point start) {
+  constexpr Seconds kUsualWait = std::chrono::milliseconds(100);
+  try {
+    report_points(workload_->take_points(), false);
+    if (!extender_) return kUsualWait;
+    was_ended_early_ = was_ended_early_ || (is_interrupted_ && !extender_->extent().last);
+    if (was_ended_early_
+            ? extender_->end_early()
+            : extender_->update(steady_clock::now() - start, setup_.monitor.iterations())) {
+      // The peer must have the final count before this rank can say that it has finished.
+      group_.send(setup_.part.partner, control::Extension{extender_->extent()});
+      setup_.monitor.extend_stretch(extender_->extent());
+    }
+    return extender_->wait();
+  } catch (const std::exception&) {
+    setup_.monitor.stop(std::current_exception());
+    return kUsualWait;
+  }
 }
 
 // On the leader, the time of all members together. On any other member, its own.
@@ -232,7 +350,7 @@ void RowRunner::conclude() {
 void RowRunner::publish_progress(bool is_in_stretch) {
   const std::lock_guard lock(progress_mutex_);
   progress_.phase = timeline_.phase();
-  progress_.iterations = phase_iterations_;
+  progress_.iterations = phase_iterations_ - trial_iterations_;
   progress_.elapsed = rule_.value().elapsed();
   stretch_start_.reset();
   if (is_in_stretch) stretch_start_ = steady_clock::now();

@@ -11,6 +11,8 @@
 #include "host/disturbance.h"
 #include "run/common_clock.h"
 #include "run/network_meter.h"
+#include "run/open_stretch.h"
+#include "run/routine_trial.h"
 #include "run/stop_rule.h"
 #include "run/timeline.h"
 #include "workload/workload.h"
@@ -36,8 +38,14 @@ class RowRunner {
  private:
   void go_through_phases();
   void run_phase(Phase phase);
+  control::NextStretch plan_next_stretch();
   std::optional<StretchPlan> next_plan();
-  void run_stretch(const StretchPlan& plan, std::uint64_t number);
+  void run_open_stretch(const StretchPlan& first, Seconds iteration_time);
+  Seconds attend_open_stretch(std::chrono::steady_clock::time_point start);
+  void add_to_totals(std::uint64_t count, const workload::StretchResult& result, Seconds time);
+  void report_points(std::vector<PointTotals> points, bool are_last);
+  void end_point(bool is_last);
+  void run_stretch(const StretchPlan& plan, std::uint64_t number, bool is_trial);
   Seconds common_time(const workload::StretchResult& result);
   Seconds pause_before(Seconds time);
   void report_interim();
@@ -58,12 +66,14 @@ class RowRunner {
 
   std::optional<Spec> resolved_;
   std::optional<StopRule> rule_;
+  std::optional<RoutineTrial> trial_;  // only the leader's is ever advanced
   std::unique_ptr<workload::Workload> workload_;
   std::optional<NetworkMeter> meter_;  // if the row may use a network
   host::SchedulerCounters before_timed_run_;
   host::SchedulerCounters after_timed_run_;
 
   std::uint64_t phase_iterations_ = 0;
+  std::uint64_t trial_iterations_ = 0;  // among those
   Record record_;
   std::vector<std::string> lanes_;
   Totals totals_;       // on the leader, with the time that all members took together
@@ -71,6 +81,13 @@ class RowRunner {
   Segments segments_;
   std::optional<std::chrono::steady_clock::time_point> stretch_end_;
   Seconds next_interim_{1};
+
+  std::optional<StretchExtender> extender_;  // on the leader of an open stretch
+  bool was_ended_early_ = false;
+  // For a series whose points are whole stretches.
+  std::chrono::steady_clock::time_point timed_start_;
+  PointTotals point_;
+  Seconds point_end_{};  // that the leader aims at
 
   mutable std::mutex progress_mutex_;
   control::Status progress_;  // as of the start of the running stretch

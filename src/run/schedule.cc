@@ -135,8 +135,15 @@ std::vector<Assignment> assign_pairs(const std::vector<HostInfo>& hosts, const P
   return assignments;
 }
 
-Assignment assign_halves(const std::vector<HostInfo>& hosts, const host::NetworkChoice& network) {
+Assignment assign_to_itself(const HostInfo& host) {
+  return make_assignment({make_part(0, Role::initiator, host, host::all_cpus_of(host), 0)},
+                         /*in_step=*/false);
+}
+
+Assignment assign_halves(std::vector<HostInfo> hosts, const host::NetworkChoice& network,
+                         bool reverse) {
   const auto half = static_cast<int>(hosts.size() / 2);
+  if (reverse) std::rotate(hosts.begin(), hosts.begin() + half, hosts.end());
   PairSet pairs;
   for (int rank = 0; rank < half; ++rank) pairs.push_back({rank, rank + half});
   std::vector<control::Part> parts(hosts.size());

@@ -43,8 +43,11 @@ Assignment assign_all(const std::vector<HostInfo>& hosts, const host::NetworkCho
 std::vector<Assignment> assign_pairs(const std::vector<HostInfo>& hosts, const PairSet& pairs,
                                      const host::NetworkChoice& network = {});
 
-// One group, in which rank i is paired with rank i + N/2.
-Assignment assign_halves(const std::vector<HostInfo>& hosts,
-                         const host::NetworkChoice& network = {});
+// A group of one member, which is its own partner.
+Assignment assign_to_itself(const HostInfo& host);
+
+// One group, in which rank i is paired with rank i + N/2. With `reverse`, the latter initiates.
+Assignment assign_halves(std::vector<HostInfo> hosts, const host::NetworkChoice& network = {},
+                         bool reverse = false);
 
 }  // namespace perftest::run

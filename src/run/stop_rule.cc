@@ -55,14 +55,22 @@ void StopRule::record(const StretchPlan& plan, Seconds time, Seconds pause, Seco
   shortest_time_ = std::min(shortest_time_, latest_time_);
 }
 
+Seconds StopRule::iteration_time() const {
+  return latest_time_ / static_cast<double>(std::max<std::uint64_t>(latest_count_, 1));
+}
+
 std::optional<double> StopRule::margin() const {
+  if (spec_.is_paced()) return std::nullopt;  // the pace sets the time of each stretch
   return full_stretches_.count() < kStretchesToSettle ? std::nullopt : full_stretches_.margin();
 }
 
 std::optional<StretchPlan> StopRule::next_of_warm_up() const {
   if (spec_.warmup_iterations) {
     if (iterations_ == *spec_.warmup_iterations) return std::nullopt;
-    return StretchPlan{next_of_count(*spec_.warmup_iterations)};
+    const std::uint64_t count = next_of_count(*spec_.warmup_iterations);
+    if (!spec_.longest_warmup) return StretchPlan{count};
+    if (spent_ >= *spec_.longest_warmup) return std::nullopt;
+    return StretchPlan{std::min(count, growing_to(*spec_.longest_warmup - spent_))};
   }
   // The first stretch is cold, and tells little about the speed unless it is very long.
   if (spent_ >= (stretches_ > 1 ? kWarmUp : kDefaultBudget)) return std::nullopt;
@@ -95,6 +103,8 @@ StretchPlan StopRule::next_of_timed_run() const {
 std::uint64_t StopRule::next_of_count(std::uint64_t total) const {
   // A computation has none, and its stretches are the only batches that it has.
   const bool in_segments = timed_ && spec_.test->participants == Participants::all;
+  const bool must_be_short = spec_.is_paced() || (timed_ && spec_.every);
+  if (latest_count_ == 0 && must_be_short) return std::min(total, in_whole_groups(1));
   const std::uint64_t most =
       latest_count_ > 0
           ? iterations_in(in_segments ? default_stretch() : kLongStretch)
@@ -104,7 +114,8 @@ std::uint64_t StopRule::next_of_count(std::uint64_t total) const {
 }
 
 std::uint64_t StopRule::iterations_in(Seconds time) const {
-  const double count = std::ceil(time / latest_time_ * static_cast<double>(latest_count_));
+  const double count = std::ceil(std::min(time, longest_stretch_) / latest_time_ *
+                                 static_cast<double>(latest_count_));
   return static_cast<std::uint64_t>(std::clamp(count, 1.0, 0x1p40));
 }
 

@@ -31,6 +31,12 @@ class StopRule {
   // Ends the timed run with one more short stretch, which carries the payload to be checked.
   void interrupt() { interrupted_ = true; }
 
+  // The next stretch is planned to take no longer than this, so that a point of --every can end.
+  void limit_next_stretch(Seconds time) { longest_stretch_ = time; }
+
+  // In the latest stretch. Zero before the first.
+  Seconds iteration_time() const;
+
   // Of the present phase.
   std::uint64_t iterations() const { return iterations_; }
   Seconds elapsed() const { return elapsed_; }
@@ -67,6 +73,7 @@ class StopRule {
   double latest_timed_share_ = 1;
   Seconds usual_pause_{};  // a moving average
   Seconds shortest_time_ = Seconds::max();
+  Seconds longest_stretch_ = Seconds::max();
 };
 
 }  // namespace perftest::run

@@ -1,5 +1,6 @@
 #include "run/worker.h"
 
+#include <fmt/format.h>
 #include <array>
 #include <set>
 #include <utility>
@@ -18,6 +19,24 @@ struct KeptConnection {
   std::pair<int, int> ranks{-1, -1};  // this one and its partner
   device::ConnectionCache cache{};
 };
+
+// The cap on memory is checked once the row knows what it needs.
+void require_within(const control::ClientCaps& caps, const Spec& spec) {
+  using Caps = control::ClientCaps;
+  const bool has_host_threads = !spec.initiator.issues_on_gpu() || !spec.target.issues_on_gpu();
+  if (has_host_threads && spec.senders > Caps::kMostThreads) {
+    throw UsageError(fmt::format("-T: the server allows {} threads", Caps::kMostThreads));
+  }
+  if (spec.timeout > Caps::kLongestTimeout) {
+    throw UsageError(
+        fmt::format("--timeout: the server allows {}", format_time(Caps::kLongestTimeout)));
+  }
+  if (spec.duration >= caps.time) {
+    throw UsageError(fmt::format(
+        "the row would run for {}, and the server allows a client {} in all (its --client-time)",
+        format_time(spec.duration.value_or(caps.time)), format_time(caps.time)));
+  }
+}
 
 class Worker {
  public:
@@ -71,7 +90,8 @@ class Worker {
 
     RowRunner runner(task,
                      {*spec, member.part, member, member.monitor, registry_, topology_, mpi_.get(),
-                      is_for_all ? &kept_by_all_ : &kept.cache, task.parts.size() > 1},
+                      is_for_all ? &kept_by_all_ : &kept.cache, task.parts.size() > 1,
+                      task.caps ? std::optional(task.caps->memory_bytes) : std::nullopt},
                      [this](const control::Message& message) { mailbox_.send(message); });
     member.attach(&runner);
     runner.run();
@@ -84,7 +104,9 @@ class Worker {
   // The row's options are input, which this rank checks like its own command line.
   std::optional<Spec> spec_or_refusal(const control::Task& task, int member) {
     try {
-      return cli::spec_from_options(task.options, registry_.inventory, task.server_options);
+      Spec spec = cli::spec_from_options(task.options, registry_.inventory, task.server_options);
+      if (task.caps) require_within(*task.caps, spec);
+      return spec;
     } catch (const UsageError& error) {
       mailbox_.send(control::Failure{task.id, member, RowStatus::failed,
                                      std::string("the row was refused: ") + error.what()});

@@ -7,6 +7,9 @@
 
 namespace perftest::workload {
 
+// Throws if this rank is a server that does not let a client have so much.
+void require_within_cap(const Setup& setup, std::uint64_t bytes);
+
 // The memory of its GPU, or its part of its machine's, that this rank may take.
 std::uint64_t room_for_rank(const Setup& setup, const GpuSelection& gpu);
 

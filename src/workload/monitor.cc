@@ -42,6 +42,18 @@ void Monitor::throw_if_stopped() const {
   if (error_) std::rethrow_exception(error_);
 }
 
+// An extension may overtake the stretch's first plan, and never makes the stretch shorter.
+void Monitor::extend_stretch(const StretchPlan& extent) {
+  const std::lock_guard lock(mutex_);
+  const std::uint64_t word = 2 * extent.count + (extent.last ? 1 : 0);
+  if (extent_ % 2 == 0 && word > extent_) extent_ = word;
+}
+
+StretchPlan Monitor::extent() const {
+  const std::uint64_t word = extent_;
+  return {word / 2, word % 2 == 1};
+}
+
 bool Monitor::has_moved(std::chrono::steady_clock::time_point now) {
   const std::lock_guard lock(mutex_);
   std::uint64_t activity = host_activity_;

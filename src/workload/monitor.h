@@ -9,6 +9,7 @@
 #include <mutex>
 #include <span>
 
+#include "core/totals.h"
 #include "kernel/job.h"
 
 namespace perftest::workload {
@@ -47,6 +48,10 @@ class Monitor {
   bool is_stopped() const { return is_stopped_.load(std::memory_order_acquire); }
   void throw_if_stopped() const;
 
+  // The count of an open stretch, which is one that grows while it runs. `last` makes it final.
+  void extend_stretch(const StretchPlan& extent);
+  StretchPlan extent() const;
+
   // For the thread that watches the row.
 
   // Whether anything has moved since the previous call, or the allowed silence lasts at `now`.
@@ -59,6 +64,7 @@ class Monitor {
   std::function<void()> on_progress_;
   std::atomic<bool> is_stopped_ = false;
   std::atomic<std::chrono::nanoseconds> silence_{};
+  std::atomic<std::uint64_t> extent_ = 0;  // twice the count, and one more once it is final
 
   mutable std::mutex mutex_;
   std::exception_ptr error_;

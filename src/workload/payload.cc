@@ -26,7 +26,7 @@ Payload::Payload(Role holder, std::uint32_t sender)
 
 Payload Payload::of_rank(int rank) {
   Payload payload(Role::target, static_cast<std::uint32_t>(rank));
-  payload.first_word_ = static_cast<std::uint64_t>(rank);
+  payload.final_word_ = static_cast<std::uint64_t>(rank);
   return payload;
 }
 
@@ -45,8 +45,11 @@ void Payload::write(std::span<std::byte> memory, std::uint64_t position) const {
     const std::uint64_t word = word_at(position + done);
     std::memcpy(&memory[done], &word, memory.size() - done);
   }
-  if (first_word_ && position == 0) {
-    std::memcpy(memory.data(), &*first_word_, std::min<std::size_t>(kWordBytes, memory.size()));
+  if (final_word_ && position <= kernel::kFinalShift &&
+      kernel::kFinalShift < position + memory.size()) {
+    const auto final_message = memory.subspan(kernel::kFinalShift - position);
+    std::memcpy(final_message.data(), &*final_word_,
+                std::min<std::size_t>(kWordBytes, final_message.size()));
   }
 }
 

@@ -17,7 +17,7 @@ class Payload {
  public:
   Payload(Role holder, std::uint32_t sender);
 
-  // For a test that shows values: a sequence that starts with the rank's number, as 64 bits.
+  // For a test that shows values: the final message starts with the rank's number, as 64 bits.
   static Payload of_rank(int rank);
 
   // These two functions take the sequence from `position` on, which for write() is a multiple of 8.
@@ -29,7 +29,7 @@ class Payload {
   std::uint64_t word_at(std::uint64_t position) const;
 
   std::uint64_t seed_;
-  std::optional<std::uint64_t> first_word_;
+  std::optional<std::uint64_t> final_word_;  // what the final message starts with
 };
 
 // Writes and checks payloads in memory that may be a GPU's, through a copy in the host's.

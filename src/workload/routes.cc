@@ -24,6 +24,11 @@ std::string why_collective_unsupported(const device::Collective& collective,
   if (spec.in_place && collective.in_place == device::InPlace::never) {
     return fmt::format("it has no {} in place", spec.test->name);
   }
+  if (spec.in_place && collective.in_place == device::InPlace::unchecked &&
+      spec.verify != Verify::off) {
+    return fmt::format("it has no {} in place with a defined result; --verify off times it anyway",
+                       spec.test->name);
+  }
   if (spec.with_counts && !collective.has_counts) return "it has no form --with-counts";
   if (spec.graph && !collective.has_graphs) return "its calls cannot be captured for --graph";
   return collective.why_unsupported ? collective.why_unsupported(spec, query.ranks) : "";

@@ -28,6 +28,7 @@ struct Setup {
   control::MpiJob* job = nullptr;  // null unless this process has MPI
   device::ConnectionCache* cache = nullptr;
   bool peer_is_thread = false;
+  std::optional<std::uint64_t> most_bytes{};  // of buffers, on a server that caps them
 };
 
 // One rank's part in one stretch.
@@ -37,6 +38,11 @@ struct StretchResult {
   std::vector<Segment> segments{};  // if the stretch was timed in parts
   Totals traffic{};                 // its messages, bytes and flops
   Seconds untimed{};                // between a collective's calls, which alone count in `time`
+};
+
+struct Routines {
+  std::uint32_t count = 1;
+  std::uint64_t pass_iterations = 1;  // take a sender once through its buffers
 };
 
 // One thread makes all calls, in this order, and destroys the workload. All members of the group do
@@ -53,6 +59,11 @@ class Workload {
   // Allocates and connects. `spec` has the resolution filled in, and outlives the workload.
   virtual void connect(const Spec& spec) = 0;
 
+  // The routines among which the transport leaves the choice to a measurement.
+  virtual Routines routines() const { return {}; }
+  // A member that has no routine of that number keeps the one that it has.
+  virtual void use_routine(std::uint32_t /*routine*/) {}
+
   // Before warm-up, and again before the timed run, so that nothing left over passes a check.
   virtual void reset() = 0;
   virtual StretchResult run(const kernel::Stretch& stretch) = 0;
@@ -61,6 +72,16 @@ class Workload {
 
   // Since the reset. Asked only of a member that holds a clock.
   virtual Distribution latencies() const { return {}; }
+  // The same, since the previous call.
+  virtual Distribution take_recent_latencies() { return {}; }
+
+  // Whether the timed run can be one open stretch, whose count the Monitor has. All members agree.
+  virtual bool can_run_open_stretch() const { return false; }
+  // Makes the next stretch an open one. `iteration_time` is what warm-up has shown, or zero.
+  // Returns whether this member will have points.
+  virtual bool open_next_stretch(Seconds /*iteration_time*/) { return false; }
+  // The points of an open stretch that have ended since the previous call. Any thread may call it.
+  virtual std::vector<PointTotals> take_points() { return {}; }
   // The share of their time that a stream's senders had nothing to do, if that is known.
   virtual std::optional<double> idle_share() const { return {}; }
   // Of a collective, since the reset.

@@ -61,7 +61,7 @@ class ArmBed : public Bed {
         -t saxpy --type f64 -s 40008 -T 2
         -t fma_chains --type f32 -s 2688 -T 1
         -t fma_chains --type f64 -s 12544 -T 2
-        -t put_bw --transport lsa --verify all --sizes 15,17,63,65,255,257,1025,5001
+        -t put_bw --transport lsa --verify all -w 0 --sizes 15,17,63,65,255,257,1025,5001
         )");
     expect_verified(rows, 12);
     for (const json& row : rows) {
@@ -71,14 +71,9 @@ class ArmBed : public Bed {
     }
   }
 
-  // The emulated host's cache size comes from a synthetic topology, so that a small working set
-  // exceeds it.
+  // The trial before warm-up runs every copy routine, and --verify all checks its messages too.
   void expect_non_temporal_copy(const std::string& emulation) const {
-    const json rows = results(
-        emulation + " HWLOC_THISSYSTEM=1 HWLOC_SYNTHETIC=\"l3:1(size=65536) pu:$(nproc --all)\"",
-        "-t put_bw --transport lsa -s 5001 --working-set 256K --verify all\n");
-    expect_verified(rows, 1);
-    EXPECT_THAT(rows.at(0).value("path", ""), HasSubstr("non-temporal"));
+    expect_verified(results(emulation, "-t put_bw --transport lsa -s 5001 --verify all\n"), 1);
   }
 
  private:

@@ -32,4 +32,13 @@ void Bed::SetUp() {
 
 Finished Bed::run(const std::string& script) const { return on_bed(name_, script, kScriptLimit); }
 
+std::string Bed::run_page(const std::string& page, const std::string& kind,
+                          const std::string& folder, const std::string& settings) const {
+  // Without PERFTEST, the page finds the bed's own build.
+  const Finished finished =
+      run(fmt::format("PERFTEST= {} {}", settings, command_to_run_page(page, kind, folder)));
+  EXPECT_EQ(finished.code, 0) << finished.out << finished.err;
+  return finished.out + finished.err;
+}
+
 }  // namespace perftest::test

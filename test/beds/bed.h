@@ -4,6 +4,7 @@
 #include <string>
 
 #include "end_to_end/common.h"
+#include "support/manual.h"
 
 namespace perftest::test {
 
@@ -17,6 +18,11 @@ class Bed : public testing::Test {
 
   // Runs the text with bash on the bed, where `perftest` is on the path.
   Finished run(const std::string& script) const;
+
+  // Runs the commands of one page of the manual that are marked for that kind of bed, in `folder`.
+  // `settings` are variables for them. Returns what they printed.
+  std::string run_page(const std::string& page, const std::string& kind, const std::string& folder,
+                       const std::string& settings = "") const;
 
  private:
   std::string name_;

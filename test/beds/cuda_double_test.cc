@@ -213,5 +213,10 @@ TEST_F(CudaDoubleBed, AHungStageOfTheStagedRunCostsNoOther) {
   EXPECT_EQ(times_printed(finished.out, "so has no figure"), 5) << finished.out;
 }
 
+TEST_F(CudaDoubleBed, TheManualsCommandsRun) {
+  for (const std::string& page : pages_with_commands("sh gpu"))
+    EXPECT_THAT(run_page(page, "gpu", scratch.path(), "CUDA_DOUBLE_GPUS=4"), HasSubstr("emulated"));
+}
+
 }  // namespace
 }  // namespace perftest::test

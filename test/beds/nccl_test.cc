@@ -46,6 +46,16 @@ TEST_F(NcclOnCudaDoubleBed, OneCommunicatorServesAllSizesAndCollectives) {
   EXPECT_EQ(times_printed(log(), "abort"), 3);
 }
 
+TEST_F(NcclOnCudaDoubleBed, NcclTestsFlagsStartAProcessForEachGpu) {
+  const Finished finished =
+      run("CUDA_DOUBLE_GPUS=2 perftest --as alltoall_perf -b 1K -e 1K -g 2 -n 2 -w 1");
+  EXPECT_EQ(finished.code, 0) << finished.err;
+  EXPECT_THAT(finished.out, testing::ContainsRegex("Rank  1 Group  0 on .* device  1 "));
+  EXPECT_THAT(finished.out,
+              testing::ContainsRegex(
+                  "1024 +128 +float +none +-1 .* 0 .* N/A\n# Out of bounds values : 0 OK"));
+}
+
 TEST_F(NcclOnCudaDoubleBed, AnAsynchronousErrorOrAHangFailsItsRowAndTheNextGetsANewCommunicator) {
   const std::string rows = "-t allreduce --graph --pipelined\n-t allgather -n 1 -w 0";
   for (const auto& [setting, reason] :

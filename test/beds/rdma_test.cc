@@ -232,5 +232,11 @@ TEST_F(RdmaBedLong, ALowLimitOnLockedMemoryGetsOneLine) {
   EXPECT_EQ(times_printed(finished.err, "\n"), 1) << finished.err;
 }
 
+TEST_F(RdmaBedLong, TheManualsCommandsRun) {
+  // The guest can write only below the current folder and in its own /tmp.
+  for (const std::string& page : pages_with_commands("sh rdma"))
+    EXPECT_THAT(run_page(page, "rdma", "/tmp"), HasSubstr("rc_verbs"));
+}
+
 }  // namespace
 }  // namespace perftest::test

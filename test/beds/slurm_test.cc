@@ -1,4 +1,4 @@
-// Every launch mode, and the manual's recipes, under a real Slurm.
+// Every launch mode, and the manual's commands, under a real Slurm.
 #include <filesystem>
 #include <regex>
 
@@ -29,62 +29,6 @@ class SlurmBed : public Bed {
   }
 
   json saved(const std::string& name) const { return json::parse(read_file(scratch_.path(name))); }
-
-  // The code blocks of the manual that call srun.
-  static std::vector<std::string> recipes(bool of_accept = false) {
-    std::vector<std::string> found;
-    for (const auto& page : std::filesystem::directory_iterator(PERFTEST_SOURCE_DIR "/docs")) {
-      if (page.path().extension() != ".md") continue;
-      const std::string text = read_file(page.path());
-      std::string block;
-      bool in_block = false;
-      for (const std::string_view line : split(text, '\n')) {
-        if (!line.starts_with("```")) {
-          if (in_block) block.append(line) += '\n';
-          continue;
-        }
-        // A block that starts a bed cannot run inside one.
-        const bool calls_srun = std::regex_search(block, std::regex("(^|[\n\"])srun "));
-        if (calls_srun && block.find("contrib/on") == std::string::npos &&
-            (block.find("--accept") != std::string::npos) == of_accept) {
-          found.push_back(block);
-        }
-        block.clear();
-        in_block = line == "```sh";
-      }
-    }
-    return found;
-  }
-
-  // Runs each recipe as printed, and a batch script on two nodes. The `perftest` that they find
-  // adds a batch file with `overrides` to each run.
-  void expect_recipes_to_run(const std::string& overrides) const {
-    std::filesystem::create_directory(scratch_.path("bin"));
-    scratch_.write("bin/perftest", fmt::format("#!/bin/sh\n[ \"$1\" = -p ] || set -- \"$@\" -b {}\n"
-                                               "exec \"$REAL_PERFTEST\" \"$@\"\n",
-                                               scratch_.write("overrides", overrides)));
-    const std::vector<std::string> blocks = recipes();
-    EXPECT_GE(blocks.size(), 2U);
-    for (const std::string& recipe : blocks) {
-      scratch_.write("recipe", recipe);
-      const Finished finished = run_there(
-          fmt::format("chmod +x bin/perftest; export REAL_PERFTEST=$(command -v perftest) "
-                      "PATH=$PWD/bin:$PATH\n{}",
-                      recipe.starts_with("#!")
-                          ? "sbatch --wait --nodes=2 -o log recipe; code=$?; cat log; exit $code"
-                          : "sh -e recipe"));
-      // An override gets a warning where it does not apply, or replaces an option of the recipe.
-      const std::string output =
-          std::regex_replace(finished.out + finished.err,
-                             std::regex("warning: .*(/overrides:1: |options override it)"), "");
-      EXPECT_EQ(finished.code, 0) << recipe << output;
-      EXPECT_THAT(finished.out, HasSubstr("verified")) << recipe;
-      EXPECT_THAT(output, testing::Not(testing::ContainsRegex("failed|skipped|warning"))) << recipe;
-    }
-    const json document = saved("pair.json");
-    EXPECT_EQ(document["system"]["hosts"].size(), 2U);
-    EXPECT_EQ(document["results"].at(0)["status"], "ok");
-  }
 
   Scratch scratch_;
 };
@@ -193,13 +137,18 @@ TEST_F(SlurmBed, RanksMeetOverTheTreeFence) {
   }
 }
 
-TEST_F(SlurmBed, TheManualsRecipesRunBriefly) { expect_recipes_to_run("-n 5 -w 1 -s 8K"); }
+TEST_F(SlurmBed, TheManualsCommandsMeasureALink) {
+  const std::string output = run_page("docs/link.md", "slurm", scratch_.path());
+  EXPECT_THAT(output, HasSubstr("verified"));
+  EXPECT_THAT(output, testing::Not(testing::ContainsRegex("failed|skipped")));
+  const json document = saved("pair.json");
+  EXPECT_EQ(document["system"]["hosts"].size(), 2U);
+  EXPECT_EQ(document["results"].at(0)["status"], "ok");
+}
 
 // The nodes' figures are those of two shared CPUs, so the tolerance lets any of them pass.
 TEST_F(SlurmBed, TheManualsBatchScriptAcceptsTheNodes) {
-  const std::vector<std::string> blocks = recipes(/*of_accept=*/true);
-  ASSERT_EQ(blocks.size(), 1U);
-  scratch_.write("accept.sbatch", blocks.front());
+  run_page("docs/acceptance.md", "files", scratch_.path());
   const Finished finished = run_there(
       "sbatch --wait --nodes=2 -o log accept.sbatch -a cpu --tolerance 99.9%; code=$?; cat log; "
       "exit "
@@ -210,7 +159,10 @@ TEST_F(SlurmBed, TheManualsBatchScriptAcceptsTheNodes) {
   EXPECT_THAT(read_file(scratch_.path("accept.html")), HasSubstr("<strong>PASS"));
 }
 
-TEST_F(SlurmBedLong, TheManualsRecipesRunAtTheirOwnSizes) { expect_recipes_to_run("-n 2 -w 1"); }
+TEST_F(SlurmBedLong, TheManualsCommandsRun) {
+  for (const std::string& page : pages_with_commands("sh slurm"))
+    EXPECT_THAT(run_page(page, "slurm", scratch_.path()), HasSubstr("$ "));
+}
 
 TEST_F(SlurmBedLong, OpenShmemRunsAcrossNodes) {
   if (!kHaveShmem) GTEST_SKIP() << "built without OpenSHMEM";

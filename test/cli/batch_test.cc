@@ -18,7 +18,7 @@ class Batch : public testing::Test {
 
   static std::vector<std::string> rows(const std::string& line) {
     std::vector<std::string> found;
-    for (const cli::Row& row : plan_of(line).rows) {
+    for (const Row& row : plan_of(line).rows) {
       const Spec& spec = row.spec;
       found.push_back(fmt::format("{} {} {} {}", spec.name, spec.test->name, spec.size_bytes,
                                   spec.iterations.value_or(0)));

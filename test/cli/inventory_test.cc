@@ -48,11 +48,11 @@ TEST(Inventory, ATransportsOwnOptionIsParsedScopedAndDocumented) {
   EXPECT_EQ(plan_of("-t put_bw --homing", inventory).rows.at(0).spec.transport, "pigeon");
   EXPECT_THAT(plan_of("-t put_bw --homing --transport lsa", inventory).warnings,
               ElementsAre("--homing has no effect: it is for pigeons"));
-  EXPECT_THAT(cli::help_text(inventory), HasSubstr("Birds:\n      --homing "));
+  EXPECT_THAT(cli::help_text(inventory, "all"), HasSubstr("Birds:\n      --homing "));
 }
 
 TEST(Inventory, AnImpliedTransportReachesThePeerThoughItsOptionDoesNotApply) {
-  const cli::Row row = plan_of("-t fadd -D bcopy").rows.at(0);
+  const Row row = plan_of("-t fadd -D bcopy").rows.at(0);
   EXPECT_EQ(row.spec.transport, "uct");
   EXPECT_EQ(row.spec.tuning.layout, std::nullopt);
   EXPECT_EQ(cli::spec_from_options(row.options, app::builtin_registry().inventory).transport,

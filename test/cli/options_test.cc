@@ -18,7 +18,7 @@ using testing::StartsWith;
 
 std::vector<std::uint64_t> sizes_of(std::string_view line) {
   std::vector<std::uint64_t> sizes;
-  for (const cli::Row& row : plan_of(line).rows) sizes.push_back(row.spec.size_bytes);
+  for (const Row& row : plan_of(line).rows) sizes.push_back(row.spec.size_bytes);
   return sizes;
 }
 
@@ -199,8 +199,8 @@ TEST(Options, APeerMayNameNothingButTheOptionsOfATest) {
 
 TEST(Help, OpensWithExamplesAndCoversEveryOptionAndTest) {
   const Inventory inventory = app::builtin_registry().inventory;
-  const std::string help = cli::help_text(inventory);
-  EXPECT_LT(help.find("perftest --pair --suite quick"), help.find("Usage:"));
+  const std::string help = cli::help_text(inventory, "all");
+  EXPECT_LT(help.find("perftest --pair --suite quick"), help.find("--test"));
   for (const Option* option : cli::option_table(inventory)) {
     if (option->topic >= Topic::hidden) continue;
     EXPECT_THAT(help, HasSubstr("--" + std::string(option->name) + " "));

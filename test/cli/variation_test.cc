@@ -15,7 +15,7 @@ using testing::HasSubstr;
 // Each row as its group, its size and its values.
 std::string rows_of(const std::string& line) {
   std::vector<std::string> rows;
-  for (const cli::Row& row : plan_of(line).rows) {
+  for (const Row& row : plan_of(line).rows) {
     rows.push_back(trim_end(fmt::format("{} {} {}", row.spec.varied_group, row.spec.size_bytes,
                                         spell_varied(record_of(row.spec)))));
   }
@@ -64,7 +64,7 @@ TEST(Vary, AMistakeIsNamed) {
            {"O=8:1", "MIN is larger than MAX"},
            {"O=1,5000", "--vary O=1,5000: --outstanding 5000: must be from"},
            {"O=1,2 --vary outstanding=4", "varied twice"},
-           {"outstandng=1,2", "the nearest option is outstanding"},
+           {"outstandng=1,2", "the nearest is outstanding"},
            {"n=1,2 --vary duration=1,2", "contradict each other"},
            {"bidir=yes,no", "off"},
            {"repeat=1,2", "for the whole run"},

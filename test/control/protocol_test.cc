@@ -80,7 +80,9 @@ class Messages : public testing::Test {
             8s,
             true,
             true,
-            true};
+            true,
+            true,
+            ClientCaps{9, 3s}};
   }
 
   std::set<std::size_t> kinds_;
@@ -103,11 +105,12 @@ TEST_F(Messages, EveryKindSurvivesEncodingWithAllItsMembers) {
                   FieldsAre(2, ElementsAre(5, 3), true, true, true, true),
                   ElementsAre(FieldsAre(1, Role::target, host,
                                         FieldsAre(ElementsAre(4, 5), 2, 3, true), 1, host)),
-                  4, ElementsAre(Pair("UCX_TLS", "tcp")), 8s, true, true, true);
+                  4, ElementsAre(Pair("UCX_TLS", "tcp")), 8s, true, true, true, true,
+                  Optional(FieldsAre(9, 3s)));
   expect_survives(StartMpi{{true, true, {{"shmem", 9}}}, false},
                   FieldsAre(true, true, ElementsAre(Pair("shmem", 9))), false);
 
-  // The coordinator works out `per_rank` and `has_fresh_workers` itself, so neither travels.
+  // The coordinator works out `per_rank`, `has_fresh_workers` and `load` itself, so none travels.
   Measurement measurement{
       record_of(test::spec_of("-t get_lat")),
       Totals{1, 2, 3, 4, 5, 6s, {{{0.1, 2}}, 7, 0.2, 0.3, 0.4}, 0.5, {}, {{4s, 3s, 2s, 1s}}},
@@ -120,8 +123,12 @@ TEST_F(Messages, EveryKindSurvivesEncodingWithAllItsMembers) {
       Optional(FieldsAre(1, 2, 3, 4, 5, 6s, FieldsAre(ElementsAre(Pair(0.1, 2)), 7, 0.2, 0.3, 0.4),
                          0.5, testing::IsEmpty(),
                          ElementsAre(FieldsAre(4s, 3s, 2s, Optional(1s))))),
-      ElementsAre("tcp/eth0"), true);
+      ElementsAre("tcp/eth0"), true, testing::Eq(std::nullopt));
   expect_survives(Interim{7, measurement}, 7, measured);
+  expect_survives(Points{7, 1, {{1s, 2s, 3s, 4, 5, 6, {{{0.1, 2}}, 7, 0.2, 0.3, 0.4}}}, true}, 7, 1,
+                  ElementsAre(FieldsAre(1s, 2s, 3s, 4, 5, 6,
+                                        FieldsAre(ElementsAre(Pair(0.1, 2)), 7, 0.2, 0.3, 0.4))),
+                  true);
   expect_survives(Finished{7, 1, measurement, 2s, {{3, "span", 4, 5, 6}}}, 7, 1, measured, 2s,
                   ElementsAre(FieldsAre(3, "span", 4, 5, 6)));
   expect_survives(Step{7, 1, 2, Reached{}}, 7, 1, 2, testing::VariantWith<Reached>(testing::_));
@@ -160,7 +167,9 @@ TEST_F(Messages, EveryStepSurvivesEncodingAndAnAddressKeepsEveryByte) {
       sent(Offer{2, GpuInfo{3, 1, "a", "b", "c"}, {"lsa"}, "m", true}),
       FieldsAre(2, Optional(FieldsAre(3, 1, "a", "b", "c")), ElementsAre("lsa"), "m", true));
   EXPECT_THAT(sent(SizeWish{1, 2}), FieldsAre(1, 2));
-  EXPECT_THAT(sent(NextStretch{StretchPlan{5, true}}).plan, Optional(FieldsAre(5, true)));
+  EXPECT_THAT(sent(NextStretch{StretchPlan{5, true}, true, 2s, 2, true}),
+              FieldsAre(Optional(FieldsAre(5, true)), true, Optional(2s), 2, true));
+  EXPECT_THAT(sent(Extension{{5, true}}).extent, FieldsAre(5, true));
   EXPECT_FALSE(sent(NextStretch{}).plan);
   EXPECT_EQ(sent(ClockTime{123ns}).time, 123ns);
   EXPECT_THAT(sent(StretchTime{5ns, 2s}), FieldsAre(5ns, Optional(2s)));
@@ -188,7 +197,8 @@ TEST_F(Messages, BodiesOfTheWrongShapeAreRefused) {
   const auto step = [](const std::string& body) {
     return R"({"Step":{"task":1,"from":0,"to":1,"body":)" + body + "}}";
   };
-  ASSERT_NO_THROW(decode(step(R"({"NextStretch":{"plan":{"count":1,"last":false}}})")));
+  ASSERT_NO_THROW(decode(step(
+      R"({"NextStretch":{"plan":{"count":1,"last":false},"ends_point":false,"open_with":null,"routine":0,"is_trial":false}})")));
   for (const std::string& text :
        {step(R"({"NextStretch":{"plan":{"count":-1,"last":false}}})"),
         step(R"({"NextStretch":{"plan":{"count":1}}})"), step(R"({"Address":["text"]})"),

@@ -10,8 +10,10 @@
 #include <string>
 #include <vector>
 
+#include "config.h"
 #include "control/tcp.h"
 #include "core/errors.h"
+#include "support/scratch.h"
 
 namespace perftest::control {
 namespace {
@@ -63,6 +65,8 @@ TEST_F(TwoSockets, AnOversizedLengthIsRefusedBeforeItsPayloadHasCome) {
   EXPECT_TRUE(frames_.empty());
 }
 
+using std::chrono::steady_clock;
+
 class Tcp : public testing::Test {
  protected:
   FileDescriptor stranger() const {
@@ -89,23 +93,77 @@ TEST_F(Tcp, StrayAndSilentConnectionsNeitherEndTheServerNorHoldItUp) {
   });
 
   std::vector<std::string> news;
-  const FileDescriptor accepted =
-      server_.accept([&](const std::string& item) { news.push_back(item); });
+  Handshake proved = server_
+                         .await_client([&](const std::string& item) { news.push_back(item); },
+                                       steady_clock::now() + 60s)
+                         .value();
+  EXPECT_THAT(proved.peer, testing::StartsWith("127.0.0.1:"));
+  const FileDescriptor accepted = server_.admit(std::move(proved));
   client.get();
   pollfd readable{accepted.get(), POLLIN, 0};
   ASSERT_EQ(::poll(&readable, 1, 60'000), 1);
   std::string word(5, ' ');
   EXPECT_EQ(::recv(accepted.get(), word.data(), word.size(), 0), 5);
   EXPECT_EQ(word, "hello");
-  EXPECT_THAT(news,
-              testing::ElementsAre(testing::HasSubstr("not this program"),
-                                   testing::HasSubstr("another protocol version"),
-                                   testing::StartsWith("Accepted connection from 127.0.0.1:")));
+  EXPECT_THAT(news, testing::ElementsAre(testing::HasSubstr("not this program"),
+                                         testing::HasSubstr("another protocol version")));
 }
 
 TEST_F(Tcp, AClientGivesUpOnAServerThatDoesNotAnswer) {
   EXPECT_THAT([&] { connect_to_server("127.0.0.1", port_, false, 500ms); },
               testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("does not answer")));
+}
+
+class Tokens : public testing::Test {
+ protected:
+  void SetUp() override {
+#if !HAVE_OPENSSL
+    GTEST_SKIP() << "built without OpenSSL";
+#endif
+  }
+
+  Token token_of(std::string_view bytes) const {
+    return Token::read(scratch_.write("token", bytes));
+  }
+
+  test::Scratch scratch_;
+};
+
+// The digest is from `printf 'perftest client a b' | openssl dgst -sha256 -hmac secret`.
+TEST_F(Tokens, AProofIsAnHmacOfTheProverAndTheChallenges) {
+  const Token token = token_of("secret");
+  const std::string proof = token.proof(Token::Prover::client, "a b");
+  EXPECT_EQ(proof, "f92c42b10191ab2a3dd78e3bf5e01a81b912bbb8c00062e5c268625223adba87");
+  EXPECT_TRUE(token.accepts(proof, Token::Prover::client, "a b"));
+  EXPECT_FALSE(token.accepts(proof, Token::Prover::client, "a c"));
+  EXPECT_FALSE(token.accepts(proof, Token::Prover::server, "a b"));
+  EXPECT_FALSE(token.accepts(Token::kNoProof, Token::Prover::client, "a b"));
+  EXPECT_FALSE(token.accepts("", Token::Prover::client, "a b"));
+}
+
+TEST_F(Tokens, AFileAsAnEditorSavesItHoldsTheSameSecret) {
+  const std::string proof = token_of("secret").proof(Token::Prover::client, "a b");
+  for (const char* bytes : {"secret\n", "secret\r\n", "\xef\xbb\xbfsecret\n\n", " secret \n"}) {
+    EXPECT_TRUE(token_of(bytes).accepts(proof, Token::Prover::client, "a b")) << bytes;
+  }
+  EXPECT_THROW(token_of(" \n"), UsageError);
+  EXPECT_THROW(token_of(std::string(5000, 'x')), UsageError);
+}
+
+TEST_F(Tokens, AClientRefusesAServerThatSaysReadyWithoutTheSecret) {
+  const Token token = token_of("secret");
+  Server server("127.0.0.1", 0, token);
+  const auto port =
+      static_cast<std::uint16_t>(std::stoi(server.endpoint().substr(sizeof "127.0.0.1")));
+  auto client = std::async(std::launch::async,
+                           [&] { connect_to_server("127.0.0.1", port, false, 60s, token); });
+  const Handshake proved =
+      server.await_client([](const std::string&) {}, steady_clock::now() + 60s).value();
+  // The client's own proof, sent back.
+  proved.socket.write("ready " + token.proof(Token::Prover::client, proved.challenges) + "\n",
+                      "an answer");
+  EXPECT_THAT([&] { client.get(); },
+              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("has not proved")));
 }
 
 TEST_F(Tcp, APortInUseIsAnErrorThatNamesIt) {

@@ -42,6 +42,10 @@ const std::map<std::string_view, OptionCase>& options_that_change_a_measurement(
       {"size", {"-t put_bw", "-s 16"}},
       {"sizes", {"-t put_bw", "--sizes 16"}},
       {"bidir", {"-t put_bw", "--bidir"}},
+      {"failover", {"-t put_bw", "--failover"}},
+      {"reverse", {"-t put_bw", "--reverse"}},
+      {"rate", {"-t put_bw", "--rate 5MB/s"}},
+      {"load", {"-t put_lat", "--load '-t put_bw'"}},
       {"working-set", {"-t put_bw", "--working-set 1M"}},
       {"verify", {"-t put_bw", "--verify all"}},
       {"level", {"-t put_bw", "-L block"}},
@@ -79,14 +83,12 @@ const std::map<std::string_view, OptionCase>& options_that_change_a_measurement(
 // These say how long a row runs, what is shown of it or how it is judged. The last three are
 // refused.
 const std::set<std::string_view> kOptionsThatChangeNoMeasurement{
-    "timeout",   "iterations", "duration", "warmup", "min-bw",       "max-lat",
-    "min-busbw", "percentile", "quiet",    "mad",    "daemon-local", "daemon-remote"};
+    "timeout", "iterations",   "longest-warmup", "duration",  "warmup",     "min-bw",
+    "max-lat", "max-p99",      "every",          "min-busbw", "percentile", "quiet",
+    "mad",     "daemon-local", "daemon-remote"};
 
-// As the row's result would be, had it run. A batch file allows for every option of a row.
-Record finished_record(const std::string& command_line, const std::string& batch_line) {
-  const Scratch scratch;
-  const Spec spec =
-      spec_of(command_line + " -b " + scratch.write("rows", "row " + batch_line + "\n"));
+// As the row's result would be, had it run.
+Record finished_record(const Spec& spec) {
   Record record = record_of(spec, {.transport = spec.transport,
                                    .size_bytes = spec.size_bytes,
                                    .senders = spec.senders,
@@ -97,6 +99,13 @@ Record finished_record(const std::string& command_line, const std::string& batch
                                    .disable_p2p = spec.disable_p2p});
   record.status = RowStatus::ok;
   return record_from_json(to_json(record));
+}
+
+// A batch file allows for every option of a row.
+Record finished_record(const std::string& command_line, const std::string& batch_line) {
+  const Scratch scratch;
+  return finished_record(
+      spec_of(command_line + " -b " + scratch.write("rows", "row " + batch_line + "\n")));
 }
 
 void expect_told_apart(const OptionCase& option) {
@@ -119,6 +128,8 @@ TEST(Record, EveryOptionThatChangesAMeasurementChangesTheRecordAndItsMatchingKey
   for (const Option* entry : cli::option_table(inventory)) {
     const Option& option = *entry;
     if (!option.is_per_row() || kOptionsThatChangeNoMeasurement.contains(option.name)) continue;
+    // Only --as sets these two, which have tests of their own below.
+    if (option.name == "self-endpoint" || option.name == "confirm-window") continue;
     const auto found = options_that_change_a_measurement().find(option.name);
     if (found == options_that_change_a_measurement().end()) {
       ADD_FAILURE() << "--" << option.name << " is in neither of this test's lists";
@@ -126,6 +137,19 @@ TEST(Record, EveryOptionThatChangesAMeasurementChangesTheRecordAndItsMatchingKey
       expect_told_apart(found->second);
     }
   }
+}
+
+TEST(Record, OneThreadWithAnEndpointToItselfIsToldApartFromTwo) {
+  EXPECT_NE(analysis::settings_of(finished_record("--as ucx_perftest -l -t tag_bw", "-n 1")),
+            analysis::settings_of(finished_record("-l -t tag_bw", "-n 1")));
+}
+
+TEST(Record, ConfirmedWindowsAreToldApartFromOthers) {
+  const auto settings = [](const std::string& command_line) {
+    return analysis::settings_of(finished_record(spec_of(command_line)));
+  };
+  EXPECT_NE(settings("--as osu_bw --pair -m 8:8"),
+            settings("--pair -t tag_bw --transport mpi -s 8 -O 64 -F 64"));
 }
 
 TEST(Record, ShapesWithTheSameNumberOfSendersAreToldApart) {

@@ -2,6 +2,8 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include <cstring>
+#include <span>
 #include <vector>
 
 #include "core/errors.h"
@@ -25,8 +27,8 @@ std::vector<std::byte> bytes_of(const Payload& payload, std::uint64_t position) 
 TEST(Payload, TheFinalTheEarlierAndTheResetContentsDifferInEveryByte) {
   using namespace kernel;
   const Payload payload(Role::initiator, 0);
-  for (const std::uint64_t one : {kFinalShift, kEvenLapShift, kOddLapShift}) {
-    for (std::uint64_t other = one + kTagBytes; other <= kResetShift; other += kTagBytes) {
+  for (const std::uint64_t one : {kEvenLapShift, kOddLapShift, kResetShift}) {
+    for (std::uint64_t other = one + kTagBytes; other <= kFinalShift; other += kTagBytes) {
       const auto left = bytes_of(payload, one);
       const auto right = bytes_of(payload, other);
       EXPECT_TRUE(std::equal(left.begin(), left.end(), right.begin(), std::not_equal_to()));
@@ -38,6 +40,16 @@ TEST(Payload, EachSenderAndRoleHasItsOwn) {
   const auto first = bytes_of({Role::initiator, 0}, 0);
   EXPECT_NE(first, bytes_of({Role::initiator, 1}, 0));
   EXPECT_NE(first, bytes_of({Role::target, 0}, 0));
+}
+
+TEST(Payload, OfARankStartsTheFinalMessageWithThatRank) {
+  const Payload payload = Payload::of_rank(7);
+  const auto source = bytes_of(payload, 0);
+  const auto final_message = std::span(source).subspan(kernel::kFinalShift);
+  std::int64_t word = 0;
+  std::memcpy(&word, final_message.data(), sizeof word);
+  EXPECT_EQ(word, 7);
+  EXPECT_FALSE(payload.first_difference(final_message, kernel::kFinalShift));
 }
 
 RC_GTEST_PROP(Payload, AnyFlippedBitIsFoundAtItsOffset, ()) {
@@ -76,16 +88,40 @@ RC_GTEST_PROP(Layout, BuffersAreDisjointInsideTheRegionAndCoverTheWorkingSet, ()
       RC_ASSERT(slice.local.signals == sender * kernel::kSignalBytes);
       RC_ASSERT(slice.local.signals + kernel::kSignalBytes <= layout.signal_bytes());
       RC_ASSERT(slice.bytes == share_bytes(spec, sender));
-      claim(layout.holds_source(role), slice.local.source, span + kernel::kOddLapShift,
+      claim(layout.holds_source(role), slice.local.source, span + kernel::kFinalShift,
             kernel::kEvenLapShift);
       claim(layout.holds_destination(role), slice.local.destination, span, 0);
-      claim(layout.holds_reference(role), slice.local.reference, span + kernel::kOddLapShift,
+      claim(layout.holds_reference(role), slice.local.reference, span + kernel::kFinalShift,
             kernel::kEvenLapShift);
       RC_ASSERT(slice.slots * slice.stride * spec.senders >= spec.working_set_bytes);
       shares += slice.bytes;
     }
     RC_ASSERT(end <= layout.region_bytes(role));
     RC_ASSERT(shares == iteration_bytes(spec));
+  }
+}
+
+TEST(Layout, NoLargeMessageStartsJustBeforeAPageBoundary) {
+  const kernel::Slice slice =
+      Layout(test::spec_of("-t put_bw -s 256M")).slicing(Role::initiator).of(0);
+  kernel::Cursor cursor(slice, 0);
+  const auto lead = [&] {
+    const kernel::Transfer message = cursor.outgoing();
+    return (message.local - message.remote) % kPageBytes;
+  };
+  EXPECT_EQ(lead(), 0U);
+  cursor.advance();
+  EXPECT_EQ(lead(), 64U);
+  cursor.mark_final();
+  EXPECT_EQ(lead(), 192U);
+}
+
+TEST(Layout, ADestinationStaysWarmWhereOnlyTheFinalMessageInOneBufferIsRead) {
+  for (const char* row : {"-t put_bw -s 8M", "-t get_lat", "-t tag_bw --bidir"}) {
+    EXPECT_TRUE(Layout(test::spec_of(row)).keeps_warm_destination()) << row;
+  }
+  for (const char* row : {"-t put_lat", "-t get_lat --verify all", "-t put_bw --working-set 1M"}) {
+    EXPECT_FALSE(Layout(test::spec_of(row)).keeps_warm_destination()) << row;
   }
 }
 

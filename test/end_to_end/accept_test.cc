@@ -23,7 +23,7 @@ TEST(AcceptCommand, RefusesWhatDoesNotGoWithIt) {
         {"--accept --expect 0Gb/s", "--expect 0Gb/s: "},
         {"--accept -a cuda", "finds the GPUs by itself"},
         {"--accept run.json", "use --show run.json"},
-        {"--accept --format ucx", "come as table, csv or json"},
+        {"--accept --format ucx", "come as table, csv, json"},
         {"--accept --show run.json", "--accept does not go with --show"},
         {"--pair -t put_bw --expect 1Gb/s", "--expect is for --accept"}}) {
     const Finished finished = perftest(arguments);

@@ -104,7 +104,7 @@ TEST_F(Collectives, TheSuiteRunsWithLimitsATableAndAPage) {
                             scratch_.path("page.html")))
           .finish();
   EXPECT_EQ(finished.code, 3) << finished.err;
-  EXPECT_THAT(finished.out, testing::ContainsRegex("total size +algbw +busbw"));
+  EXPECT_THAT(finished.out, testing::ContainsRegex("lat mean +algbw +busbw"));
   EXPECT_THAT(finished.out, testing::Not(testing::ContainsRegex("skipped|failed")));
   EXPECT_THAT(finished.err, HasSubstr("is below --min-busbw"));
   EXPECT_THAT(read_file(scratch_.path("page.html")), HasSubstr("bus bandwidth, f32"));

@@ -32,6 +32,11 @@ inline constexpr bool kHaveShmem = true;
 #else
 inline constexpr bool kHaveShmem = false;
 #endif
+#if HAVE_OPENSSL
+inline constexpr bool kHaveOpenSsl = true;
+#else
+inline constexpr bool kHaveOpenSsl = false;
+#endif
 #if HAVE_PMIX
 inline constexpr bool kHavePmix = true;
 #else

@@ -281,13 +281,13 @@ TEST(HealthyPeer, OutlastsAReaderThatIsSlowerThanTheTimeout) {
 }
 
 TEST(HealthyPeer, OutlastsCtrlZ) {
-  Process pair("\"$PERFTEST\" --pair -t put_lat --transport lsa --timeout 1s" + kEndless, true);
+  Process pair(
+      "\"$PERFTEST\" --pair -t put_lat --transport lsa --timeout 1s --duration 3s --format json",
+      true);
   pair.await_err(kUnderWay);
   ::kill(-pair.pid(), SIGSTOP);
   std::this_thread::sleep_for(std::chrono::seconds(2));
   ::kill(-pair.pid(), SIGCONT);
-  std::this_thread::sleep_for(std::chrono::milliseconds(300));
-  ::kill(pair.pid(), SIGINT);
   EXPECT_EQ(results_of(pair.finish()).at(0)["status"], "ok");
 }
 
@@ -299,8 +299,9 @@ TEST(LostParent, TakesItsPeerWithIt) {
   EXPECT_EQ(pair.finish().code, 128 + SIGKILL);
 }
 
+// A ping-pong can slow tenfold beside another test, and its stretch then outlasts kInterruptLimit.
 TEST(CtrlC, IsTheNormalEndOfAnEndlessRun) {
-  Process pair("\"$PERFTEST\" --pair -t put_lat --transport lsa" + kEndless, true);
+  Process pair("\"$PERFTEST\" --pair -t put_bw --transport lsa" + kEndless, true);
   pair.await_err(kUnderWay);
   ::kill(-pair.pid(), SIGINT);
   const json row = results_of(pair.finish()).at(0);
@@ -326,7 +327,7 @@ TEST(CtrlC, UnderALauncherPrintsInTimeThoughARowTakesLongToVerify) {
 TEST(CtrlC, OnAnyRankEndsTheJob) {
   if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
   Process job(mpirun(2, "-t put_lat --transport lsa -n 0"));
-  job.await_out("verified");
+  job.await_out("notes");
   std::this_thread::sleep_for(std::chrono::milliseconds(500));
   ::kill(job.children().at(1), SIGTERM);
   const Finished finished = job.finish();

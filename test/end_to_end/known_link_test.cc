@@ -18,6 +18,7 @@ class KnownLink : public testing::Test {
         .finish();
   }
 
+  static constexpr double kBurstBytes = 72 * 1024;
   static constexpr int kNoNamespaces = 77;
   static constexpr const char* kWhyNot = "network namespaces with veth and tbf cannot be made here";
 };
@@ -40,7 +41,8 @@ TEST_F(KnownLink, NoShortStreamReadsAboveItsRateAndBurst) {
   const json rows = results_of(finished);
   EXPECT_GE(rows.size(), 24U);
   for (const json& row : rows) {
-    EXPECT_LE(row["bytes"].get<double>(), 400e6 / 8 * row["seconds"].get<double>() + 65536) << row;
+    EXPECT_LE(row["bytes"].get<double>(), 400e6 / 8 * row["seconds"].get<double>() + kBurstBytes)
+        << row;
   }
 }
 

@@ -45,6 +45,13 @@ TEST_P(Library, MessagesArriveIntact) {
                 "-s 1\n-s 100003 -O 7 -F 3\n-s 77,4K --verify all\n-s 999 --bidir");
 }
 
+TEST_P(Library, AFullWindowKeepsItsMessagesApart) {
+  expect_all_ok(is_mpi() ? kCopies | kTagged : kCopies,
+                "-s 8 -O 4\n-s 70000 -O 4\n-s 8 -O 4 --working-set 1K\n"
+                "-s 8 -O 8 -F 8 --working-set 1K\n-s 8 -O 8 -F 4 --working-set 1K\n"
+                "-s 8 -O 4 --every 100ms\n-s 8 -O 4 --rate 10000/s");
+}
+
 TEST_P(Library, AtomicsLeaveTheRightValue) {
   expect_all_ok(kAtomics, "-s 4\n-s 8\n-s 8 -O 5 -F 2");
 }
@@ -152,6 +159,28 @@ TEST(Mpi, CompareAndSwapTakesTheWindowThatTheUserChose) {
   const json row = results_of(kOpenMpiOverUcxTcp + mpirun(2, "-t cswap --transport mpi -n 20"))[0];
   EXPECT_EQ(row["verified"], "last");
   EXPECT_THAT(row["path"].get<std::string>(), testing::Not(HasSubstr("shared")));
+}
+
+// WindowPort tests seven requests in one call, so the windows are shorter than seven, as long, and
+// longer. Without `osc sm` and `osc rdma`, Open MPI completes a request only when the target
+// answers.
+TEST(Mpi, AWindowOfPutsOrGetsSlidesWhateverItsLength) {
+  if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
+  const Scratch scratch;
+  const std::string job = mpirun(
+      2, fmt::format("--transport mpi -n 1003 -w 5 -b {} -b {} -b {}",
+                     scratch.write("tests", "-t put_bw\n-t get_bw"),
+                     scratch.write("windows", "-O 2\n-O 7\n-O 8\n-O 23\n-O 23 -F 2"),
+                     scratch.write("data", "-s 8\n-s 5000 --working-set 1M\n-s 9 --verify all")));
+  for (const char* settings : {"", "env OMPI_MCA_osc=^sm,rdma "}) {
+    const json rows = results_of(settings + job);
+    EXPECT_EQ(rows.size(), 2U * 5 * 3);
+    for (const json& row : rows) {
+      ASSERT_EQ(row["status"], "ok") << settings << row;
+      EXPECT_EQ(row["iterations"], 1003);
+      EXPECT_NE(row["verified"], "off");
+    }
+  }
 }
 
 TEST(Mpi, MessagesOver2GiBArriveWhole) {

@@ -1,55 +1,55 @@
-// The README's examples, the links of the manual, the manual page and the completion script.
+// The manual's commands and links, the manual page and the completion script.
 #include <filesystem>
-#include <optional>
 #include <regex>
 
 #include "core/text.h"
 #include "end_to_end/common.h"
+#include "support/manual.h"
 
 namespace perftest::test {
 namespace {
 
-// Each line of a code block that starts the program, without its comment.
-std::vector<std::string> readme_examples() {
-  const std::regex example(R"(((mpirun .*)?perftest( [^#]*)?)(#.*)?)");
-  std::vector<std::string> found;
-  bool in_block = false;
-  const std::string readme = read_file(PERFTEST_SOURCE_DIR "/README.md");
-  for (const std::string_view line : split(readme, '\n')) {
-    if (line.starts_with("```")) in_block = line == "```sh";
-    std::cmatch match;
-    if (in_block && std::regex_match(line.begin(), line.end(), match, example))
-      found.push_back(match[1]);
-  }
-  return found;
+Finished run_page(const std::string& page) {
+  const Scratch scratch;
+  return Process(command_to_run_page(page, "host", scratch.path())).finish();
 }
 
-TEST(Readme, ItsExamplesRun) {
-  if (!kHaveUcx || !kHaveMpi) GTEST_SKIP() << "built without UCX or MPI";
+class Page : public testing::TestWithParam<std::string> {};
+
+INSTANTIATE_TEST_SUITE_P(Manual, Page, testing::ValuesIn(pages_with_commands("sh")),
+                         [](const auto& each) {
+                           return std::regex_replace(each.param, std::regex("\\W"), "_");
+                         });
+
+TEST_P(Page, ItsCommandsRun) {
+  if (!kHaveUcx || !kHaveMpi || !kHaveShmem || !kHaveOpenSsl)
+    GTEST_SKIP() << "built without UCX, MPI, OpenSHMEM or OpenSSL";
+  const Finished finished = run_page(GetParam());
+  EXPECT_EQ(finished.code, 0) << finished.out << finished.err;
+  EXPECT_THAT(finished.out, testing::StartsWith("$ "));
+}
+
+TEST(Manual, AWrongCommandFailsItsPage) {
   const Scratch scratch;
-  const std::string brief = " -b " + scratch.write("brief", "-n 20 -w 1");
-  const std::vector<std::string> examples = readme_examples();
-  EXPECT_GE(examples.size(), 8U);
-  std::optional<Server> server;
-  for (std::string example : examples) {
-    if (std::regex_match(example, std::regex("perftest *"))) {
-      server.emplace();
-      continue;
-    }
-    if (const std::size_t host = example.find("node1"); host != std::string::npos) {
-      example.replace(host, 5, "127.0.0.1 -p " + server.value().port);
-    }
-    const bool compares = example.find("--compare") != std::string::npos;
-    if (std::regex_search(example, std::regex("-a cuda|--accept"))) {
-      example += " --dry-run";
-    } else if (!std::regex_search(example, std::regex("--compare|--report|--show"))) {
-      example += brief;
-    }
-    example.replace(example.find("perftest"), 8, "\"$PERFTEST\"");
-    const Finished finished =
-        Process(fmt::format("env -C {} {}", scratch.path(), example)).finish();
-    EXPECT_TRUE(finished.code == 0 || (compares && finished.code == 3)) << example << finished.err;
+  for (const std::string wrong : {"-t no_such_test", "-t put_bw --fence"}) {
+    const std::string page =
+        scratch.write("page.md", "```sh\nperftest --pair " + wrong + "\n```\n");
+    const Finished finished = run_page(page);
+    EXPECT_EQ(finished.code, 1);
+    EXPECT_THAT(finished.err, HasSubstr(wrong + "' "));
   }
+}
+
+// The guides' commands are run, so those of the README's table need only be the same.
+TEST(Readme, TheCommandOfEachJobIsInItsGuide) {
+  const std::string readme = read_file(PERFTEST_SOURCE_DIR "/README.md");
+  const std::regex job(R"(\| \[[^\]]+\]\((docs/[a-z]+\.md)\) \| `([^`]+)` \|)");
+  int jobs = 0;
+  for (std::sregex_iterator each(readme.begin(), readme.end(), job), end; each != end;
+       ++each, ++jobs) {
+    EXPECT_THAT(read_file(PERFTEST_SOURCE_DIR "/" + each->str(1)), HasSubstr(each->str(2)));
+  }
+  EXPECT_GE(jobs, 7);
 }
 
 // As GitHub makes them from a page's headings.
@@ -67,13 +67,10 @@ std::vector<std::string> anchors_of(const std::filesystem::path& page) {
 
 TEST(Manual, EveryLinkLeadsToAFileAndAHeading) {
   const std::filesystem::path root = PERFTEST_SOURCE_DIR;
-  std::vector<std::filesystem::path> pages{root / "README.md", root / "CONTRIBUTING.md"};
-  for (const auto& entry : std::filesystem::directory_iterator(root / "docs")) {
-    if (entry.path().extension() == ".md") pages.push_back(entry);
-  }
   const std::regex link(R"(\]\(([^):#]*)#?([^):]*)\))");
   int links = 0;
-  for (const std::filesystem::path& page : pages) {
+  for (const std::string& name : pages_of_manual()) {
+    const std::filesystem::path page = root / name;
     const std::string text = read_file(page);
     for (std::sregex_iterator each(text.begin(), text.end(), link), end; each != end;
          ++each, ++links) {
@@ -90,7 +87,8 @@ TEST(ManPage, HasTheOptionsAndTestsWithTheirHyphensEscaped) {
   const std::string page = perftest("--man-page").out;
   EXPECT_THAT(page, testing::StartsWith(".TH PERFTEST 1 "));
   EXPECT_THAT(page, HasSubstr(R"(\-F, \-\-fc\-window N)"));
-  EXPECT_THAT(page, HasSubstr("put_flush_lat"));
+  for (const char* text : {"put_flush_lat", "osu_mbw_mr", "A first look at a host", "copy engines"})
+    EXPECT_THAT(page, HasSubstr(text));
 }
 
 TEST(Completion, OffersOptionsAndTheirValues) {
@@ -107,6 +105,7 @@ TEST(Completion, OffersOptionsAndTheirValues) {
   EXPECT_EQ(offers("-t", "get_"), "get_lat get_bw\n");
   EXPECT_EQ(offers("-L", ""), "thread warp block\n");
   EXPECT_EQ(offers("--suite", "n"), "node\n");
+  EXPECT_EQ(offers("--help", "v"), "verdicts\n");
   EXPECT_EQ(offers("-s", ""), "\n");
 }
 

@@ -29,7 +29,7 @@ TEST(Sweep, EachSizeHasOneBestValueInTheTableTheFileAndThePage) {
       EXPECT_EQ(row->at("varied").at("outstanding"), row->at("outstanding").dump());
     }
   }
-  EXPECT_THAT(run.out, testing::ContainsRegex("outstanding=[124] [^\n]* best"));
+  EXPECT_THAT(run.out, testing::ContainsRegex("outstanding=[124] [^\n]*(\n  notes:[^\n]*)? best"));
   EXPECT_THAT(read_file(scratch.path("page.html")),
               testing::ContainsRegex("outstanding=[124] \\(best\\)"));
 }

@@ -34,7 +34,7 @@ TEST(Usage, AMistakeOnALaterLineStopsTheBatchBeforeItsFirst) {
 }
 
 TEST(Usage, HelpVersionAndListNeedNoPeer) {
-  EXPECT_THAT(perftest("-h -t nosuch").out, HasSubstr("Examples:"));
+  EXPECT_THAT(perftest("-h -t nosuch").out, HasSubstr("Common jobs:"));
   EXPECT_THAT(perftest("--version").out, testing::StartsWith("perftest " PACKAGE_VERSION "\n"));
   EXPECT_THAT(perftest("--list").out, HasSubstr("put_flush_lat"));
 

@@ -116,8 +116,8 @@ TEST(Csv, AddedColumnsComeLastAndKeepTheirOrder) {
 TEST(Table, UnitsAreTrueAndNotesAreExplained) {
   const std::string text = print(make_table_printer(app::builtin_registry().inventory.tests),
                                  {ok_result(), failed_result("a\x1b[2J")});
-  EXPECT_THAT(text, ContainsRegex("1000000 B +32/4 +1000 +2.000 ms +1.500 ms +4.000 ms +500.0 MB/s "
-                                  "+500.0 /s +- +last +cache_resident unstable\n"));
+  EXPECT_THAT(text, ContainsRegex("1000000 B +32/4 +2.000 ms +4.000 ms +500.0 MB/s +-\n  notes: "
+                                  "cache_resident unstable\n"));
   EXPECT_THAT(text, HasSubstr("\ncache_resident: "));
   EXPECT_THAT(text, HasSubstr("failed: it broke"));
   EXPECT_THAT(text, Not(HasSubstr("\x1b")));

@@ -91,6 +91,8 @@ TEST(Latency, SamplesGrowWhileQuickAndShrinkWhenSlow) {
   EXPECT_EQ(kernel::next_sample_iterations(8, 150, 100), 8U);
   EXPECT_EQ(kernel::next_sample_iterations(8, 300, 100), 4U);
   EXPECT_EQ(kernel::next_sample_iterations(1, 1'000'000, 100), 1U);
+  // Iterations of a nanosecond, and the samples of a clock that takes a microsecond to read.
+  EXPECT_EQ(kernel::next_sample_iterations(65'536, 65'536, 136'000), 131'072U);
 }
 
 TEST(Figures, AStretchLastsFromTheFirstStartToTheLastStop) {

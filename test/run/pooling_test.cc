@@ -58,6 +58,15 @@ TEST_F(RepeatedRow, RoundsThatAgreeStillLeaveHalfAPercent) {
   EXPECT_NEAR(test::margin_in(rounds_.record()), 0.005, 1e-9);
 }
 
+TEST_F(RepeatedRow, ThePathNamesWhatEachRoundUsed) {
+  for (const char* path : {"memcpy", "vector stores", "memcpy"}) {
+    Measurement round = round_of(100, 1);
+    round.record.path = path;
+    rounds_.add(round);
+  }
+  EXPECT_EQ(rounds_.record().path, "memcpy; vector stores");
+}
+
 TEST_F(RepeatedRow, ADisturbanceCountsByItsShareOfAllRounds) {
   Measurement disturbed = round_of(100, 1);
   disturbed.record.disturbance = Disturbance{.cause = "steal", .share = 0.25};

@@ -88,15 +88,28 @@ bool noted(const std::string& options, Note note, const Adjust& adjust = {}) {
   return result.has_note(note);
 }
 
+TEST(Lsa, TheTrialOfItsCopiesIsNoPartOfWarmUpOrOfTheTimedRun) {
+  for (const char* row : {"-t put_bw", "-t put_lat", "-t get_bw --bidir"}) {
+    const Record result =
+        run_row(fmt::format("{} --transport lsa -s 8K -n 7 -w 2", row), app::builtin_registry());
+    ASSERT_EQ(result.status, RowStatus::ok) << result.reason;
+    EXPECT_EQ(figures_of(result).warmup_iterations, 2U);
+    EXPECT_EQ(figures_of(result).iterations, 7U);
+    EXPECT_THAT(result.path, testing::MatchesRegex("shared memory, (memcpy|.* stores)"));
+  }
+}
+
+// From 1 KiB, the trial on a busy machine may choose non-temporal stores, which bypass the cache.
 TEST(Notes, CacheResidentMarksDataThatNobodyElseTouched) {
-  EXPECT_TRUE(noted("-t put_bw -s 4K", Note::cache_resident));
-  EXPECT_TRUE(noted("-t get_bw -s 4K --verify all -O 2", Note::cache_resident));
-  EXPECT_FALSE(noted("-t put_bw -s 4K --verify all", Note::cache_resident));
+  EXPECT_TRUE(noted("-t put_bw -s 512", Note::cache_resident));
+  EXPECT_TRUE(noted("-t get_bw -s 512 --verify all -O 2", Note::cache_resident));
+  EXPECT_FALSE(noted("-t put_bw -s 512 --verify all", Note::cache_resident));
   EXPECT_FALSE(noted("-t put_lat -s 8", Note::cache_resident));
 
   const host::Topology topology;
   const std::uint64_t cache = topology.last_cache_bytes(std::vector{topology.bound_cpus().front()});
-  EXPECT_FALSE(noted(fmt::format("-t put_bw -s 1K --working-set {}", cache), Note::cache_resident));
+  EXPECT_FALSE(
+      noted(fmt::format("-t put_bw -s 512 --working-set {}", cache), Note::cache_resident));
 }
 
 TEST(Notes, OversubscribedMarksSpinningThreadsOnOneCpu) {

@@ -60,6 +60,30 @@ TEST_P(EveryTest, TheClockRunsUntilTheDataHasArrived) {
   }
 }
 
+TEST_P(EveryTest, ASeriesAddsUpToWhatTheReceiversGot) {
+  for (const char* options : {"--verify last -T 2", "--verify all"}) {
+    model_.delivered_bytes = 0;
+    const Record result = run(fmt::format("{}-n 50 -w 0 --every 1h {}", size(1024), options));
+    const Figures figures = figures_of(result);
+    EXPECT_EQ(figures.iterations, 50U);
+    EXPECT_EQ(figures.bytes, model_.delivered_bytes);
+    ASSERT_EQ(result.series.size(), 1U) << options;
+    const Point& point = result.series.front();
+    if (pattern() != Pattern::stream) {
+      EXPECT_EQ(point.percentiles.value().iterations * directions(), figures.messages);
+      EXPECT_NEAR(point.value / result.latency_us.value().mean, 1, 1e-3);
+    } else if (std::get<1>(GetParam()) == "model") {
+      EXPECT_NEAR(point.value * point.seconds, static_cast<double>(figures.bytes), 0.01) << options;
+    }
+  }
+}
+
+TEST_P(EveryTest, APacedRowNeverBeatsItsRate) {
+  const Figures figures = figures_of(run("-n 10 -w 0 --rate 500/s"));
+  EXPECT_EQ(figures.iterations, 10U);
+  EXPECT_GE(figures.time, 0.999 * 20ms);
+}
+
 TEST_P(EveryTest, TotalsAreWhatTheReceiversGotAtEveryLevel) {
   for (const auto& [level, senders] : {std::pair{"thread", 128U}, {"warp", 4U}, {"block", 2U}}) {
     model_.delivered_bytes = model_.delivered_messages = 0;
@@ -96,6 +120,7 @@ TEST_P(EveryTest, WarmUpIsExactAndLeavesNothingToTheTimedRun) {
 TEST_P(EveryTest, WhatWarmUpDeliveredCannotSatisfyTheTimedRun) {
   model_.drop_from = 3;
   expect_wrong_data("-w 3 -n 1 --verify all", "sender 0 at offset 0 of message 1 ");
+  expect_wrong_data("-w 3 -n 1", "sender 0 at offset 0");
   model_.drop_from.reset();
   model_.delay = 20ms;
   EXPECT_GE(figures_of(run("-w 3 -n 1 --fence")).time, 0.999 * 20ms * directions());

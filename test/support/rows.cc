@@ -2,21 +2,22 @@
 
 #include <gtest/gtest.h>
 
+#include "cli/batch.h"
+#include "cli/tools/stand_in.h"
 #include "core/errors.h"
-#include "core/text.h"
 
 namespace perftest::test {
 
-std::vector<std::string> words_of(std::string_view line) {
-  std::vector<std::string> words;
-  for (const std::string_view word : split(line, ' ')) {
-    if (!word.empty()) words.emplace_back(word);
-  }
-  return words;
+std::vector<std::string> words_of(std::string_view line) { return cli::split_words(line); }
+
+static cli::CommandLine command_line_of(std::string_view line, const Inventory& inventory) {
+  std::optional<cli::CommandLine> of_tool =
+      cli::parse_as_tool("perftest", words_of(line), inventory, {});
+  return of_tool ? std::move(*of_tool) : cli::parse_command_line(words_of(line), inventory);
 }
 
 cli::Plan plan_of(std::string_view line, const Inventory& inventory) {
-  return cli::make_plan(cli::parse_command_line(words_of(line), inventory), inventory);
+  return cli::make_plan(command_line_of(line, inventory), inventory);
 }
 
 Spec spec_of(std::string_view line) {

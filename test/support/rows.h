@@ -10,7 +10,7 @@
 
 namespace perftest::test {
 
-// Splits at spaces.
+// Splits at spaces outside quotes.
 std::vector<std::string> words_of(std::string_view line);
 
 cli::Plan plan_of(std::string_view line,

@@ -111,6 +111,16 @@ std::string document_with_every_key() {
                    "'percentile': {'rank': 75, 'value': 2.5}}"),
        bandwidth_row(1e8, 0.02, "'all_pairs': true, 'ranks': [1, 0], 'notes': ['outlier']"),
        arithmetic,
+       latency_row(3, 0.02,
+                   "'name': 'soak', 'reverse': true, 'self_endpoint': true, 'rate_messages_per_s': "
+                   "1000, 'every_s': 1, "
+                   "'series_metric': 'latency_us.mean', 'series': [{'start_s': 0, 'seconds': 2, "
+                   "'value': 3, 'iterations': 2000, 'p50': 2, 'p90': 3, 'p99': 4, 'p999': 5, "
+                   "'max': 6, 'worst': 3.5}], 'load': {'options': '-t put_bw', "
+                   "'idle': {'kind': 'round_trip', 'samples': 9, 'mean': 1, 'min': 1, 'p50': 1, "
+                   "'p90': 1, 'p99': 2, 'p999': 2, 'max': 2}, 'idle_bandwidth_bytes_per_s': 8000, "
+                   "'slowdown_mean': 3, 'slowdown_p99': 2, 'bandwidth_bytes_per_s': 5e7, "
+                   "'pattern': 'pair', 'ranks': [0, 1], 'shares_cpus': false}"),
        latency_row(9, 0,
                    "'name': 'hello', 'test': 'hello', "
                    "'values': [{'rank': 1, 'from': 0, 'value': 42}]"),
@@ -122,7 +132,9 @@ std::string document_with_every_key() {
                    "'across_ranks': {'min': 3, 'max': 5, 'mean': 4, 'slowest_rank': 0}, "
                    "'straggler': {'rank': 1, 'host': 'node2', 'share': 0.75}"),
        unfinished_row("failed"),
-       unfinished_row("planned", "'duration_s': 0.5, 'to_itself': true, 'self_shaped': true")},
+       unfinished_row(
+           "planned",
+           "'duration_s': 0.5, 'to_itself': true, 'self_shaped': true, 'rate_bytes_per_s': 5e6")},
       "'system': {'started': '2026-01-02T03:04:05Z', 'launch': 'mpi', 'hosts': ["
       "{'rank': 0, 'name': 'node1', 'cpu_model': 'Some CPU', 'cpus': [0, 1], 'virtual': true, "
       "'cpu_count': 2, 'memory_bytes': 4096, 'gpus': ['10de:2330'], "

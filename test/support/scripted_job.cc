@@ -248,7 +248,7 @@ run::Coordinator& ScriptedJob::coordinator() {
 
 std::vector<Record> ScriptedJob::run_all(std::string_view line, std::uint32_t round) {
   const cli::Plan plan = plan_of(line, inventory_);
-  const cli::Row& row = plan.rows.at(0);
+  const Row& row = plan.rows.at(0);
   std::vector<Record> records;
   coordinator().run(row.spec, row.options, round,
                     {[&](std::size_t index, Measurement measurement, bool was_started) {

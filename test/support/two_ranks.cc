@@ -88,13 +88,19 @@ struct ThreadRank {
                                   .interrupted = settings.interrupted,
                                   .shows_progress = settings.progress != nullptr});
     std::vector<Record> records;
-    for (const cli::Row& row : plan.rows) {
+    for (const Row& row : plan.rows) {
       std::map<std::size_t, Record> by_index;
+      std::map<std::size_t, std::vector<Point>> series;
       run::Coordinator::Sink sink{[&](std::size_t index, Measurement round, bool was_started) {
         run::Rounds rounds(row.spec, /*repeats=*/false);
         rounds.add(std::move(round), was_started);
         by_index[index] = rounds.record();
+        by_index[index].series = std::move(series[index]);
       }};
+      sink.add_points = [&](std::size_t index, const Record&,
+                            std::span<const PointFigures> points) {
+        for (const PointFigures& each : points) series[index].push_back(each.point);
+      };
       if (settings.progress) sink.show_progress = settings.progress;
       coordinator.run(row.spec, row.options, 0, sink);
       for (auto& [index, record] : by_index) records.push_back(std::move(record));

@@ -1,6 +1,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 #include <hwy/targets.h>
 
 #include <algorithm>
@@ -41,15 +41,14 @@ TEST(LsaCopy, MovesExactlyItsBytesAtAnySizeAndAlignmentOnEveryInstructionSet) {
   hwy::SetSupportedTargetsForTest(0);
 }
 
-TEST(LsaCopy, BypassesTheCacheOnlyWhenTheDataWouldNotStayInIt) {
-  const std::uint64_t cache = 32 * kMiB;
-  EXPECT_EQ(choose_copy_method(4 * kKiB, 8 * kKiB, cache, false), CopyMethod::vector);
-  EXPECT_EQ(choose_copy_method(64 * kKiB, 128 * kKiB, cache, false), CopyMethod::library);
-  EXPECT_EQ(choose_copy_method(16 * kMiB, 32 * kMiB, cache, false), CopyMethod::non_temporal);
-  EXPECT_EQ(choose_copy_method(64 * kKiB, kGiB, cache, false), CopyMethod::non_temporal);
-  EXPECT_EQ(choose_copy_method(4 * kKiB, 16 * kMiB, cache, false), CopyMethod::vector);
-  EXPECT_EQ(choose_copy_method(64, kGiB, cache, false), CopyMethod::vector);
-  EXPECT_EQ(choose_copy_method(16 * kMiB, 32 * kMiB, cache, true), CopyMethod::library);
+TEST(LsaCopy, EveryMethodIsTriedOnMessagesLongEnoughForIt) {
+  for (const std::uint64_t bytes : {kKiB, 64 * kKiB, 256 * kMiB}) {
+    EXPECT_THAT(candidates_for(bytes),
+                testing::UnorderedElementsAre(CopyMethod::vector, CopyMethod::library,
+                                              CopyMethod::non_temporal));
+  }
+  EXPECT_THAT(candidates_for(64), testing::Not(testing::Contains(CopyMethod::non_temporal)));
+  EXPECT_EQ(candidates_for(8).size(), 1U);
 }
 
 TEST(SharedMemory, AHandleMapsTheSameBytes) {

@@ -5,6 +5,7 @@
 #endif
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <limits>
 #include <string>
@@ -77,7 +78,25 @@ std::uint32_t find_step_ticks(const Clock& clock) {
   return has_stood_still ? static_cast<std::uint32_t>(least) : 0;
 }
 
+// By the quickest of several tries, in case one is interrupted.
+Seconds find_reading_time(const Clock& clock) {
+  constexpr int kReadings = 16;
+  std::uint64_t least = ~std::uint64_t{0};
+  for (int attempt = 0; attempt < 16; ++attempt) {
+    const std::uint64_t first = clock.now();
+    std::uint64_t last = first;
+    for (int reading = 0; reading < kReadings; ++reading) last = clock.now();
+    least = std::min(least, last - first);
+  }
+  return clock.tick() * static_cast<double>(least) / kReadings;
+}
+
 }  // namespace
+
+std::uint32_t sample_factor_for(Seconds reading_time) {
+  const double factor = std::ceil(reading_time / std::chrono::nanoseconds(30));
+  return static_cast<std::uint32_t>(std::clamp(factor, 1.0, 1000.0));
+}
 
 const Clock& Clock::get() {
   static const Clock clock;
@@ -85,7 +104,10 @@ const Clock& Clock::get() {
 }
 
 Clock::Clock() : has_counter_(counter_is_trustworthy()) {
-  if (!has_counter_) return;
+  if (!has_counter_) {
+    sample_factor_ = sample_factor_for(find_reading_time(*this));
+    return;
+  }
   if (kMayBeCoarse) step_ticks_ = find_step_ticks(*this);
   // Arm's CNTFRQ_EL0 holds only what the firmware wrote there, so the rate is measured there too.
   const Reading first = read_both(*this);

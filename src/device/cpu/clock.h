@@ -1,12 +1,17 @@
 // The cheapest clock that ticks at a constant rate and agrees between cores.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 
 #include "core/units.h"
 
 namespace perftest::cpu {
+
+// The shortest samples are made for a clock that takes up to 30 ns to read. A kernel that has to
+// ask a timer chip takes a microsecond, and samples must grow with that. Returns the factor.
+std::uint32_t sample_factor_for(Seconds reading_time);
 
 class Clock {
  public:
@@ -36,6 +41,11 @@ class Clock {
   // A sample of this length is off by at most a sixteenth because of those steps.
   std::uint64_t least_sample_ticks() const { return std::uint64_t{16} * step_ticks_; }
 
+  // How long a sample must be on this clock, if `usual_ticks` would do on a quick and fine one.
+  std::uint64_t sample_ticks(std::uint64_t usual_ticks) const {
+    return std::max(usual_ticks * sample_factor_, least_sample_ticks());
+  }
+
  private:
   Clock();
 
@@ -55,6 +65,7 @@ class Clock {
 
   bool has_counter_;
   std::uint32_t step_ticks_ = 0;
+  std::uint32_t sample_factor_ = 1;
   Seconds tick_ = std::chrono::nanoseconds(1);
 };
 

@@ -10,11 +10,13 @@
 
 #include "core/axes.h"
 #include "device/cpu/clock.h"
+#include "kernel/job.h"
 
 namespace perftest::cpu {
 
 struct Group {
   static constexpr bool kOnGpu = false;
+  static constexpr bool kTakesControl = true;
   static constexpr bool kHasCoarseClock = Clock::kMayBeCoarse;
   static constexpr std::uint64_t kLongWaitPolls = 1 << 14;
 
@@ -55,6 +57,10 @@ struct Group {
       asm volatile("isb");  // yield takes no time on a core that has one hardware thread
 #endif
     }
+  }
+
+  static kernel::Permit ask(kernel::SenderControl& control, kernel::Position position) {
+    return control.ask(position);
   }
 
   static void yield() { std::this_thread::yield(); }

@@ -31,7 +31,7 @@ void Senders::reset() {
 void Senders::complete(kernel::Job& job) {
   job.pieces = device::pieces_in(pieces_.data(), pieces_.size());
   job.least_sample_ticks = Clock::get().least_sample_ticks();
-  job.sample_ticks = std::max(job.sample_ticks, job.least_sample_ticks);
+  job.sample_ticks = Clock::get().sample_ticks(job.sample_ticks);
   job.operands = operands_.data();
   job.arrivals = &arrivals_;
   job.histograms = histograms_.data();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "core/text.h"
@@ -88,6 +89,51 @@ std::string draw_curve(const Curve& curve, const LogAxis& sizes, const LogAxis& 
   return fmt::format("{}<polyline points='{}'/>{}", bands, line, dots);
 }
 
+// Round times from 0 to `end_s`, in the unit that suits them.
+std::string time_rules(double end_s, const Box& box) {
+  const auto [unit_s, unit] = end_s > 3 * 3600 ? std::pair(3600.0, "h")
+                              : end_s > 300    ? std::pair(60.0, "min")
+                                               : std::pair(1.0, "s");
+  const double end = end_s / unit_s;
+  double step = std::pow(10, std::floor(std::log10(end)) - 1);
+  for (const double factor : {2.0, 2.5, 2.0, 2.0}) {
+    if (end / step > 8) step *= factor;
+  }
+  std::string svg;
+  for (int i = 0; i * step <= end; ++i) {
+    svg += fmt::format(
+        "<path class='rule' d='M{0:.1f} {1}V{2}'/><text x='{0:.1f}' y='{3}' "
+        "text-anchor='middle'>{4:g} {5}</text>",
+        box.left + (box.right - box.left) * i * step / end, box.top, box.bottom, box.bottom + 17,
+        i * step, unit);
+  }
+  return svg;
+}
+
+// One figure of each point of a series.
+struct Trace {
+  std::string_view name;
+  std::vector<double> values;
+};
+
+std::vector<Trace> traces_of(Metric metric, std::span<const Point> points) {
+  std::vector<Trace> traces{{title_of(metric), {}},
+                            {"the worst inside a point", {}},
+                            {"p50", {}},
+                            {"p99", {}},
+                            {"max", {}}};
+  for (const Point& point : points) {
+    traces[0].values.push_back(point.value);
+    if (points.front().worst) traces[1].values.push_back(point.worst.value_or(point.value));
+    if (!point.percentiles) continue;
+    traces[2].values.push_back(point.percentiles->p50);
+    traces[3].values.push_back(point.percentiles->p99);
+    traces[4].values.push_back(point.percentiles->max);
+  }
+  std::erase_if(traces, [&](const Trace& trace) { return trace.values.size() != points.size(); });
+  return traces;
+}
+
 std::vector<double> values_of(std::span<const Strip> strips) {
   std::vector<double> values;
   for (const Strip& strip : strips) {
@@ -156,6 +202,34 @@ std::string draw_curves(Metric metric, std::span<const Curve> curves) {
   for (std::size_t i = 0; i < curves.size(); ++i) {
     svg += fmt::format("\n<g class='c{}'>{}</g>", i, draw_curve(curves[i], sizes, figures, box));
     keys += legend_key(i, curves[i].label);
+  }
+  return plot_with_legend(box.bottom + 24, svg, keys);
+}
+
+std::string draw_series(Metric metric, std::span<const Point> points) {
+  const std::vector<Trace> traces = traces_of(metric, points);
+  std::vector<double> all;
+  for (const Trace& trace : traces) all.insert(all.end(), trace.values.begin(), trace.values.end());
+  // A figure of zero lies on the lowest line, which must then be well below the others.
+  if (std::ranges::count(all, 0) > 0) all.push_back(std::ranges::max(all) / 1000);
+  const LogAxis figures = LogAxis::for_figures(metric, all);
+  const Box box{76, kPlotWidth - 28, 10, 220};
+  const double end_s = std::clamp(points.back().start_s + points.back().seconds, 1e-6, 1e12);
+  const auto x = [&](double time_s) {
+    return box.left + (box.right - box.left) * std::clamp(time_s / end_s, 0.0, 1.0);
+  };
+
+  std::string svg = time_rules(end_s, box) + level_rules(figures, box);
+  std::string keys;
+  for (std::size_t colour = 0; colour < traces.size(); ++colour) {
+    std::string corners;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      corners += fmt::format("{0:.1f},{2:.1f} {1:.1f},{2:.1f} ", x(points[i].start_s),
+                             x(points[i].start_s + points[i].seconds),
+                             figures.place(traces[colour].values[i], box.bottom, box.top));
+    }
+    svg += fmt::format("\n<polyline class='c{}' points='{}'/>", colour, corners);
+    keys += legend_key(colour, traces[colour].name);
   }
   return plot_with_legend(box.bottom + 24, svg, keys);
 }

@@ -1,4 +1,4 @@
-// The report's two kinds of plot, as inline SVG. All labels are plain text.
+// The report's plots, as inline SVG. All labels are plain text.
 #pragma once
 
 #include <cstddef>
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/metric.h"
+#include "core/record.h"
 
 namespace perftest::output::html {
 
@@ -25,6 +26,9 @@ struct Curve {
 
 // Figures against size, with a band for the intervals and a legend.
 std::string draw_curves(Metric metric, std::span<const Curve> curves);
+
+// A series against time, with a line for its figure and for each percentile. It has points.
+std::string draw_series(Metric metric, std::span<const Point> points);
 
 struct Mark {
   std::string_view name;

@@ -25,6 +25,8 @@ struct Section {
 
 constexpr auto kSections = std::to_array<Section>({
     {"attention", "Needs attention", attention_section},
+    {"series", "Over time", series_section},
+    {"load", "Under load", load_section},
     {"varied", "Values of --vary", varied_section},
     {"sweeps", "Against size", sweeps_section},
     {"sizes", "At one size", single_sizes_section},

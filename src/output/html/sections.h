@@ -21,6 +21,8 @@ struct AcceptSections {
 AcceptSections accept_sections(const Document& document);
 
 // Plots.
+std::string series_section(Documents documents);
+std::string load_section(Documents documents);
 std::string sweeps_section(Documents documents);
 std::string varied_section(Documents documents);
 std::string single_sizes_section(Documents documents);

@@ -85,25 +85,13 @@ namespace perftest::lsa {
 HWY_EXPORT(vector_copy);
 HWY_EXPORT(target_name);
 
-bool library_copy_streams() {
-#if defined(__x86_64__)
-  return __builtin_cpu_is("intel") != 0;
-#else
-  return false;
-#endif
-}
-
-CopyMethod choose_copy_method(std::uint64_t operation_bytes, std::uint64_t footprint_bytes,
-                              std::uint64_t last_cache_bytes, bool library_streams) {
-  if (library_streams && operation_bytes >= kMiB) return CopyMethod::library;
-  // Non-temporal stores avoid reading each destination line. That pays once the lines no longer
-  // stay cached, if a message is long enough to hide the fence that ends it.
-  const std::uint64_t crowded_bytes = last_cache_bytes / (operation_bytes >= kMiB ? 2 : 1);
-  if (footprint_bytes >= crowded_bytes && operation_bytes >= 4 * kKiB) {
-    return CopyMethod::non_temporal;
-  }
-  // A vector loop wins within the first-level cache; beyond it the CPU's string moves do.
-  return operation_bytes <= 16 * kKiB ? CopyMethod::vector : CopyMethod::library;
+std::vector<CopyMethod> candidates_for(std::uint64_t operation_bytes) {
+  using Method = CopyMethod;
+  if (operation_bytes <= sizeof(std::uint64_t)) return {Method::vector};
+  // A shorter copy may be less than the four vectors that the non-temporal loop takes at a time.
+  if (operation_bytes < kKiB) return {Method::vector, Method::library};
+  if (operation_bytes <= 16 * kKiB) return {Method::vector, Method::library, Method::non_temporal};
+  return {Method::library, Method::vector, Method::non_temporal};
 }
 
 CopyFunction copy_function(CopyMethod method) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace perftest::lsa {
 
@@ -13,13 +14,9 @@ using CopyFunction = void (*)(std::byte* to, const std::byte* from, std::size_t 
 
 enum class CopyMethod : std::uint8_t { vector, library, non_temporal };
 
-// Whether this CPU's memcpy of a megabyte or more is as quick as non-temporal stores, as Intel's
-// is.
-bool library_copy_streams();
-
-// `footprint_bytes` is all the memory that the copies cycle through, sources and destinations.
-CopyMethod choose_copy_method(std::uint64_t operation_bytes, std::uint64_t footprint_bytes,
-                              std::uint64_t last_cache_bytes, bool library_streams);
+// The methods worth timing for copies of that size. Which is fastest depends on the processor, its
+// caches and the C library. The first is the likeliest, and serves where nothing may be timed.
+std::vector<CopyMethod> candidates_for(std::uint64_t operation_bytes);
 
 CopyFunction copy_function(CopyMethod method);
 

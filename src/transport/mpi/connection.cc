@@ -8,8 +8,21 @@
 
 #include "control/mpi.h"
 #include "core/units.h"
+#include "kernel/port_loops.h"
 
 namespace perftest::mpi {
+namespace {
+
+// The handles of a one-way stream of single calls have no gaps, so that one call can test many of
+// them.
+std::uint64_t handles_of_batch(const device::ConnectionConfig& config) {
+  if (!is_in(config.command, kernel::kSingleCalls) || config.target_moves_data) {
+    return config.batch_operations;
+  }
+  return config.batch_messages + (config.tuning.confirms_window ? 1 : 0);
+}
+
+}  // namespace
 
 void require(int code, const std::string& action) {
   if (code == MPI_SUCCESS) return;
@@ -20,7 +33,7 @@ void require(int code, const std::string& action) {
 ConnectionBase::ConnectionBase(const device::ConnectionConfig& config)
     : config_(config),
       errors_(config.senders, MPI_SUCCESS),
-      handles_(std::size_t{config.senders} * config.sender_requests * config.batch_operations,
+      handles_(std::size_t{config.senders} * config.sender_requests * handles_of_batch(config),
                MPI_REQUEST_NULL) {
   const auto library = config.job->lock();
   // Under --split some senders have one byte less than others.
@@ -54,8 +67,8 @@ PortBase ConnectionBase::base_of(std::uint32_t sender, MPI_Comm communicator, in
           communicator,
           peer,
           &errors_[sender],
-          &handles_[std::size_t{sender} * config_.sender_requests * config_.batch_operations],
-          config_.batch_operations,
+          &handles_[std::size_t{sender} * config_.sender_requests * handles_of_batch(config_)],
+          handles_of_batch(config_),
           config_.sender_requests,
           &long_types_};
 }

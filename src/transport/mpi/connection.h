@@ -3,7 +3,10 @@
 
 #include <mpi.h>
 
+#include <algorithm>
+#include <array>
 #include <climits>
+#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -37,6 +40,7 @@ struct Request {
   std::uint32_t finished = 0;
   // Whether to keep the handle of the batch's one receive when that is first found complete.
   bool keeps_handle = false;
+  bool owes_reply = false;         // to the sender, once the batch's receives are complete
   std::uint64_t signal_value = 0;  // the source of a signal, which must outlive the call
   // For one-sided operations without a handle: the flush that will complete them, and its kind.
   std::uint64_t awaited_flush = 0;
@@ -52,14 +56,14 @@ struct PortBase {
   MPI_Comm communicator;
   int peer;
   int* error;
-  MPI_Request* handles;  // `batch_operations` for each request
-  std::uint64_t batch_operations;
+  MPI_Request* handles;  // `batch_handles` for each request
+  std::uint64_t batch_handles;
   std::uint32_t requests;
   const std::map<std::uint64_t, MPI_Datatype>* long_types;
 
   Status attach(const auto& /*group*/, std::uint32_t /*sender*/, Request* first,
                 bool /*fetches*/) const {
-    for (std::uint32_t i = 0; i < requests; ++i) first[i].handles = handles + i * batch_operations;
+    for (std::uint32_t i = 0; i < requests; ++i) first[i].handles = handles + i * batch_handles;
     return Status::ok;
   }
 
@@ -91,6 +95,48 @@ struct PortBase {
     request.posted = request.finished = 0;
     return Status::ok;
   }
+
+  // Sets each complete handle among the sender's next kMost to null. Returns MPI's code.
+  //
+  // Open MPI's MPI_Test has a memory fence, and so costs as much as a small send. A stream
+  // therefore tests the handles of later batches in the same call, and then finds most of them
+  // released.
+  template <std::ptrdiff_t kMost>
+  [[gnu::noinline]] int release_complete(MPI_Request* first) const {
+    // Left uninitialised, since this runs inside the timed loop.
+    std::array<int, kMost> indices;
+    std::array<MPI_Status, kMost> statuses;
+    const std::ptrdiff_t count = std::min(handles + requests * batch_handles - first, kMost);
+    int complete = 0;
+    const int code =
+        MPI_Testsome(static_cast<int>(count), first, &complete, indices.data(), statuses.data());
+    if (code != MPI_ERR_IN_STATUS) return code;
+    const auto failed =
+        std::find_if(statuses.begin(), statuses.begin() + complete,
+                     [](const MPI_Status& status) { return status.MPI_ERROR != MPI_SUCCESS; });
+    return failed == statuses.begin() + complete ? code : failed->MPI_ERROR;
+  }
+
+  // Has `post` start a new operation in each of `count` batches of one operation, oldest first. It
+  // stops at a batch that is not complete, and sets `count` to the number replaced.
+  template <std::ptrdiff_t kMost>
+  Status replace_complete(Request* oldest, std::uint32_t& count, const auto& post) const {
+    Request* request = oldest;
+    for (Request* const end = oldest + count; request != end; ++request) {
+      MPI_Request* const handle = request->handles;
+      if (*handle != MPI_REQUEST_NULL) {
+        PERF_TRY(translate(release_complete<kMost>(handle)));
+        if (*handle != MPI_REQUEST_NULL) break;
+      }
+      request->posted = 1;
+      PERF_TRY(post(handle));
+    }
+    count = static_cast<std::uint32_t>(request - oldest);
+    return Status::ok;
+  }
+
+  // Testing the oldest batch first is what lets one call serve many.
+  static constexpr bool kRetiresInOrder = true;
 };
 
 class ConnectionBase : public device::Connection {
@@ -103,6 +149,8 @@ class ConnectionBase : public device::Connection {
  protected:
   PortBase base_of(std::uint32_t sender, MPI_Comm communicator, int peer);
   const device::ConnectionConfig& config() const { return config_; }
+  // Whether all operations of a sender's window share one completion, as under -O 1.
+  bool window_is_one_batch() const { return config_.batch_messages == config_.outstanding; }
   std::vector<MPI_Request>& handles() { return handles_; }
   std::string describe(const std::string& calls) const;
 

@@ -41,8 +41,13 @@ class MessageConnection final : public ConnectionBase {
 
   MessagePort port(std::uint32_t sender) {
     const int tag = kSenderTags * static_cast<int>(sender);
-    return {base_of(sender, MPI_COMM_WORLD, config().peer_rank), memory(), peers_tags_ + tag,
-            own_tags_ + tag, config().pattern == Pattern::ping_pong};
+    return {base_of(sender, MPI_COMM_WORLD, config().peer_rank),
+            memory(),
+            peers_tags_ + tag,
+            own_tags_ + tag,
+            config().pattern == Pattern::ping_pong,
+            config().tuning.confirms_window,
+            config().is_paced && config().pattern == Pattern::stream};
   }
 
  private:

@@ -1,8 +1,29 @@
 #include "transport/mpi/register.h"
 
+#include <array>
+
 #include "config.h"
 
 namespace perftest::mpi {
+namespace {
+
+void confirm_window(SpecBuilder& row, std::string_view /*value*/) {
+  row.spec.tuning.confirms_window = true;
+}
+
+// Under --bidir, the peer's messages take the place of a reply.
+bool can_confirm_window(const SpecBuilder& row) {
+  return row.is_transfer_over("mpi") && row.is_stream() && row.spec.fc_window == row.outstanding &&
+         !(row.spec.bidir && row.spec.test->uses(kTwoSided));
+}
+
+constexpr Scope kWholeWindows{can_confirm_window, "streams on mpi whose window is one batch"};
+
+// OSU's definition of bandwidth, for --as.
+constexpr std::array kOptions{
+    Option{0, "confirm-window", "", Topic::internal, "", confirm_window, {}, kWholeWindows}};
+
+}  // namespace
 
 void add_to(device::Registry& registry) {
   TransportInfo& info = registry.inventory.add_transport(
@@ -11,6 +32,7 @@ void add_to(device::Registry& registry) {
   info.host_issues = true;
   info.tuning_variables = {"OMPI_MCA_btl",  "OMPI_MCA_pml",    "OMPI_MCA_mtl", "OMPI_MCA_osc",
                            "OMPI_MCA_coll", "OMPI_MCA_memory", "MPIR_CVAR_",   "FI_PROVIDER"};
+  registry.inventory.option_groups.push_back({kOptions});
 #if HAVE_MPI
   add_routes(registry);
 #else

@@ -155,6 +155,8 @@ void WindowConnection::connect(const device::Address& peer) {
   }
   peers_window_ = owner->window_;
   peers_region_window_ = region_ ? owner->region_window_ : owner->window_;
+  // Atomics may go through the peer's library even where its memory is mapped.
+  hides_progress_ = config().counts || !path().through_cache;
 }
 
 Path WindowConnection::path() const {
@@ -168,6 +170,13 @@ Path WindowConnection::path() const {
       .hides_lanes = !shared};
 }
 
+Completion WindowConnection::completion() const {
+  if (!window_is_one_batch()) return Completion::requests;
+  const bool must_arrive =
+      config().pattern == Pattern::one_at_a_time || config().tuning.confirms_window;
+  return must_arrive ? Completion::flush : Completion::local_flush;
+}
+
 WindowPort WindowConnection::port(std::uint32_t sender) {
   return {base_of(sender, pair_.get(), peer_in_pair()),
           peers_region_window_,
@@ -177,7 +186,8 @@ WindowPort WindowConnection::port(std::uint32_t sender) {
           region_ ? 0 : peers_padding_,
           peers_padding_,
           &flushes_[sender].count,
-          progress_.receive_of(sender)};
+          progress_.receive_of(sender),
+          completion()};
 }
 
 }  // namespace perftest::mpi

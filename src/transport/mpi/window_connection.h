@@ -22,6 +22,7 @@ class WindowConnection final : public ConnectionBase {
   device::Address address() const override;
   void connect(const device::Address& peer) override;
   Path path() const override;
+  bool hides_progress() const override { return hides_progress_; }
 
   WindowPort port(std::uint32_t sender);
 
@@ -31,6 +32,7 @@ class WindowConnection final : public ConnectionBase {
   };
 
   void make_region_window();
+  Completion completion() const;
   int peer_in_pair() const { return config().peer_rank > config().rank ? 1 : 0; }
 
   // Allocated first, since a failure to do so must not leave the peer inside a collective call.
@@ -45,6 +47,7 @@ class WindowConnection final : public ConnectionBase {
   MPI_Aint padding_ = 0;
   MPI_Aint peers_padding_ = 0;
   std::string peers_shared_object_;  // that holds the peer's part of the window, if any
+  bool hides_progress_ = true;
   std::vector<Flushes> flushes_;
 };
 

@@ -6,8 +6,18 @@
 
 namespace perftest::mpi {
 
+// What ends a batch of puts or gets. A flush covers all that was posted before it, so only requests
+// let a window of several batches slide. They cost more than a small operation does.
+enum class Completion : std::uint8_t {
+  requests,     // one for each operation
+  local_flush,  // the sources may be reused, and fetched data is here
+  flush,        // the data is in the peer's memory
+};
+
 struct WindowPort : PortBase {
   using Transfer = kernel::Transfer;
+
+  static constexpr bool kHasLoops = true;
 
   // The signal words have a window of their own if either region is in a GPU, where a host thread
   // could not poll them.
@@ -20,25 +30,41 @@ struct WindowPort : PortBase {
   MPI_Aint remote_signals;
   std::uint64_t* flushes;  // of this sender so far
   MPI_Request* idle_receive;
+  Completion completion;
 
-  Status put(const auto& /*group*/, Transfer transfer, Request& request, bool /*closes*/) const {
-    const auto [count, type] = extent_of(transfer.bytes);
-    return translate(MPI_Rput(local + transfer.local, count, type, peer, at(transfer.remote), count,
-                              type, window, next_handle(request)));
+  Status put(const auto& /*group*/, Transfer transfer, Request& request, bool closes) const {
+    return post<kernel::Call::put>(transfer, request, closes);
   }
 
-  Status get(const auto& /*group*/, Transfer transfer, Request& request, bool /*closes*/) const {
-    const auto [count, type] = extent_of(transfer.bytes);
-    return translate(MPI_Rget(local + transfer.local, count, type, peer, at(transfer.remote), count,
-                              type, window, next_handle(request)));
+  Status get(const auto& /*group*/, Transfer transfer, Request& request, bool closes) const {
+    return post<kernel::Call::get>(transfer, request, closes);
+  }
+
+  template <kernel::Call kCall>
+  [[gnu::noinline]] Status extend_batch(kernel::TransferRun transfers, Request& request,
+                                        std::uint32_t count) const {
+    RunArguments<kCall> run = arguments_of<kCall>(transfers);
+    if (completion == Completion::requests) {
+      for (; count > 0; --count) PERF_TRY(translate(run.post_next(next_handle(request))));
+    } else {
+      for (; count > 0; --count) PERF_TRY(translate(run.post_next()));
+    }
+    return Status::ok;
+  }
+
+  // A window of several batches always has Completion::requests.
+  template <kernel::Call kCall>
+  [[gnu::noinline]] Status replace_batches(kernel::TransferRun transfers, Request* oldest,
+                                           std::uint32_t& count) const {
+    RunArguments<kCall> run = arguments_of<kCall>(transfers);
+    return replace_complete<kTestedTogether>(
+        oldest, count, [&](MPI_Request* handle) { return translate(run.post_next(handle)); });
   }
 
   // MPI may hold back any operation until a flush, so whatever the peer waits for ends in one.
   Status put_flagged(const auto& /*group*/, Transfer transfer, Request& request) const {
-    const auto [count, type] = extent_of(transfer.bytes);
     await_flush(request, true);
-    return translate(MPI_Put(local + transfer.local, count, type, peer, at(transfer.remote), count,
-                             type, window));
+    return translate(arguments_of<kernel::Call::put>({transfer, 0}).post_next());
   }
 
   Status signal(const auto& /*group*/, kernel::Count count, Request& request) const {
@@ -78,7 +104,9 @@ struct WindowPort : PortBase {
 
   Status fence(const auto& /*group*/) const { return flush_now(true); }
 
-  Status flush(const auto& /*group*/, Request& /*request*/) const { return flush_now(true); }
+  Status flush(const auto& /*group*/, Request& /*request*/) const {
+    return completion == Completion::flush ? Status::ok : flush_now(true);
+  }
 
   Status test(const auto& /*group*/, Request& request) const {
     if (request.awaited_flush > *flushes) PERF_TRY(flush_now(request.must_arrive));
@@ -92,10 +120,63 @@ struct WindowPort : PortBase {
     return false;
   }
 
-  // One flush serves all that was posted before it.
-  static constexpr bool kRetiresInOrder = true;
-
  private:
+  // Open MPI's `osc rdma` takes each request from malloc. A thread's cache in glibc holds seven
+  // free blocks of one size, and releasing more at once takes malloc's slower path.
+  static constexpr std::ptrdiff_t kTestedTogether = 7;
+
+  // The arguments of a run of puts or gets. Each call returns MPI's code.
+  template <kernel::Call kCall>
+  struct RunArguments {
+    static_assert(kCall == kernel::Call::put || kCall == kernel::Call::get);
+
+    std::byte* here;
+    MPI_Aint there;
+    MPI_Aint stride;
+    Extent extent;
+    int peer;
+    MPI_Win window;
+
+    int post_next(MPI_Request* handle) {
+      const auto [count, type] = extent;
+      return advance(kCall == kernel::Call::put
+                         ? MPI_Rput(here, count, type, peer, there, count, type, window, handle)
+                         : MPI_Rget(here, count, type, peer, there, count, type, window, handle));
+    }
+
+    int post_next() {
+      const auto [count, type] = extent;
+      return advance(kCall == kernel::Call::put
+                         ? MPI_Put(here, count, type, peer, there, count, type, window)
+                         : MPI_Get(here, count, type, peer, there, count, type, window));
+    }
+
+    int advance(int code) {
+      here += stride;
+      there += stride;
+      return code;
+    }
+  };
+
+  template <kernel::Call kCall>
+  RunArguments<kCall> arguments_of(kernel::TransferRun transfers) const {
+    return {local + transfers.first.local,
+            at(transfers.first.remote),
+            static_cast<MPI_Aint>(transfers.stride),
+            extent_of(transfers.first.bytes),
+            peer,
+            window};
+  }
+
+  template <kernel::Call kCall>
+  Status post(Transfer transfer, Request& request, bool closes) const {
+    RunArguments<kCall> run = arguments_of<kCall>({transfer, 0});
+    if (completion == Completion::requests) return translate(run.post_next(next_handle(request)));
+    // A local flush is enough for a get, whose data is then here.
+    if (closes) await_flush(request, kCall == kernel::Call::put && completion == Completion::flush);
+    return translate(run.post_next());
+  }
+
   MPI_Aint at(std::uint64_t offset) const { return remote + static_cast<MPI_Aint>(offset); }
 
   MPI_Aint signal_at(std::uint64_t offset) const {

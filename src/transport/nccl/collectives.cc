@@ -221,7 +221,7 @@ device::Collective entry_for(Call call, const std::string& name,
 }  // namespace
 
 device::Collectives collectives() {
-  constexpr auto kNotInPlace = device::InPlace::never;
+  constexpr auto kNotInPlace = device::InPlace::unchecked;
   return {{"allreduce", entry_for(allreduce, "ncclAllReduce")},
           {"reduce", entry_for(reduce, "ncclReduce")},
           {"broadcast", entry_for(broadcast, "ncclBroadcast")},

@@ -41,14 +41,13 @@ Path Connection::path() const {
           .hides_lanes = !mapped_};
 }
 
-// Atomics may go through the peer's library even where its memory is mapped.
 Port Connection::port(std::uint32_t sender) {
   return {config_.job,
           local_,
           remote_,
           config_.peer_rank,
           config_.outstanding == 1,
-          mapped_ && !config_.counts,
+          hides_progress(),
           &quiets_[sender].count,
           progress_.receive_of(sender)};
 }

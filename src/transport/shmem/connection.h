@@ -19,6 +19,8 @@ class Connection final : public device::Connection {
   device::Address address() const override { return {}; }
   void connect(const device::Address& peer) override;
   Path path() const override;
+  // Atomics may go through the peer's library even where its memory is mapped.
+  bool hides_progress() const override { return !mapped_ || config_.counts; }
 
   Port port(std::uint32_t sender);
 

@@ -30,7 +30,7 @@ struct Port {
   std::byte* remote;  // the symmetric address of the peer's region
   int peer;
   bool blocks;            // use the blocking calls, since the window is one
-  bool mapped;            // the peer's operations need nothing of this rank
+  bool serves_peer;       // the peer's operations need this rank's library to make progress
   std::uint64_t* quiets;  // of this sender so far
   MPI_Request* idle_receive;
 
@@ -108,7 +108,7 @@ struct Port {
 
   // OpenSHMEM has no call for this, but Open MPI's shares its progress engine with MPI.
   bool progress(const auto& /*group*/) const {
-    if (!mapped) transport::LibraryProgress::poll(idle_receive);
+    if (serves_peer) transport::LibraryProgress::poll(idle_receive);
     return false;
   }
 

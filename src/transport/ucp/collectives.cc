@@ -123,42 +123,69 @@ class FullMesh : public device::CollectiveCall {
   Worker worker_;
 };
 
-// Under --with-counts, every rank's count is gathered first.
-class Allgather final : public FullMesh {
+// Each rank sends to all others at once.
+class DirectExchange : public FullMesh {
  public:
-  explicit Allgather(const device::CollectiveConfig& config)
+  explicit DirectExchange(const device::CollectiveConfig& config)
       : FullMesh(config),
-        device_(config.connection.device),
-        type_(memory_type_of(context(), config.connection)),
-        with_counts_(config.spec.with_counts) {}
+        memory_type(memory_type_of(context(), config.connection)),
+        device_(config.connection.device) {}
 
-  void run(const device::Calls& calls) override {
-    calls.each([this](const std::byte* source, std::byte* result) {
-      if (with_counts_) {
-        gather(&piece_bytes, reinterpret_cast<std::byte*>(counts.data()), sizeof piece_bytes,
-               UCS_MEMORY_TYPE_HOST);
-      }
-      gather(source, result, piece_bytes, type_);
-    });
-  }
-
- private:
-  void gather(const void* source, std::byte* all, std::uint64_t length, ucs_memory_type_t type) {
+ protected:
+  // Rank i gets `length` bytes from `source` + i * `step`, and its own land at `all` + i *
+  // `length`.
+  void exchange(const std::byte* source, std::uint64_t step, std::byte* all, std::uint64_t length,
+                ucs_memory_type_t type) {
+    const std::byte* own_source = source + own * step;
     std::byte* own_piece = all + own * length;
-    if (own_piece != source && type == UCS_MEMORY_TYPE_HOST) {
-      std::memcpy(own_piece, source, length);
-    } else if (own_piece != source) {
-      device_->copy(own_piece, source, length);
+    if (own_piece != own_source && type == UCS_MEMORY_TYPE_HOST) {
+      std::memcpy(own_piece, own_source, length);
+    } else if (own_piece != own_source) {
+      device_->copy(own_piece, own_source, length);
     }
-    for (std::size_t step = 1; step < ranks; ++step) {
-      post(after(step), source, length, before(step), all + before(step) * length, length, type);
+    for (std::size_t distance = 1; distance < ranks; ++distance) {
+      post(after(distance), source + after(distance) * step, length, before(distance),
+           all + before(distance) * length, length, type);
     }
     await();
   }
 
+  const ucs_memory_type_t memory_type;  // of the row's buffers
+
+ private:
   std::shared_ptr<gpu::Device> device_;
-  ucs_memory_type_t type_;
+};
+
+// Under --with-counts, every rank's count is gathered first.
+class Allgather final : public DirectExchange {
+ public:
+  explicit Allgather(const device::CollectiveConfig& config)
+      : DirectExchange(config), with_counts_(config.spec.with_counts) {}
+
+  void run(const device::Calls& calls) override {
+    calls.each([this](const std::byte* source, std::byte* result) {
+      if (with_counts_) {
+        exchange(reinterpret_cast<const std::byte*>(&piece_bytes), 0,
+                 reinterpret_cast<std::byte*>(counts.data()), sizeof piece_bytes,
+                 UCS_MEMORY_TYPE_HOST);
+      }
+      exchange(source, 0, result, piece_bytes, memory_type);
+    });
+  }
+
+ private:
   bool with_counts_;
+};
+
+class Alltoall final : public DirectExchange {
+ public:
+  using DirectExchange::DirectExchange;
+
+  void run(const device::Calls& calls) override {
+    calls.each([this](const std::byte* source, std::byte* result) {
+      exchange(source, piece_bytes, result, piece_bytes, memory_type);
+    });
+  }
 };
 
 // The ring algorithm, for sums of f32. The vector is cut into a part for each rank. Each part goes
@@ -219,6 +246,10 @@ class RingAllreduce final : public FullMesh {
 
 device::Collectives collectives() {
   return {{"allgather", {.make = device::make_call<Allgather>, .has_counts = true}},
+          {"alltoall",
+           {.make = device::make_call<Alltoall>,
+            .in_place = device::InPlace::never,
+            .needs_naming = true}},
           {"allreduce",
            {.make = device::make_call<RingAllreduce>,
             .needs_naming = true,

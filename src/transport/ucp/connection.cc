@@ -67,7 +67,7 @@ void Connection::connect(const device::Address& peer) {
   }
   for (std::uint32_t sender = 0; sender < keys_.size(); ++sender) {
     config_.note_progress();
-    workers_->connect(sender, peer[kFirstWorker + sender], config_.tuning.handles_errors);
+    workers_->connect(sender, peer[kFirstWorker + sender], config_.tuning);
     if (is_in(config_.command, kTwoSided)) continue;
     keys_[sender].data = unpack_key(endpoint_of(sender).handle, peer[kDataKey]);
     if (remote_signals_ != remote_data_) {

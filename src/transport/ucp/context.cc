@@ -14,7 +14,7 @@ void choose_transports(Features& features, const device::ConnectionConfig& confi
     settings.emplace_back("TLS", ipc.empty() ? "^sm,self" : "^sm,self," + ipc);
   } else if (config.stays_in_shared_memory()) {
     // UCX would pick shared memory anyway, but would also listen on every network interface.
-    settings.emplace_back("TLS", "sm");
+    settings.emplace_back("TLS", config.is_own_peer ? "sm,self" : "sm");
     settings.emplace_back("NET_DEVICES", "all");
   } else if (!config.shares_memory && host::is_in_user_namespace()) {
     // UCX would take these to a process in another user namespace, which the kernel forbids.
@@ -51,7 +51,10 @@ Context make_context(const Features& features, bool shared_by_threads) {
   }
 
   ucp_params_t parameters{};
-  parameters.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_MT_WORKERS_SHARED;
+  parameters.field_mask =
+      UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_MT_WORKERS_SHARED | UCP_PARAM_FIELD_NAME;
+  // Scripts that read the tables of UCX_PROTO_INFO look for this name.
+  parameters.name = "perftest";
   parameters.features = features.mask;
   parameters.mt_workers_shared = shared_by_threads ? 1 : 0;
   ucp_context_h context = nullptr;

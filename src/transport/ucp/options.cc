@@ -59,6 +59,17 @@ bool has_idle_target(const SpecBuilder& row) {
          (is_from_host(row) || row.is_transfer_over("uct"));
 }
 
+// A target that checks every message of a stream, or that sends, needs a thread of its own.
+bool can_serve_itself(const SpecBuilder& row) {
+  const Spec& spec = row.spec;
+  const bool is_checked_by_target = spec.verify == Verify::all &&
+                                    spec.pattern != Pattern::ping_pong &&
+                                    spec.test->uses(kPuts | kTwoSided);
+  return (is_from_host(row) || row.is_transfer_over("uct")) && !spec.target.issues_on_gpu() &&
+         !is_checked_by_target && !spec.bidir && !spec.is_paced();
+}
+
+constexpr Scope kOneThread{can_serve_itself, "host threads on transports ucp and uct"};
 constexpr Scope kAnyWorker{has_any_worker, "transports ucp, proxy and uct"};
 constexpr Scope kUcpWorker{has_ucp_worker, "transports ucp and proxy"};
 constexpr Scope kHostBuffers{uses_from_host<~kAtomics>, "puts, gets and sends on transport ucp"};
@@ -112,6 +123,10 @@ void set_thread_mode(SpecBuilder& builder, std::string_view value) {
   builder.spec.tuning.thread_mode = parse_named<ThreadMode>(value, kThreadModeNames);
 }
 
+void set_failover(SpecBuilder& builder, std::string_view /*value*/) {
+  builder.spec.tuning.handles_errors = builder.spec.tuning.fails_over = true;
+}
+
 void refuse_mad(SpecBuilder& builder, std::string_view /*value*/) {
   builder.spec.refusal = "set-up over InfiniBand management datagrams (-K) is not supported";
 }
@@ -147,6 +162,8 @@ constexpr std::array kUcxOptions{
   Option{'e', "error-handling", "", Topic::own_section,
          "create endpoints that handle a peer's failure",
          &tune<&Tuning::handles_errors>, {}, kUcpWorker},
+  Option{0, "failover", "", Topic::own_section,
+         "as -e, but move to another lane when one fails; needs UCX 1.22", set_failover, {}, kUcpWorker},
   Option{'z', "preregistered", "", Topic::own_section,
          "pass the buffer's registration with each operation",
          &tune<&Tuning::preregistered>, {}, kHostBuffers},
@@ -157,6 +174,9 @@ constexpr std::array kUcxOptions{
          &tune<&Tuning::passive_target>, {}, kIdleTargets},
   Option{'M', "thread-mode", "MODE", Topic::own_section,
          "of each worker: single, serialized (default), multi", set_thread_mode, {}, kAnyWorker},
+
+  // What -l means under --as ucx_perftest.
+  Option{0, "self-endpoint", "", Topic::internal, "", &turn_on<&Spec::self_endpoint>, {}, kOneThread},
 
   // The flags of ucx_perftest that are refused by name.
   Option{'K', "mad", "CA:PORT", Topic::hidden, "", refuse_mad},

@@ -5,6 +5,17 @@
 #include "core/errors.h"
 
 namespace perftest::ucp {
+namespace {
+
+ucp_err_handling_mode_t failover_mode() {
+#if UCP_API_VERSION >= UCP_VERSION(1, 22)
+  return UCP_ERR_HANDLING_MODE_FAILOVER;
+#else
+  throw Unavailable("--failover (-efailover) needs a build with UCX 1.22 or later");
+#endif
+}
+
+}  // namespace
 
 Worker make_worker(ucp_context_h context, ThreadMode mode) {
   ucp_worker_params_t parameters{};
@@ -32,14 +43,15 @@ std::string address_of(ucp_worker_h worker) {
   return copy;
 }
 
-ucp_ep_h make_endpoint(ucp_worker_h worker, const std::string& address, ucs_status_t* error) {
+ucp_ep_h make_endpoint(ucp_worker_h worker, const std::string& address, ucs_status_t* error,
+                       bool fails_over) {
   if (address.empty()) throw std::runtime_error("the peer sent an empty ucp address");
   ucp_ep_params_t parameters{};
   parameters.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS;
   parameters.address = reinterpret_cast<const ucp_address_t*>(address.data());
   if (error != nullptr) {
     parameters.field_mask |= UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE | UCP_EP_PARAM_FIELD_ERR_HANDLER;
-    parameters.err_mode = UCP_ERR_HANDLING_MODE_PEER;
+    parameters.err_mode = fails_over ? failover_mode() : UCP_ERR_HANDLING_MODE_PEER;
     parameters.err_handler = {[](void* word, ucp_ep_h, ucs_status_t status) {
                                 *static_cast<ucs_status_t*>(word) = status;
                               },

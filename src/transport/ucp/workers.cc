@@ -13,9 +13,10 @@ ThreadMode thread_mode_of(const device::ConnectionConfig& config) {
 std::shared_ptr<Workers> Workers::obtain(const device::ConnectionConfig& config,
                                          const Features& extra) {
   const Features features = all_features(config, extra);
-  std::string key = fmt::format("ucp {} {} {} {} {}", features.mask, config.senders,
-                                static_cast<int>(thread_mode_of(config)),
-                                config.tuning.handles_errors, config.placement);
+  std::string key =
+      fmt::format("ucp {} {} {} {} {} {} {}", features.mask, config.senders,
+                  static_cast<int>(thread_mode_of(config)), config.tuning.handles_errors,
+                  config.tuning.fails_over, config.is_own_peer, config.placement);
   for (const auto& [name, value] : features.settings) key += fmt::format(" {}={}", name, value);
   device::ConnectionCache* const cache = config.cache;
   if (cache != nullptr) {
@@ -37,11 +38,12 @@ std::shared_ptr<Workers> Workers::obtain(const device::ConnectionConfig& config,
   return workers;
 }
 
-void Workers::connect(std::uint32_t sender, const std::string& address, bool handles_errors) {
+void Workers::connect(std::uint32_t sender, const std::string& address, const Tuning& tuning) {
   Endpoint& endpoint = endpoints[sender];
   if (endpoint.handle != nullptr && endpoint.peer_address == address) return;
   endpoint.handle =
-      make_endpoint(endpoint.worker, address, handles_errors ? &endpoint.error : nullptr);
+      make_endpoint(endpoint.worker, address, tuning.handles_errors ? &endpoint.error : nullptr,
+                    tuning.fails_over);
   endpoint.peer_address = address;
 }
 

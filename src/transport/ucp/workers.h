@@ -29,7 +29,7 @@ struct Workers {
   static std::shared_ptr<Workers> obtain(const device::ConnectionConfig& config,
                                          const Features& extra);
 
-  void connect(std::uint32_t sender, const std::string& address, bool handles_errors);
+  void connect(std::uint32_t sender, const std::string& address, const Tuning& tuning);
 
   Context context;
   std::vector<Endpoint> endpoints;  // one for each sender

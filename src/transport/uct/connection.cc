@@ -19,7 +19,8 @@ enum AddressPart : std::size_t { kTransport, kStart, kKey, kFirstInterface };
 
 Connection::Connection(const device::ConnectionConfig& config) : config_(config) {
   open_first_that_fits();
-  if (resource_.transport == "self" && (!config.peer_is_thread || config.command == Command::am)) {
+  if (resource_.transport == "self" && !config.is_own_peer &&
+      (!config.peer_is_thread || config.command == Command::am)) {
     throw Unavailable("-x self reaches no other interface; it runs one-sided tests under -l");
   }
   if (config.tuning.passive_target && resource_.transport == "tcp") {

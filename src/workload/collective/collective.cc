@@ -74,6 +74,7 @@ class Collective final : public Workload {
   }
 
   Distribution latencies() const override { return timer_.value().latencies(); }
+  Distribution take_recent_latencies() override { return timer_.value().take_recent_latencies(); }
   std::optional<RankTimes> rank_times() const override { return timer_.value().times(); }
   Path path() const override { return call_->path(); }
 

@@ -117,12 +117,12 @@ constexpr Scope kReductions{[](const SpecBuilder& row) {
                               return is_collective_that(
                                   row, [](const auto& shape) { return shape.reduces; });
                             },
-                            "allreduce, reduce and reduce_scatter"};
+                            "collectives that reduce, such as allreduce"};
 constexpr Scope kWithRoot{[](const SpecBuilder& row) {
                             return is_collective_that(
                                 row, [](const auto& shape) { return shape.root != Root::none; });
                           },
-                          "reduce and broadcast"};
+                          "collectives that have a root, such as reduce and broadcast"};
 constexpr Scope kAllgather{
     [](const SpecBuilder& row) { return row.spec.test->name == "allgather"; }, "allgather"};
 
@@ -142,7 +142,7 @@ void set_least_bus_bandwidth(SpecBuilder& row, std::string_view value) {
 constexpr std::array kCollectiveOptions{
   Option{0, "op", "OP", Topic::own_section, "the reduction: sum (default), prod, min, max",
          set_reduction, {}, kReductions},
-  Option{0, "root", "RANK", Topic::own_section, "of reduce and broadcast (0)",
+  Option{0, "root", "RANK", Topic::own_section, "of a collective that has one, such as reduce (0)",
          set_root, {}, kWithRoot},
   Option{0, "in-place", "", Topic::own_section, "the result takes the place of the source",
          &turn_on<&Spec::in_place>, {}, kWithBuffers},

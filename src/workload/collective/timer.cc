@@ -63,7 +63,7 @@ void CollectiveTimer::time_calls(const kernel::Stretch& stretch) {
     return static_cast<std::uint64_t>(time / clock_.clock.tick());
   };
   const std::uint64_t sample_ticks =
-      std::max(ticks_in(device::kShortestLatencySample), clock_.clock.least_sample_ticks());
+      clock_.clock.sample_ticks(ticks_in(device::kShortestLatencySample));
   const std::uint64_t progress_ticks = ticks_in(std::chrono::milliseconds(10));
   const bool checks_all = spec_.verify == Verify::all;
   const bool checks_last = spec_.verify == Verify::last && stretch.last;
@@ -143,6 +143,10 @@ Seconds CollectiveTimer::time_off_cpu() const {
 Distribution CollectiveTimer::latencies() const {
   const Seconds sampled = clock_.clock.tick() * static_cast<double>(histogram_.front().ticks);
   return device::distribution_of(device::combine(histogram_, sampled), spec_.latency_kind());
+}
+
+Distribution CollectiveTimer::take_recent_latencies() {
+  return recent_.take(histogram_.front(), clock_.clock.tick(), spec_.latency_kind());
 }
 
 }  // namespace perftest::workload

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "device/cpu/group.h"
+#include "device/reports.h"
 #include "kernel/histogram.h"
 #include "workload/collective/buffers.h"
 
@@ -29,6 +30,7 @@ class CollectiveTimer {
   StretchResult run(const kernel::Stretch& stretch);
 
   Distribution latencies() const;
+  Distribution take_recent_latencies();
   const RankTimes& times() const { return times_; }
 
  private:
@@ -50,6 +52,7 @@ class CollectiveTimer {
   int resets_ = 0;
   std::uint64_t back_to_back_group_ = 1;
   std::vector<kernel::Histogram> histogram_{1};
+  device::RecentSamples recent_;  // of the timed run
   RankTimes times_;
   std::optional<std::string> fault_;
 };

@@ -35,8 +35,9 @@ Buffers::Buffers(const device::Assignment& assignment, std::uint32_t sender,
       sender_(sender),
       slice_(layout_.slicing(role_).of(sender)),
       own_(spec_.test->shows_values ? Payload::of_rank(config_.rank) : Payload(role_, sender)),
-      peers_(spec_.test->shows_values ? Payload::of_rank(config_.peer_rank)
-                                      : Payload(device::other(role_), sender)),
+      peers_(spec_.test->shows_values
+                 ? Payload::of_rank(config_.peer_rank)
+                 : Payload(spec_.self_endpoint ? role_ : device::other(role_), sender)),
       region_(connection.memory()),
       signals_(connection.signals() + slice_.local.signals),
       device_(assignment.config.region_on_gpu() ? assignment.config.device.get() : nullptr),
@@ -58,9 +59,12 @@ void Buffers::fill() const {
   }
 }
 
-void Buffers::reset() const {
+void Buffers::reset_signals() const {
   const std::array<std::byte, kernel::kSignalBytes> zeros{};
   if (go_on_()) copy(device_, signals_, zeros.data(), zeros.size());
+}
+
+void Buffers::reset_destination() const {
   if (layout_.holds_destination(role_)) {
     write(peers_, slice_.local.destination, layout_.destination_bytes(), kernel::kResetShift);
   }

@@ -17,7 +17,8 @@ class Buffers {
           const device::Connection& connection, std::function<bool()> go_on);
 
   void fill() const;
-  void reset() const;
+  void reset_signals() const;
+  void reset_destination() const;
 
   // Throws if the final message of a run of `iterations`, or the count of messages, is wrong.
   void check(std::uint64_t iterations) const;

@@ -41,7 +41,9 @@ void Engine::reset() {
   sender_time_ = idle_time_ = {};
   clock_check_ = {};
   senders_->reset();
-  for_own_buffers(&Buffers::reset);
+  if (controls_) controls_->reset();
+  for_own_buffers(&Buffers::reset_signals);
+  if (std::exchange(destinations_need_reset_, false)) for_own_buffers(&Buffers::reset_destination);
 }
 
 void Engine::check(std::uint64_t iterations) {
@@ -56,7 +58,22 @@ void Engine::for_own_buffers(const std::function<void(const Buffers&)>& action) 
   });
 }
 
+SenderControls& Engine::controls() {
+  if (controls_) return *controls_;
+  const kernel::Slicing slicing = assignment_.layout.slicing(assignment_.role);
+  std::vector<const std::uint64_t*> arrived_words;
+  for (std::uint32_t sender = 0; sender < reports_.size(); ++sender) {
+    arrived_words.push_back(reinterpret_cast<const std::uint64_t*>(
+        connection().signals() + slicing.of(sender).local.signals +
+        static_cast<std::uint64_t>(kernel::Signal::arrived)));
+  }
+  controls_ = std::make_unique<SenderControls>(assignment_.spec, assignment_.role, monitor_,
+                                               std::move(arrived_words));
+  return *controls_;
+}
+
 void Engine::run_stretch(const kernel::Stretch& stretch) {
+  if (stretch.last || !assignment_.layout.keeps_warm_destination()) destinations_need_reset_ = true;
   for (kernel::Report& report : reports_) {
     Word::store(&report.progress, 0);
     report.status = report.completed = report.idle_ticks = 0;
@@ -70,6 +87,7 @@ void Engine::run_stretch(const kernel::Stretch& stretch) {
   job.signals = connection().signals();
   job.stop = stop_word_;
   job.reports = reports_.data();
+  if (controls_) job.controls = controls_->start_stretch(stretch.count);
 
   // In this order, a stop that comes at any moment either throws or leaves the word set.
   Word::store(stop_word_, 0);
@@ -114,15 +132,27 @@ void Engine::serve_peer_until(const std::function<bool()>& done) {
 
 template <class Poll, class Done>
 void Engine::poll_until(const Poll& poll, const Done& done) {
-  constexpr std::uint64_t kIdlePollsToYield = 64;
+  // Any rest delays a peer that is waiting for an answer, and so adds to its latency. Yields this
+  // far apart take under 1% of the time.
+  constexpr auto kTimeBetweenYields = std::chrono::microseconds(100);
+  constexpr std::uint64_t kIdlePollsToReadClock = 64;
   constexpr std::uint64_t kIdlePollsToRelax = 4096;
+  const bool peer_is_timed =
+      assignment_.role == Role::target || assignment_.config.target_moves_data;
+  const bool may_relax = !peer_is_timed || !connection().hides_progress();
+  std::chrono::steady_clock::time_point next_yield;
   for (std::uint64_t idle = 0; !is_stopping() && !done(); ++idle) {
     if (poll()) {
       monitor_.count_activity();
       idle = 0;
-    } else if (plan_.yield || idle % kIdlePollsToYield == 0) {
+    } else if (plan_.yield) {
+      Word::yield();
+    } else if (idle % kIdlePollsToReadClock == 0) {
+      const auto now = std::chrono::steady_clock::now();
+      if (now < next_yield) continue;
+      next_yield = now + kTimeBetweenYields;
       Word::yield();  // the thread that ends this loop may be waiting for the same core
-    } else if (idle > kIdlePollsToRelax) {
+    } else if (may_relax && idle > kIdlePollsToRelax) {
       // Nothing needs serving, and hard polling would halve a sender's rate on a sibling thread.
       Word::relax();
     }
@@ -144,8 +174,11 @@ void Engine::stop() noexcept {
 
 device::StretchOutcome Engine::take_outcome() {
   device::StretchOutcome outcome = device::combine(reports_, senders_->clocks());
-  outcome.segments = device::cut_at(*senders_->marks(), outcome.time);
+  outcome.segments =
+      controls_ ? controls_->segments() : device::cut_at(*senders_->marks(), outcome.time);
   if (assignment_.spec.pattern == Pattern::stream) device::join_ends(outcome.segments);
+  const Seconds paced = pace_of(assignment_.spec) * static_cast<double>(outcome.completed.front());
+  outcome.time = std::max(outcome.time, paced);
   outcome.end = stretch_end_;
   check_clocks();
   sender_time_ += outcome.sender_time;
@@ -176,6 +209,9 @@ std::vector<pid_t> Engine::threads() const {
 }
 
 device::Samples Engine::samples() const {
+  if (controls_ && controls_->keeps_samples()) {
+    return {device::combine(controls_->histograms(), {}).histogram, senders_->clocks().tick};
+  }
   return device::combine(senders_->histograms(), sender_time_);
 }
 

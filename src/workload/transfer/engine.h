@@ -13,6 +13,7 @@
 #include "device/senders.h"
 #include "workload/pinned_threads.h"
 #include "workload/transfer/buffers.h"
+#include "workload/transfer/sender_controls.h"
 
 namespace perftest::workload {
 
@@ -37,7 +38,7 @@ class Engine {
 
   // Writes the sources.
   void fill();
-  // Resets the destinations, the signal words and the samples.
+  // Resets the signal words, the samples and, unless warm-up's data may stay, the destinations.
   void reset();
   // Checks the final payload of a run of `iterations`, if this rank is where it lands.
   void check(std::uint64_t iterations);
@@ -48,6 +49,9 @@ class Engine {
   // Has the caller give that progress too. Returns at once if the transport needs none.
   void serve_peer_until(const std::function<bool()>& done);
   void end_stretch() noexcept;
+  // From now on the CPU senders run under the host's control, which this returns.
+  SenderControls& controls();
+
   // Once after each stretch, on a rank that initiates.
   device::StretchOutcome take_outcome();
 
@@ -72,8 +76,10 @@ class Engine {
   ThreadPlan plan_;
   Monitor& monitor_;
   std::unique_ptr<device::Senders> senders_;
+  std::unique_ptr<SenderControls> controls_;
   std::span<kernel::Report> reports_;
   std::uint64_t* stop_word_;
+  bool destinations_need_reset_ = true;
   Seconds sender_time_{};  // of all senders together, since the last reset
   Seconds idle_time_{};
   device::ClockCheck clock_check_;

@@ -10,6 +10,7 @@
 #include "device/jobs.h"
 #include "host/memory.h"
 #include "kernel/request_manager.h"
+#include "workload/all_ranks.h"
 #include "workload/meeting.h"
 #include "workload/routes.h"
 
@@ -60,6 +61,7 @@ host::Placement PairSetup::place_threads() const {
 
 // The senders of a GPU have one host thread, which sleeps.
 host::Demand PairSetup::demand_of(Role role, const HostInfo& side) const {
+  if (spec_.self_endpoint && role == Role::target) return {side, 0, 1};
   const std::uint32_t helpers = route_.has_helper ? 1 : 0;
   if (spec_.side(role).issues_on_gpu()) return {side, helpers, 1};
   if (helper_rests(role)) return {side, 0, helpers + spec_.senders};
@@ -78,8 +80,10 @@ bool PairSetup::helper_rests(Role role) const {
 void PairSetup::require_memory() const {
   const bool on_host = in_host_memory(spec_.side(role_));
   std::uint64_t needed = layout_.region_bytes(role_);
+  require_within_cap(setup_, needed);
   const Role peers_role = device::other(role_);
-  const bool same_pool = on_one_machine() && on_host == in_host_memory(spec_.side(peers_role)) &&
+  const bool same_pool = !spec_.self_endpoint && on_one_machine() &&
+                         on_host == in_host_memory(spec_.side(peers_role)) &&
                          (on_host || (peers_gpu_ && peers_gpu_->bus_id == gpu_.info->bus_id));
   if (same_pool) {
     // The target speaks for both: it comes later, when the previous row's memory is free again.
@@ -122,13 +126,15 @@ device::ConnectionConfig PairSetup::config() const {
   const std::uint64_t for_each_message = piecewise ? spec_.pieces.size() + 1
                                          : is_in(spec_.command(), kTwoSided) ? 2
                                                                              : 1;
+  config.batch_messages = fc_window;
   config.batch_operations = fc_window * for_each_message + 1;
   config.channels = {std::max(spec_.channels, 1U), spec_.channel_policy, spec_.channel_seed};
+  config.is_paced = spec_.is_paced();
+  config.target_moves_data = spec_.pattern == Pattern::ping_pong || spec_.bidir;
   config.puts = layout_.holds_source(role_) && is_in(spec_.command(), kPuts);
   config.counts = is_in(spec_.command(), kCounting);
   config.operation_bytes =
       std::min(share_bytes(spec_, 0), *std::max_element(spec_.pieces.begin(), spec_.pieces.end()));
-  config.footprint_bytes = layout_.footprint_bytes();
   config.device = gpu_.device;
   config.memory = memory_of(side);
   config.issues_on_gpu = side.issues_on_gpu();
@@ -137,6 +143,7 @@ device::ConnectionConfig PairSetup::config() const {
   config.shares_memory = shares_memory();
   config.disable_p2p = spec_.disable_p2p;
   config.peer_is_thread = setup_.peer_is_thread;
+  config.is_own_peer = spec_.self_endpoint;
   config.user_picks_path = own_.picks_path() || peer_.picks_path();
   config.rank = own_.rank;
   config.peer_rank = peer_.rank;
@@ -151,7 +158,6 @@ std::unique_ptr<Engine> PairSetup::make_engine(std::shared_ptr<void> library) co
                                 config(), kernels_share_a_gpu() && setup_.peer_is_thread};
   assignment.config.library = std::move(library);
   assignment.config.meeting = meeting_of_pair(setup_);
-  assignment.config.last_cache_bytes = cache_bytes();
   assignment.config.placement =
       fmt::format("{} {}", fmt::join(placement_.initiator, ","), fmt::join(placement_.target, ","));
   assignment.config.note_progress = [&monitor = setup_.monitor] { monitor.note_progress(); };
@@ -171,6 +177,10 @@ std::unique_ptr<Engine> PairSetup::make_engine(std::shared_ptr<void> library) co
   binding.reset();
   return std::make_unique<Engine>(std::move(assignment), std::move(senders), setup_.topology,
                                   std::move(threads), setup_.monitor);
+}
+
+bool PairSetup::completes_at_once() const {
+  return route_.is_p2p || config().stays_in_shared_memory();
 }
 
 std::chrono::nanoseconds PairSetup::silence_in_library() const {

@@ -24,6 +24,9 @@ class PairSetup {
   // from Route::set_up_library, if the route has that.
   std::unique_ptr<Engine> make_engine(std::shared_ptr<void> library) const;
 
+  // Whether a one-sided operation has arrived when the call that posts it returns.
+  bool completes_at_once() const;
+
   // How long a library whose calls block may take over a window of data, on the slowest of
   // networks.
   std::chrono::nanoseconds silence_in_library() const;

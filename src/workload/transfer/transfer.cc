@@ -26,13 +26,17 @@ class Transfer final : public Workload {
   Resolution resolve() override {
     const Spec& asked = setup_.spec;
     gpu_ = select_gpu(setup_);
-    const control::Offer peers = group_.exchange(partner_, control::Offer{gpu_.senders, gpu_.info});
+    const control::Offer peers = exchange(control::Offer{gpu_.senders, gpu_.info});
     if (peers.senders != gpu_.senders) {
       throw Unavailable(
           "the two ranks' warps differ in width, and so would their senders; use -L block");
     }
     peers_gpu_ = peers.gpu;
     route_ = &agree_on_route();
+    if (asked.is_paced() && !has_cpu_senders()) {
+      throw Unavailable(
+          "--rate paces only the host's threads, and here a GPU issues the operations");
+    }
     if (route_->borrows_gpu) lend_or_borrow_gpu();
     return resolution_over(*route_, asked.self_shaped ? agree_on_shape() : asked, gpu_.warp_lanes);
   }
@@ -44,22 +48,23 @@ class Transfer final : public Workload {
     // No rank enters a call that waits for the other before both know that they can go on.
     meet_partner();
     engine_ = pair.make_engine(library_.state);
+    if (spec.is_paced()) engine_->controls();
     engine_->fill();
 
     device::Connection& connection = engine_->connection();
     engine_->reset();
-    connection.connect(group_.exchange(partner_, control::Address{connection.address()}).parts);
-    group_.send(partner_, control::Reached{});
-    while (!group_.has_message_from(partner_)) {
-      setup_.monitor.throw_if_stopped();
-      if (connection.serve()) {
-        setup_.monitor.note_progress();
-      } else {
-        std::this_thread::sleep_for(std::chrono::microseconds(50));
-      }
-    }
-    group_.receive<control::Reached>(partner_);
+    connection.connect(exchange(control::Address{connection.address()}).parts);
+    if (!spec.self_endpoint) serve_until_partner_has_connected(connection);
     setup_.monitor.allow_silence(pair.silence_in_library());
+  }
+
+  Routines routines() const override {
+    return {engine_->connection().routines(), device::Layout(*spec_).slots()};
+  }
+
+  void use_routine(std::uint32_t routine) override {
+    device::Connection& connection = engine_->connection();
+    if (routine < connection.routines()) connection.use_routine(routine);
   }
 
   void reset() override {
@@ -71,16 +76,13 @@ class Transfer final : public Workload {
   StretchResult run(const kernel::Stretch& stretch) override {
     is_used_ = true;
     engine_->run_stretch(stretch);
-    // The initiator speaks first, so that no message wakes a thread while its clock runs.
-    if (initiates()) group_.send(partner_, control::Reached{});
-    engine_->serve_peer_until([this] { return group_.has_message_from(partner_); });
-    group_.receive<control::Reached>(partner_);
-    if (!initiates()) group_.send(partner_, control::Reached{});
+    if (!spec_->self_endpoint) serve_until_partner_has_finished();
     engine_->end_stretch();
     if (!spec_->initiates(setup_.part.role)) return {};
 
     device::StretchOutcome outcome = engine_->take_outcome();
-    Totals traffic = count_traffic(*spec_, outcome, stretch.count);
+    Totals traffic = count_traffic(
+        *spec_, outcome, open_controls_ != nullptr ? setup_.monitor.extent().count : stretch.count);
     if (!initiates()) return {};
     return {outcome.time, outcome.end, std::move(outcome.segments), std::move(traffic)};
   }
@@ -90,6 +92,25 @@ class Transfer final : public Workload {
   Distribution latencies() const override {
     return device::distribution_of(engine_->samples(), spec_->latency_kind());
   }
+
+  Distribution take_recent_latencies() override {
+    const device::Samples samples = engine_->samples();
+    return recent_.take(*samples.histogram, samples.tick, spec_->latency_kind());
+  }
+
+  // The leader extends the stretch by its own progress, and so all senders must keep pace with it.
+  bool can_run_open_stretch() const override {
+    return has_cpu_senders() && !route_->has_helper && group_.size() == 2 &&
+           (!spec_->bidir || is_in(spec_->command(), kTwoSided));
+  }
+
+  bool open_next_stretch(Seconds iteration_time) override {
+    open_controls_ = &engine_->controls();
+    return open_controls_->open_next_stretch(
+        arrival_rule(*spec_, setup_.part.role, pair_.value().completes_at_once()), iteration_time);
+  }
+
+  std::vector<PointTotals> take_points() override { return open_controls_->take_points(); }
 
   // A library that waits inside its calls, or a helper that does the sending, hides the waits.
   std::optional<double> idle_share() const override {
@@ -130,15 +151,45 @@ class Transfer final : public Workload {
  private:
   bool initiates() const { return setup_.part.role == Role::initiator; }
 
-  void meet_partner() { group_.exchange(partner_, control::Reached{}); }
+  bool has_cpu_senders() const {
+    const Spec& spec = setup_.spec;
+    return !spec.initiator.issues_on_gpu() && !spec.target.issues_on_gpu() && !route_->borrows_gpu;
+  }
+
+  template <class Message>
+  Message exchange(Message own) {
+    return setup_.spec.self_endpoint ? own : group_.exchange(partner_, std::move(own));
+  }
+
+  void serve_until_partner_has_connected(device::Connection& connection) {
+    group_.send(partner_, control::Reached{});
+    while (!group_.has_message_from(partner_)) {
+      setup_.monitor.throw_if_stopped();
+      if (connection.serve()) {
+        setup_.monitor.note_progress();
+      } else {
+        std::this_thread::sleep_for(std::chrono::microseconds(50));
+      }
+    }
+    group_.receive<control::Reached>(partner_);
+  }
+
+  // The initiator speaks first, so that no message wakes a thread while its clock runs.
+  void serve_until_partner_has_finished() {
+    if (initiates()) group_.send(partner_, control::Reached{});
+    engine_->serve_peer_until([this] { return group_.has_message_from(partner_); });
+    group_.receive<control::Reached>(partner_);
+    if (!initiates()) group_.send(partner_, control::Reached{});
+  }
+
+  void meet_partner() { exchange(control::Reached{}); }
 
   // The initiator's best of those that both ranks can run.
   const device::Route& agree_on_route() {
     const control::Part& part = setup_.part;
     const Spec& spec = setup_.spec;
     std::vector<std::string> first = usable_transports(setup_.registry, part.role, query());
-    std::vector<std::string> second =
-        group_.exchange(partner_, control::Offer{.transports = first}).transports;
+    std::vector<std::string> second = exchange(control::Offer{.transports = first}).transports;
     if (!initiates()) std::swap(first, second);
     std::string obstacle = "the two ranks have no transport in common; see --list";
     for (const std::string& name : first) {
@@ -179,7 +230,7 @@ class Transfer final : public Workload {
       if (spec.transport != kAutoTransport) throw;
       own = error.what();
     }
-    const device::Address peers = group_.exchange(partner_, control::Address{{own}}).parts;
+    const device::Address peers = exchange(control::Address{{own}}).parts;
     if (peers.size() != 1) throw Malformed();
     if (own.empty() && peers.front().empty()) return {};
     library_ = {};
@@ -209,8 +260,7 @@ class Transfer final : public Workload {
   Spec agree_on_shape() {
     const Spec one_block = with_enough_lanes(setup_.spec, gpu_.warp_lanes);
     const std::uint32_t own = room_to_copy(one_block);
-    const std::uint32_t room =
-        std::min(own, group_.exchange(partner_, control::Offer{.senders = own}).senders);
+    const std::uint32_t room = std::min(own, exchange(control::Offer{.senders = own}).senders);
     return room == 0 ? setup_.spec : with_enough_blocks(one_block, room);
   }
 
@@ -236,6 +286,8 @@ class Transfer final : public Workload {
   const Spec* spec_ = nullptr;
   std::optional<PairSetup> pair_;
   std::unique_ptr<Engine> engine_;
+  SenderControls* open_controls_ = nullptr;  // once the timed run is an open stretch
+  device::RecentSamples recent_;
   bool is_used_ = false;  // since the buffers were last reset
 };
 
