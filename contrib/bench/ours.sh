@@ -12,6 +12,9 @@ over_tcp() {
   UCX_TLS=tcp OMPI_MCA_pml=ucx OMPI_MCA_osc=ucx OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any "$@"
 }
 
+# over_pt2pt MEASUREMENT...: Open MPI 4 sends one-sided operations as messages, which the target answers.
+over_pt2pt() { OMPI_MCA_osc=pt2pt "$@"; }
+
 # seconds_of COMMAND...: its standard output goes to $scratch/output.
 seconds_of() {
   local start=$EPOCHREALTIME
@@ -28,6 +31,9 @@ unpinned() { taskset -c "$cpu_a,$cpu_b" "$PERFTEST" --pair --format csv "${@:2}"
 paired_on_new_ucx() { PERFTEST=$PERFTEST_NEW_UCX paired "$@"; }
 
 launched() { on_two_ranks "$PERFTEST" --format csv "${@:2}" | column "$1"; }
+
+# as_osu BENCHMARK FLAG...: the figure of its one size.
+as_osu() { on_two_ranks "$PERFTEST" --as "$@" 2>"$scratch/log" | awk '/^[0-9]/ { print $2 }'; }
 
 on_one_thread() { "$PERFTEST" -c "$cpu_a" -T 1 --format csv "${@:2}" | column "$1"; }
 

@@ -20,6 +20,7 @@ build_floors() {
   build_floor ucp_put $(pkg-config --cflags --libs ucx)
   build_floor mpi_get -DOMPI_SKIP_MPICXX $(mpicc --showme:compile) $(mpicc --showme:link)
   build_floor mpi_collective -DOMPI_SKIP_MPICXX $(mpicc --showme:compile) $(mpicc --showme:link)
+  build_floor mpi_stream -DOMPI_SKIP_MPICXX $(mpicc --showme:compile) $(mpicc --showme:link)
   build_floor shmem_put $(oshcc --showme:compile) $(oshcc --showme:link)
 }
 
@@ -30,6 +31,11 @@ floor() { timeout 120 "${shared_memory_only[@]}" "$builds/bench/$1" "${@:2}"; }
 shmem_floor() { OMPI_MCA_memory=^patcher on_two_ranks "$builds/bench/shmem_put" "$@"; }
 
 mpi_get_floor() { on_two_ranks "$builds/bench/mpi_get" "$@"; }
+
+mpi_stream_floor() { on_two_ranks "$builds/bench/mpi_stream" "$@"; }
+
+# megabytes_of BYTES MEASUREMENT...: turns its messages a second into OSU's unit.
+megabytes_of() { calculate "$("${@:2}") * $1 / 1e6"; }
 
 mpi_collective_floor() { on_two_ranks "$builds/bench/mpi_collective" "$@"; }
 

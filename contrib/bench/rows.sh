@@ -36,8 +36,15 @@ sweep_row() {
 ucp_rows() {
   local puts=10000000 options test bytes
   options="-t ucp_put_bw -s 8 -n $puts"
-  compare '8 B ucp_put_bw / bare ucp_put_nbx loop, M/s' 1e-6 '>=' 0.95 \
+  compare '8 B ucp_put_bw / bare ucp_put_nbx loop, M/s' 1e-6 '>=' 0.97 \
     "paired messages_per_s $options" "floor ucp_put $cpu_a $cpu_b $puts"
+  # An older executable has no --every.
+  if [[ -z $against ]]; then
+    for test in put_bw tag_bw; do
+      compare "8 B $test --every 100ms / without, M/s" 1e-6 '>=' 0.98 \
+        "paired messages_per_s -t $test --duration 500ms --every 100ms" "paired messages_per_s -t $test --duration 500ms"
+    done
+  fi
   compare '8 B ucp_put_bw / ucx_perftest, M/s' 1e-6 '>=' 1.4 \
     "paired messages_per_s $options" "ucx_rate $options"
   new_ucx_row "$options"
@@ -49,10 +56,11 @@ ucp_rows() {
       "paired latency_us_mean $options" "ucx_latency $options"
   done
 
+  # Both tools wait for the same copy, so this target too is 1.0 and 3% for noise.
   for test in tag_bw ucp_put_bw; do
     for bytes in $((64 << 10)) $((1 << 20)); do
       options="-t $test -s $bytes -n $(((1 << 30) / bytes))"
-      compare "$(size_name "$bytes") $test / ucx_perftest, GB/s" "${bytes}e-9" '>=' 1.0 \
+      compare "$(size_name "$bytes") $test / ucx_perftest, GB/s" "${bytes}e-9" '>=' 0.97 \
         "paired messages_per_s $options" "ucx_rate $options"
     done
   done
@@ -61,32 +69,48 @@ ucp_rows() {
 
 # copy_row COMMAND BYTES COPIES
 copy_row() {
-  compare "$(size_name "$2") lsa $1_bw / memcpy or non-temporal, GB/s" 1e-9 '>=' 0.95 \
+  compare "$(size_name "$2") lsa $1_bw / memcpy or non-temporal, GB/s" 1e-9 '>=' 0.97 \
     "paired bandwidth_bytes_per_s -t $1_bw --transport lsa -s $2 -n $3" "floor copy $cpu_a $*"
 }
 
 lsa_rows() {
   local turns=500000 command
-  compare '8 B lsa put_lat / bare cache-line ping-pong, ns' 1e3 '<=' 1.05 \
+  compare '8 B lsa put_lat / bare cache-line ping-pong, ns' 1e3 '<=' 1.03 \
     "paired latency_us_mean -t put_lat --transport lsa -s 8 -n $turns" \
     "floor cache_line $cpu_a $cpu_b $turns"
   for command in put get; do
     copy_row "$command" $((64 << 10)) 30000
     copy_row "$command" $((1 << 20)) 1000
+    copy_row "$command" $((8 << 20)) 80
     copy_row "$command" $((16 << 20)) 40
+    copy_row "$command" $((64 << 20)) 12
     fewer copy_row "$command" $((256 << 20)) 8
   done
+}
+
+# mpi_stream_rows TEST OPERATION OSU-BENCHMARK WINDOWS
+mpi_stream_rows() {
+  compare "8 B mpi $1 -O 64 / bare sliding window, M/s" 1e-6 '>=' 0.97 \
+    "launched messages_per_s -t $1 --transport mpi -s 8 -O 64 -n $((64 * $4))" \
+    "mpi_stream_floor $2 sliding 8 64 $4"
+  # An older executable has no --as.
+  [[ -n $against ]] || compare "8 B --as $3 / bare loop of its definition, MB/s" 1 '>=' 0.97 \
+    "as_osu $3 -m 8:8 -i $4 -x $(($4 / 10))" "megabytes_of 8 mpi_stream_floor $2 confirmed 8 64 $4"
 }
 
 other_transport_rows() {
   local proxy='unpinned messages_per_s -t put_bw --transport proxy -s 8 --duration 150ms'
   compare '8 B mpi tag_lat / NetPIPE, best of 3, ns' 1e3 '<=' 1.0 'mpi_latency 50000' 'netpipe_latency 50000'
-  compare '8 B shmem put_lat / bare shmem_long_p loop, ns' 1e3 '<=' 1.05 \
+  mpi_stream_rows tag_bw send osu_bw 20000
+  mpi_stream_rows put_bw put osu_put_bw 80000
+  compare '8 B shmem put_lat / bare shmem_long_p loop, ns' 1e3 '<=' 1.03 \
     'launched latency_us_mean -t put_lat --transport shmem -s 8 -n 200000' 'shmem_floor 200000'
-  compare '8 B shmem put_lat over TCP / the same bare loop, us' 1 '<=' 1.05 \
+  compare '8 B shmem put_lat over TCP / the same bare loop, us' 1 '<=' 1.03 \
     'over_tcp launched latency_us_mean -t put_lat --transport shmem -s 8 -n 20000' 'over_tcp shmem_floor 20000'
-  compare '8 B mpi get_lat over TCP / bare MPI_Get loop, us' 1 '<=' 1.05 \
+  compare '8 B mpi get_lat over TCP / bare MPI_Get loop, us' 1 '<=' 1.03 \
     'over_tcp launched latency_us_mean -t get_lat --transport mpi -s 8 -n 20000' 'over_tcp mpi_get_floor 20000'
+  compare '8 B mpi get_lat over osc pt2pt / the same bare loop, ns' 1e3 '<=' 1.03 \
+    'over_pt2pt launched latency_us_mean -t get_lat --transport mpi -s 8 -n 100000' 'over_pt2pt mpi_get_floor 100000'
   compare '8 B proxy put_bw -F 16 / -F 1, M/s' 1e-6 '>=' 1.5 "$proxy -F 16" "$proxy -F 1"
 }
 
@@ -94,8 +118,8 @@ other_transport_rows() {
 collective_row() {
   local ours="launched latency_us_mean -t $1 --transport mpi -s $2 -n $3" title
   title="$(size_name "$2") $1"
-  compare "$title / bare loop, each call alone, ns" 1e3 '<=' 1.05 "$ours" "mpi_collective_floor $* 1"
-  compare "$title --pipelined / bare loop of 20, ns" 1e3 '<=' 1.05 "$ours --pipelined" \
+  compare "$title / bare loop, each call alone, ns" 1e3 '<=' 1.03 "$ours" "mpi_collective_floor $* 1"
+  compare "$title --pipelined / bare loop of 20, ns" 1e3 '<=' 1.03 "$ours --pipelined" \
     "mpi_collective_floor $* 20"
 }
 
