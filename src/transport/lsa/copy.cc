@@ -19,17 +19,21 @@ namespace perftest::lsa::HWY_NAMESPACE {
 
 namespace simd = hwy::HWY_NAMESPACE;
 
-// Two neighbouring vectors, with the hint that they will not be read soon.
-template <class Tag, class Vector>
-HWY_INLINE void stream_pair(Vector first, Vector second, Tag tag, std::uint8_t* to) {
+// Copies two neighbouring vectors, with the hint that they will not be read soon.
+template <class Tag>
+HWY_INLINE void stream_pair(Tag tag, std::uint8_t* to, const std::uint8_t* from) {
+  const std::size_t width = simd::Lanes(tag);
 #if HWY_ARCH_ARM_A64 && \
     (HWY_TARGET == HWY_NEON || HWY_TARGET == HWY_NEON_WITHOUT_AES || HWY_TARGET == HWY_NEON_BF16)
   // Highway's Stream() is an ordinary store on NEON, which has the hint only for a pair.
-  static_cast<void>(tag);
+  const auto first = simd::LoadU(tag, from);
+  const auto second = simd::LoadU(tag, from + width);
   asm volatile("stnp %q0, %q1, [%2]" : : "w"(first.raw), "w"(second.raw), "r"(to) : "memory");
 #else
-  simd::Stream(first, tag, to);
-  simd::Stream(second, tag, to + simd::Lanes(tag));
+  // Each store comes before the next load, so that the addresses ascend. If the loads come first,
+  // g++ reorders the accesses, and a copy that fits no cache is 3 to 5% slower on AMD Zen 5.
+  simd::Stream(simd::LoadU(tag, from), tag, to);
+  simd::Stream(simd::LoadU(tag, from + width), tag, to + width);
 #endif
 }
 
@@ -48,14 +52,14 @@ void copy_vectors(std::byte* destination, const std::byte* source, std::size_t b
   std::size_t done = (width - reinterpret_cast<std::uintptr_t>(to) % width) % width;
   if (done > 0) simd::StoreU(simd::LoadU(tag, from), tag, to);
   for (; done + 4 * width <= bytes; done += 4 * width) {
-    const auto first = simd::LoadU(tag, from + done);
-    const auto second = simd::LoadU(tag, from + done + width);
-    const auto third = simd::LoadU(tag, from + done + 2 * width);
-    const auto fourth = simd::LoadU(tag, from + done + 3 * width);
     if constexpr (kNonTemporal) {
-      stream_pair(first, second, tag, to + done);
-      stream_pair(third, fourth, tag, to + done + 2 * width);
+      stream_pair(tag, to + done, from + done);
+      stream_pair(tag, to + done + 2 * width, from + done + 2 * width);
     } else {
+      const auto first = simd::LoadU(tag, from + done);
+      const auto second = simd::LoadU(tag, from + done + width);
+      const auto third = simd::LoadU(tag, from + done + 2 * width);
+      const auto fourth = simd::LoadU(tag, from + done + 3 * width);
       simd::Store(first, tag, to + done);
       simd::Store(second, tag, to + done + width);
       simd::Store(third, tag, to + done + 2 * width);
