@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/statistics.h"
+
 namespace perftest::run {
 namespace {
 
@@ -13,10 +15,11 @@ constexpr Seconds kShortestTurn = 2ms;
 // Buffers that take longer than this to copy stay in no cache.
 constexpr Seconds kLongestCachedPass = 20ms;
 
-// Every routine has one turn in a cycle, and there are at least two cycles if time allows.
-constexpr std::uint32_t kMostCycles = 4;
-constexpr Seconds kTimeForMoreCycles = 150ms;
-constexpr Seconds kTimeForASecondCycle = 1s;
+// Every routine has one turn in a cycle. A median needs three turns to pass over a disturbed one.
+constexpr std::uint32_t kFewestCycles = 3;
+constexpr Seconds kTimeForFewestCycles = 1s;
+constexpr std::uint32_t kMostCycles = 5;
+constexpr Seconds kTimeForMostCycles = 150ms;
 
 // An earlier routine stays unless a later one beats it by this factor, so that noise seldom decides
 // between two that are alike.
@@ -25,19 +28,23 @@ constexpr double kClearWin = 1.02;
 }  // namespace
 
 RoutineTrial::RoutineTrial(std::uint32_t routines, std::uint64_t pass_iterations)
-    : pass_iterations_(pass_iterations), shortest_times_(routines, Seconds::max()) {}
+    : pass_iterations_(pass_iterations), speeds_(routines) {}
 
 std::optional<StretchPlan> RoutineTrial::next() const {
   if (is_over()) return std::nullopt;
   return StretchPlan{count_};
 }
 
-// Other work on the machine only ever lengthens a turn, so the shortest turn is the truest.
+// A routine is judged by its median turn. Its fastest turn would flatter a routine that needs a
+// cache which other programs leave to it only now and then.
 std::uint32_t RoutineTrial::routine() const {
-  if (!is_over()) return turns_ % static_cast<std::uint32_t>(shortest_times_.size());
-  const Seconds shortest = std::ranges::min(shortest_times_);
+  if (speeds_.size() < 2) return 0;
+  if (!is_over()) return turns_ % static_cast<std::uint32_t>(speeds_.size());
+  std::vector<double> medians(speeds_.size());
+  std::ranges::transform(speeds_, medians.begin(), upper_median_of);
+  const double highest = std::ranges::max(medians);
   std::uint32_t chosen = 0;
-  while (shortest_times_[chosen] / kClearWin > shortest) ++chosen;
+  while (medians[chosen] * kClearWin < highest) ++chosen;
   return chosen;
 }
 
@@ -47,14 +54,13 @@ void RoutineTrial::record(Seconds time) {
   if (is_calibrated_ && time < kShortestTurn / 4 && routine() == 0) {
     is_calibrated_ = has_settled_ = false;
     turns_ = 0;
-    std::ranges::fill(shortest_times_, Seconds::max());
+    for (std::vector<double>& turns : speeds_) turns.clear();
   }
   if (!is_calibrated_) return calibrate(time);
   // The previous routine has left the caches in a state of its own.
   has_settled_ = turns_settle_ && !has_settled_;
   if (has_settled_) return;
-  Seconds& shortest = shortest_times_[routine()];
-  shortest = std::min(shortest, time);
+  speeds_[routine()].push_back(static_cast<double>(count_) / time.count());
   ++turns_;
 }
 
@@ -71,12 +77,12 @@ void RoutineTrial::calibrate(Seconds time) {
 }
 
 bool RoutineTrial::is_over() const {
-  const std::size_t routines = shortest_times_.size();
+  const std::size_t routines = speeds_.size();
   if (routines < 2) return true;
   if (turns_ == 0 || turns_ % routines != 0 || has_settled_) return false;
   const std::size_t cycles = turns_ / routines;
   return cycles >= kMostCycles ||
-         spent_ >= (cycles == 1 ? kTimeForASecondCycle : kTimeForMoreCycles);
+         spent_ >= (cycles < kFewestCycles ? kTimeForFewestCycles : kTimeForMostCycles);
 }
 
 }  // namespace perftest::run

@@ -27,8 +27,8 @@ class RoutineTrial {
   bool is_over() const;
 
   std::uint64_t pass_iterations_;
-  std::vector<Seconds> shortest_times_;  // of each routine's turns
-  std::uint64_t count_ = 1;              // the iterations of a stretch
+  std::vector<std::vector<double>> speeds_;  // iterations a second, by routine and turn
+  std::uint64_t count_ = 1;                  // the iterations of a stretch
   bool is_calibrated_ = false;
   // Whether a turn starts with a stretch that is not judged, and whether that stretch has run.
   bool turns_settle_ = false;

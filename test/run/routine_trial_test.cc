@@ -75,6 +75,18 @@ TEST(RoutineTrial, OneInterruptedStretchChangesNothing) {
   }
 }
 
+TEST(RoutineTrial, OneLuckyStretchChangesNothing) {
+  // The turns of the two sizes do and do not start with a stretch that settles the caches.
+  for (const Seconds usual : {Seconds(1ms), Seconds(30ms)}) {
+    for (std::uint64_t lucky = 0; lucky < 40; ++lucky) {
+      const auto cost = [&](const TrialStretch& stretch) {
+        return usual * (stretch.routine == 2 ? 1 : stretch.number == lucky ? 0.8 : 1.6);
+      };
+      EXPECT_EQ(run_trial(3, 1, cost).chosen, 2U) << lucky << " at " << usual.count();
+    }
+  }
+}
+
 TEST(RoutineTrial, AFirstStretchThatIsHeldUpDoesNotLeaveTheTurnsShort) {
   const auto cost = [](const TrialStretch& stretch) {
     return stretch.number == 0 ? Seconds(50ms) : Seconds(1us);
