@@ -19,22 +19,27 @@ namespace perftest::lsa::HWY_NAMESPACE {
 
 namespace simd = hwy::HWY_NAMESPACE;
 
-// Copies two neighbouring vectors, with the hint that they will not be read soon.
-template <class Tag>
-HWY_INLINE void stream_pair(Tag tag, std::uint8_t* to, const std::uint8_t* from) {
+// Copies two neighbouring vectors. Each store comes before the next load, so that the addresses
+// ascend. If the loads come first, g++ reorders the accesses, which slows a long copy by 3 to 5% on
+// AMD Zen 5.
+template <bool kNonTemporal, class Tag>
+HWY_INLINE void copy_pair(Tag tag, std::uint8_t* to, const std::uint8_t* from) {
   const std::size_t width = simd::Lanes(tag);
+  if constexpr (kNonTemporal) {
 #if HWY_ARCH_ARM_A64 && \
     (HWY_TARGET == HWY_NEON || HWY_TARGET == HWY_NEON_WITHOUT_AES || HWY_TARGET == HWY_NEON_BF16)
-  // Highway's Stream() is an ordinary store on NEON, which has the hint only for a pair.
-  const auto first = simd::LoadU(tag, from);
-  const auto second = simd::LoadU(tag, from + width);
-  asm volatile("stnp %q0, %q1, [%2]" : : "w"(first.raw), "w"(second.raw), "r"(to) : "memory");
+    // Highway's Stream() is an ordinary store on NEON, which has the hint only for a pair.
+    const auto first = simd::LoadU(tag, from);
+    const auto second = simd::LoadU(tag, from + width);
+    asm volatile("stnp %q0, %q1, [%2]" : : "w"(first.raw), "w"(second.raw), "r"(to) : "memory");
 #else
-  // Each store comes before the next load, so that the addresses ascend. If the loads come first,
-  // g++ reorders the accesses, and a copy that fits no cache is 3 to 5% slower on AMD Zen 5.
-  simd::Stream(simd::LoadU(tag, from), tag, to);
-  simd::Stream(simd::LoadU(tag, from + width), tag, to + width);
+    simd::Stream(simd::LoadU(tag, from), tag, to);
+    simd::Stream(simd::LoadU(tag, from + width), tag, to + width);
 #endif
+  } else {
+    simd::Store(simd::LoadU(tag, from), tag, to);
+    simd::Store(simd::LoadU(tag, from + width), tag, to + width);
+  }
 }
 
 template <bool kNonTemporal>
@@ -52,19 +57,8 @@ void copy_vectors(std::byte* destination, const std::byte* source, std::size_t b
   std::size_t done = (width - reinterpret_cast<std::uintptr_t>(to) % width) % width;
   if (done > 0) simd::StoreU(simd::LoadU(tag, from), tag, to);
   for (; done + 4 * width <= bytes; done += 4 * width) {
-    if constexpr (kNonTemporal) {
-      stream_pair(tag, to + done, from + done);
-      stream_pair(tag, to + done + 2 * width, from + done + 2 * width);
-    } else {
-      const auto first = simd::LoadU(tag, from + done);
-      const auto second = simd::LoadU(tag, from + done + width);
-      const auto third = simd::LoadU(tag, from + done + 2 * width);
-      const auto fourth = simd::LoadU(tag, from + done + 3 * width);
-      simd::Store(first, tag, to + done);
-      simd::Store(second, tag, to + done + width);
-      simd::Store(third, tag, to + done + 2 * width);
-      simd::Store(fourth, tag, to + done + 3 * width);
-    }
+    copy_pair<kNonTemporal>(tag, to + done, from + done);
+    copy_pair<kNonTemporal>(tag, to + done + 2 * width, from + done + 2 * width);
   }
   for (; done + width <= bytes; done += width) {
     simd::Store(simd::LoadU(tag, from + done), tag, to + done);
