@@ -56,9 +56,9 @@ class Senders {
   // job's pointers to its own memory. Returns when that thread's senders have ended, well or badly.
   virtual void run(std::uint32_t thread, kernel::Job job) = 0;
 
-  // Lets the transport work for that thread's senders after they have ended. True if anything
-  // moved.
-  virtual bool progress(std::uint32_t /*thread*/) { return false; }
+  // Lets the transport work for that thread's senders after they have ended. Returns true as soon
+  // as anything has moved, or false after so many polls.
+  virtual bool progress(std::uint32_t /*thread*/, std::uint32_t /*polls*/) { return false; }
 };
 
 }  // namespace perftest::device

@@ -38,10 +38,13 @@ class SendersOver final : public Senders {
         PERF_SWITCH_CMD(command_, kCommand, launch<GroupOf<kLevel>, kCommand>(sender, job)));
   }
 
-  bool progress(std::uint32_t sender) override {
+  bool progress(std::uint32_t sender, std::uint32_t polls) override {
     Port port = connection_.port(sender);
     if constexpr (kernel::Attends<Port>) port.attend();
-    return port.progress(group_);
+    for (; polls > 0; --polls) {
+      if (port.progress(group_)) return true;
+    }
+    return false;
   }
 
  private:

@@ -10,6 +10,8 @@ namespace perftest::workload {
 
 using Word = cpu::Group;  // for words that kernels use too
 
+constexpr std::uint32_t kIdlePollsToReadClock = 64;
+
 Engine::Engine(device::Assignment assignment, std::unique_ptr<device::Senders> senders,
                const host::Topology& topology, ThreadPlan plan, Monitor& monitor)
     : assignment_(std::move(assignment)),
@@ -103,10 +105,7 @@ void Engine::run_stretch(const kernel::Stretch& stretch) {
       device::throw_if_failed(sender, reports_[sender], connection());
     }
   };
-  threads_.start(run, [this](std::uint32_t thread) {
-    if (!plan_.poll_for_peer) return;
-    poll_until([&] { return senders_->progress(thread); }, [] { return false; });
-  });
+  threads_.start(run, [this](std::uint32_t thread) { serve_peer(thread, [] { return false; }); });
   serve_peer_until([this] { return threads_.others().has_finished_work(); });
   threads_.others().await_work();
   monitor_.throw_if_stopped();
@@ -121,27 +120,37 @@ void Engine::start_helper() {
       if (naps && !moved) std::this_thread::sleep_for(std::chrono::milliseconds(1));
       return moved;
     };
-    poll_until(serve, [] { return false; });
+    poll_until(serve, 1, [] { return false; });
   }));
 }
 
 void Engine::serve_peer_until(const std::function<bool()>& done) {
-  if (plan_.poll_for_peer) poll_until([this] { return senders_->progress(0); }, done);
+  serve_peer(0, done);
   monitor_.throw_if_stopped();
 }
 
+void Engine::serve_peer(std::uint32_t thread, const std::function<bool()>& done) {
+  if (!plan_.poll_for_peer) return;
+  // Whatever this thread does between two polls adds to the peer's latency.
+  const std::uint32_t polls = may_relax() || plan_.yield ? 1 : kIdlePollsToReadClock;
+  poll_until([&] { return senders_->progress(thread, polls); }, polls, done);
+}
+
+bool Engine::may_relax() const {
+  const bool peer_is_timed =
+      assignment_.role == Role::target || assignment_.config.target_moves_data;
+  return !peer_is_timed || !senders_->connection().hides_progress();
+}
+
 template <class Poll, class Done>
-void Engine::poll_until(const Poll& poll, const Done& done) {
+void Engine::poll_until(const Poll& poll, std::uint32_t polls_per_call, const Done& done) {
   // Any rest delays a peer that is waiting for an answer, and so adds to its latency. Yields this
   // far apart take under 1% of the time.
   constexpr auto kTimeBetweenYields = std::chrono::microseconds(100);
-  constexpr std::uint64_t kIdlePollsToReadClock = 64;
   constexpr std::uint64_t kIdlePollsToRelax = 4096;
-  const bool peer_is_timed =
-      assignment_.role == Role::target || assignment_.config.target_moves_data;
-  const bool may_relax = !peer_is_timed || !connection().hides_progress();
+  const bool relaxes = may_relax();
   std::chrono::steady_clock::time_point next_yield;
-  for (std::uint64_t idle = 0; !is_stopping() && !done(); ++idle) {
+  for (std::uint64_t idle = 0; !is_stopping() && !done(); idle += polls_per_call) {
     if (poll()) {
       monitor_.count_activity();
       idle = 0;
@@ -152,7 +161,7 @@ void Engine::poll_until(const Poll& poll, const Done& done) {
       if (now < next_yield) continue;
       next_yield = now + kTimeBetweenYields;
       Word::yield();  // the thread that ends this loop may be waiting for the same core
-    } else if (may_relax && idle > kIdlePollsToRelax) {
+    } else if (relaxes && idle > kIdlePollsToRelax) {
       // Nothing needs serving, and hard polling would halve a sender's rate on a sibling thread.
       Word::relax();
     }

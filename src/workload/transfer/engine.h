@@ -68,8 +68,11 @@ class Engine {
   void for_own_buffers(const std::function<void(const Buffers&)>& action);
   void start_helper();
   void check_clocks();
+  void serve_peer(std::uint32_t thread, const std::function<bool()>& done);
+  // Whether a thread that finds nothing to serve may pause between its polls.
+  bool may_relax() const;
   template <class Poll, class Done>
-  void poll_until(const Poll& poll, const Done& done);
+  void poll_until(const Poll& poll, std::uint32_t polls_per_call, const Done& done);
   bool is_stopping() const;
 
   device::Assignment assignment_;
