@@ -99,7 +99,7 @@ class JobRunner final : public AcceptRunner {
 
   Seconds elapsed() const override { return steady_clock::now() - start_; }
   bool must_stop() const override { return interrupted() || !writer_.has_destination(); }
-  std::string loss_of(int rank) const override { return coordinator_.loss_of(rank); }
+  std::string loss_of(int rank) const override { return coordinator_.tasks().loss_of(rank); }
 
   // Writing may block, so this is for the event loop's second thread.
   void write_results() {
@@ -217,7 +217,8 @@ ExitCode run_accept(const Invocation& invocation, const cli::Plan& plan, control
     const bool is_table = options.chosen_format() == "table";
     // The conclusion comes last, where a reader of the terminal looks.
     const std::string figures = is_table ? output::figures_as_text(judge, judgement) : "";
-    const bool has_written = writer.end(coordinator.spans(), is_table ? figures + conclusion : "");
+    const bool has_written =
+        writer.end(coordinator.tasks().spans(), is_table ? figures + conclusion : "");
     for (const std::string_view line : split(conclusion, '\n')) {
       if (!is_table && !line.empty()) invocation.console.tell(line);
     }

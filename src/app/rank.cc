@@ -161,31 +161,32 @@ ExitCode Rank::lead(PlannedRun& run, const std::string& launch, const HostInfo* 
     const ExitCode code =
         run_accept(invocation_, run.plan, loop_, coordinator, run.results.writer());
     // The verdicts have told of the lost ranks, and nothing that follows changes the result.
-    coordinator.dismiss(code);
-    if (coordinator.has_lost_rank()) abort_job(code);
-    end_workers(code, coordinator.can_finalise_mpi());
+    coordinator.tasks().dismiss(code);
+    if (coordinator.tasks().has_lost_rank()) abort_job(code);
+    end_workers(code, coordinator.tasks().can_finalise_mpi());
     return code;
   }
   run_rounds(loop_, coordinator, run.plan, options.rounds, run.results);
   ExitCode code = ExitCode::success;
-  loop_.run_during([&] { code = run.results.end(coordinator.spans()); });
+  loop_.run_during([&] { code = run.results.end(coordinator.tasks().spans()); });
   if (code == ExitCode::failure && interrupted()) console.complain("interrupted");
 
   const auto tell_of_losses = [&] {
-    for (const std::string& loss : coordinator.take_unreported_losses()) console.complain(loss);
-    if (coordinator.has_lost_rank()) code = ExitCode::failure;
+    for (const std::string& loss : coordinator.tasks().take_unreported_losses())
+      console.complain(loss);
+    if (coordinator.tasks().has_lost_rank()) code = ExitCode::failure;
   };
   tell_of_losses();
-  coordinator.dismiss(code);
+  coordinator.tasks().dismiss(code);
   tell_of_losses();
-  if (coordinator.has_lost_rank()) abort_job();
-  return end_workers(code, coordinator.can_finalise_mpi());
+  if (coordinator.tasks().has_lost_rank()) abort_job();
+  return end_workers(code, coordinator.tasks().can_finalise_mpi());
 }
 
 ExitCode Rank::dismiss_all(ExitCode code) {
   run::Coordinator coordinator(loop_, channel_, {await_hosts(), invocation_.registry.inventory});
-  coordinator.dismiss(code);
-  return end_workers(code, coordinator.can_finalise_mpi());
+  coordinator.tasks().dismiss(code);
+  return end_workers(code, coordinator.tasks().can_finalise_mpi());
 }
 
 ExitCode Rank::follow() {

@@ -77,13 +77,13 @@ TEST(Workers, TheOneThatHasMpiOutlivesRoundsAndFailuresAndIsNeverReplaced) {
   EXPECT_EQ(job.run("-t put_bw", 0).status, RowStatus::failed);
   job.script(1) = {};
   EXPECT_TRUE(job.run("-t put_bw", 1).is_ok());
-  EXPECT_TRUE(job.coordinator().can_finalise_mpi());
+  EXPECT_TRUE(job.coordinator().tasks().can_finalise_mpi());
 
   job.script(1).fault = Script::Fault::dies;
   EXPECT_EQ(job.run("-t put_bw", 1).status, RowStatus::failed);
   EXPECT_THAT(job.run("-t put_bw", 1).reason, HasSubstr("MPI has ended on rank 1"));
   EXPECT_THAT(tasks_of_each_worker(job, 1), ElementsAre(3));
-  EXPECT_FALSE(job.coordinator().can_finalise_mpi());
+  EXPECT_FALSE(job.coordinator().tasks().can_finalise_mpi());
 }
 
 TEST(LostRank, AClosedConnectionIsNoticedAtOnceAndFailsOneRow) {
@@ -93,7 +93,7 @@ TEST(LostRank, AClosedConnectionIsNoticedAtOnceAndFailsOneRow) {
             "lost the peer, rank 1 on node1, in the timed run: it closed the connection");
   EXPECT_LT(job.loop.now(), 500ms + kMoment);
   EXPECT_EQ(job.run("-t put_bw").status, RowStatus::skipped);
-  EXPECT_THAT(job.coordinator().take_unreported_losses(), testing::IsEmpty());
+  EXPECT_THAT(job.coordinator().tasks().take_unreported_losses(), testing::IsEmpty());
 }
 
 TEST(LostRank, UnderAllPairsOnlyItsOwnPairsFailAndEachNamesIt) {
@@ -126,17 +126,17 @@ TEST(LostRank, ARowThatAllHaveVerifiedStandsAndTheLossIsToldOnce) {
   job.script(1).to_close = 2s;
   job.loop.after(2s, [&] { job.kill(1); });
   EXPECT_TRUE(job.run("-t put_bw").is_ok());
-  EXPECT_THAT(job.coordinator().take_unreported_losses(), ElementsAre(HasSubstr("rank 1")));
-  EXPECT_THAT(job.coordinator().take_unreported_losses(), testing::IsEmpty());
+  EXPECT_THAT(job.coordinator().tasks().take_unreported_losses(), ElementsAre(HasSubstr("rank 1")));
+  EXPECT_THAT(job.coordinator().tasks().take_unreported_losses(), testing::IsEmpty());
 }
 
 TEST(LostRank, ARankThatLeavesAfterItsDismissalIsNotLost) {
   ScriptedJob job({});
-  job.coordinator().dismiss(ExitCode::regression);
+  job.coordinator().tasks().dismiss(ExitCode::regression);
   EXPECT_EQ(job.supervisor(1).dismissal().value().code, ExitCode::regression);
   job.kill(1);
   job.loop.run_for(1h);
-  EXPECT_FALSE(job.coordinator().has_lost_rank());
+  EXPECT_FALSE(job.coordinator().tasks().has_lost_rank());
 }
 
 TEST(Relay, ARankThatIsConnectedToAThirdRunsAllItsPairs) {

@@ -229,7 +229,7 @@ TEST_P(Limit, UnderALauncherAnInterruptedRowMustEndBeforeTheRanksAreKilled) {
   job.loop.after(1min, [&] { job.interrupt(); });
   expect_ok_or_else(job.run(kRow), RowStatus::skipped, "no time left to verify it");
   EXPECT_LE(job.loop.now(), 1min + kLaunchedInterruptLimit);
-  EXPECT_EQ(job.coordinator().can_finalise_mpi(), !is_beyond());
+  EXPECT_EQ(job.coordinator().tasks().can_finalise_mpi(), !is_beyond());
 }
 
 TEST_P(Limit, MpiMustStartWithinTheTimeoutOrTenSeconds) {

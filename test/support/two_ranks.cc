@@ -91,7 +91,7 @@ struct ThreadRank {
     for (const Row& row : plan.rows) {
       std::map<std::size_t, Record> by_index;
       std::map<std::size_t, std::vector<Point>> series;
-      run::Coordinator::Sink sink{[&](std::size_t index, Measurement round, bool was_started) {
+      run::RowSink sink{[&](std::size_t index, Measurement round, bool was_started) {
         run::Rounds rounds(row.spec, /*repeats=*/false);
         rounds.add(std::move(round), was_started);
         by_index[index] = rounds.record();
@@ -105,7 +105,7 @@ struct ThreadRank {
       coordinator.run(row.spec, row.options, 0, sink);
       for (auto& [index, record] : by_index) records.push_back(std::move(record));
     }
-    coordinator.dismiss(ExitCode::success);
+    coordinator.tasks().dismiss(ExitCode::success);
     supervisor.end_workers(false);
     return records;
   }
