@@ -119,19 +119,50 @@ std::string without_shares(std::string path) {
   return path;
 }
 
+using SizesByTest = std::map<std::string, std::set<std::uint64_t>>;
+
+// Such as "8 B and 4 KiB to 1 MiB". No range spans a size of `all` that is not among `sizes`.
+std::string ranges_of(const std::set<std::uint64_t>& sizes, const std::set<std::uint64_t>& all) {
+  const auto is_listed = [&](std::uint64_t size) { return sizes.contains(size); };
+  std::vector<std::string> ranges;
+  for (auto first = std::ranges::find_if(all, is_listed); first != all.end();) {
+    const auto end = std::find_if_not(first, all.end(), is_listed);
+    const std::uint64_t last = *std::prev(end);
+    ranges.push_back(format_size(*first) + (last == *first ? "" : " to " + format_size(last)));
+    first = std::find_if(end, all.end(), is_listed);
+  }
+  return join(ranges, " and ");
+}
+
 // The results that took one path.
 struct PathUse {
   std::string path;  // with the shares of the first
-  std::map<std::string, std::set<std::uint64_t>> sizes_by_test;
+  SizesByTest sizes_by_test;
 
-  // Such as "tag_bw of 8 B to 64 B, tag_lat of 8 B".
-  std::string rows() const {
+  // Such as "tag_bw of 8 B to 64 B, tag_lat of 8 B". `all` has the results of the other paths too.
+  std::string rows(const SizesByTest& all) const {
     std::vector<std::string> parts;
+    parts.reserve(sizes_by_test.size());
     for (const auto& [test, sizes] : sizes_by_test) {
-      parts.push_back(fmt::format("{} of {}", test, format_size(*sizes.begin())));
-      if (sizes.size() > 1) parts.back() += " to " + format_size(*sizes.rbegin());
+      parts.push_back(fmt::format("{} of {}", test, ranges_of(sizes, all.at(test))));
     }
     return join(parts, ", ");
+  }
+};
+
+// The paths of one transport, or of one computation.
+struct Paths {
+  std::vector<PathUse> uses;                   // in the order of their first results
+  std::map<std::string, std::size_t> indices;  // of those, by the path without its shares
+  SizesByTest sizes_by_test;
+
+  void add(const Record& record) {
+    const auto [entry, is_new] = indices.emplace(without_shares(record.path), uses.size());
+    if (is_new) uses.push_back({record.path, {}});
+    const std::string test =
+        record.test + (record.varied.empty() ? "" : " with " + spell_varied(record));
+    uses[entry->second].sizes_by_test[test].insert(record.size.value_or(0));
+    sizes_by_test[test].insert(record.size.value_or(0));
   }
 };
 
@@ -145,7 +176,7 @@ class Legend {
     } else if (record.latency_us) {
       tests_by_latency_[record.latency_us->kind].insert(record.test);
     }
-    add_path(record);
+    paths_[record.transport.empty() ? record.test : "via " + record.transport].add(record);
     checks_.insert(record.verified);
     has_flop_rate_ |= record.flop_per_s.has_value();
     has_transfers_ |= !record.transport.empty();
@@ -185,8 +216,9 @@ class Legend {
     if (checks_.contains(name_of(Verify::off)))
       lines += "unverified: under --verify off, no data was checked\n";
     for (const auto& [subject, paths] : paths_) {
-      for (const auto& [key, use] : paths) {
-        const std::string rows = paths.size() > 1 ? " for " + use.rows() : "";
+      for (const PathUse& use : paths.uses) {
+        const std::string rows =
+            paths.uses.size() > 1 ? " for " + use.rows(paths.sizes_by_test) : "";
         lines += printable(fmt::format("{}{}: {}", subject, rows, use.path)) + '\n';
       }
     }
@@ -220,17 +252,8 @@ class Legend {
     words = fmt::format("  in {}: {}", subject_of(record), describe(disturbance));
   }
 
-  void add_path(const Record& record) {
-    PathUse& use = paths_[record.transport.empty() ? record.test : "via " + record.transport]
-                         [without_shares(record.path)];
-    if (use.sizes_by_test.empty()) use.path = record.path;
-    const std::string values = record.varied.empty() ? "" : " with " + spell_varied(record);
-    use.sizes_by_test[record.test + values].insert(record.size.value_or(0));
-  }
-
   std::map<std::string, std::set<std::string>, std::less<>> tests_by_latency_;
-  // By transport, or by a computation's test; then by the path without its shares.
-  std::map<std::string, std::map<std::string, PathUse>> paths_;
+  std::map<std::string, Paths> paths_;  // by transport, or by a computation's test
   std::set<std::string> collectives_;
   std::set<std::string> gpus_;
   std::set<std::string, std::less<>> checks_;

@@ -123,6 +123,19 @@ TEST(Table, UnitsAreTrueAndNotesAreExplained) {
   EXPECT_THAT(text, Not(HasSubstr("\x1b")));
 }
 
+TEST(Table, TheSizesOfAPathIncludeNoneThatTookAnotherPath) {
+  std::vector<Record> rows;
+  for (const std::uint64_t size : {8U, 16U, 32U, 64U, 128U}) {
+    Record& row = rows.emplace_back(ok_result());
+    row.transport = "lsa";
+    row.size = size;
+    row.path = size == 16 ? "memcpy" : "stores";
+  }
+  EXPECT_THAT(print(make_table_printer(app::builtin_registry().inventory.tests), rows),
+              HasSubstr("via lsa for put_bw of 8 B and 32 B to 128 B: stores\n"
+                        "via lsa for put_bw of 16 B: memcpy\n"));
+}
+
 TEST(ProgressLine, ShowsTheShareDoneAndTheFigureSoFar) {
   EXPECT_EQ(
       progress_line(test::spec_of("-t put_lat -n 2e6"), {1, 5, 20s}, {Phase::timed, 500'000, 1s}),
