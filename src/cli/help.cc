@@ -1,6 +1,7 @@
 #include "cli/help.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <cctype>
@@ -73,7 +74,7 @@ constexpr auto kTopics = std::to_array<Heading>({
 Section topics() {
   return {"More, by topic",
           {{"--help tests", "every test and suite; batch files; options of collectives"},
-           {"--help transports", "transports and backends, and their own options"},
+           {"--help transports", "transports and backends, their own options, and variables"},
            {"--help launch", "ranks, CPUs, ports, and a server that stays"},
            {"--help messages", "sizes, directions, senders, windows, and checking the data"},
            {"--help time", "how long a row runs; series, pacing and background traffic"},
@@ -127,6 +128,21 @@ std::vector<Section> option_sections(const Inventory& inventory) {
   return sections;
 }
 
+Section environment(const Inventory& inventory) {
+  Section section{
+      "Environment",
+      {{"MORI_DISABLE_P2P=1", "on rank 0, the same as --disable-p2p"},
+       {"a launcher's variables", "give each process its rank, unless --no-launcher is given"},
+       {"tuning variables", "are read by each transport's library, and saved with the results:"}},
+      "transports"};
+  for (const TransportInfo& transport : inventory.transports) {
+    if (transport.tuning_variables.empty()) continue;
+    section.entries.push_back({fmt::format("  of {}", transport.name),
+                               fmt::format("{}*", fmt::join(transport.tuning_variables, "*, "))});
+  }
+  return section;
+}
+
 std::vector<Section> reference(const Inventory& inventory) {
   std::vector<Section> sections = option_sections(inventory);
   const auto add = [&](std::string_view term, std::string_view text) {
@@ -142,6 +158,7 @@ std::vector<Section> reference(const Inventory& inventory) {
   add(kAutoTransport, inventory.auto_transport.summary);
   sections.push_back({"Backends", {}, "transports"});
   for (const Component& backend : inventory.backends) add(backend.name, backend.summary);
+  sections.push_back(environment(inventory));
   sections.push_back({"Values",
                       {{"sizes", "powers of 1024: 512, 4K, 2MiB, 1G"},
                        {"counts", "powers of 1000: 1000, 10k, 1e6"},

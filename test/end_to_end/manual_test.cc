@@ -91,6 +91,15 @@ TEST(ManPage, HasTheOptionsAndTestsWithTheirHyphensEscaped) {
     EXPECT_THAT(page, HasSubstr(text));
 }
 
+TEST(ManPage, NamesTheEnvironmentVariables) {
+  const std::string page = perftest("--man-page").out;
+  const std::size_t start = page.find(".SH \"ENVIRONMENT\"");
+  ASSERT_NE(start, std::string::npos);
+  const std::string section = page.substr(start, page.find(".SH", start + 1) - start);
+  for (const char* variable : {"MORI_DISABLE_P2P", "UCX_", "OMPI_MCA_osc", "NCCL_ALGO"})
+    EXPECT_THAT(section, HasSubstr(variable));
+}
+
 TEST(Completion, OffersOptionsAndTheirValues) {
   const Scratch scratch;
   const std::string script = scratch.write("script", perftest("--bash-completion").out);
