@@ -3,6 +3,7 @@
 #
 # A benchmark sets $pairs, and ends with `exit "$missed"`. A measurement is a command, given as one
 # string of words, that prints one number. If $filter is set, only the rows whose titles match it run.
+# If $settle is set, a row goes on for up to that many seconds, until its verdict is beyond the noise.
 export LC_ALL=C
 missed=0 rows_printed=0
 
@@ -31,6 +32,16 @@ quartiles() {
 
 median() { quartiles "$@" | cut -d' ' -f2; }
 
+# The same as quartiles, but with the ends of the median's 95% confidence interval. The number of
+# values below the true median is binomial, so the interval assumes nothing about their distribution.
+# Five values or fewer have no such interval, and give their whole range.
+median_interval() {
+  printf '%s\n' "$@" | sort -g | awk '{ v[NR] = $1 } END {
+    rank = int((NR + 1 - 1.96 * sqrt(NR)) / 2)
+    if (rank < 1) rank = 1
+    print v[rank], (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2, v[NR + 1 - rank] }'
+}
+
 # take MEASUREMENT SCALE: prints its figure, scaled, or fails.
 take() {
   local figure
@@ -50,29 +61,63 @@ print_row() {
 # heading PEER
 heading() {
   [[ ${pairs:-} =~ ^[1-9][0-9]*$ ]] || { echo "PAIRS is '$pairs'; give a number such as 21" >&2 && exit 2; }
-  print_row medians runs perftest "$1" ratio quartiles target
+  local spread=quartiles
+  [[ -z ${settle:-} ]] || spread='95% interval'
+  print_row medians runs perftest "$1" ratio "$spread" target
 }
 
-# compare TITLE SCALE RELATION TARGET OURS THEIRS: a row that holds the ratio of two measurements to
-# a target.
+# compare TITLE SCALE RELATION TARGET OURS THEIRS...: a row that holds the ratio of two measurements to
+# a target. Of several peers it takes the one that is hardest to match over all runs. To take the best
+# of each run would pick out the peers' luck, and no program could match that.
 compare() { compare_pairs "$@"; }
 
 compare_pairs() {
   selected "$1" || return 0
-  local scale=$2 relation=$3 target=$4 ours=() theirs=() ratios=() pair low ratio high
-  for ((pair = 0; pair < pairs; pair++)); do
-    # Who goes first alternates, so that neither always meets a rested machine.
-    if ((pair % 2)); then theirs[pair]=$(take "$6" "$scale") || exit; fi
-    ours[pair]=$(take "$5" "$scale") || exit
-    if ((pair % 2 == 0)); then theirs[pair]=$(take "$6" "$scale") || exit; fi
-    ratios[pair]=$(calculate "${ours[pair]} / ${theirs[pair]}")
+  local scale=$2 relation=$3 target=$4 measurements=("${@:5}") figures=() ratios=()
+  local runs=0 wanted=$pairs deadline=$((SECONDS + ${settle:-0})) peer low ratio high
+  while true; do
+    while ((runs < pairs || (runs < wanted && SECONDS < deadline))); do measure_each; done
+    find_hardest_peer
+    if ((SECONDS >= deadline)) || is_settled; then break; fi
+    # Every look at the interval is a chance to stop on a wrong one, so the looks are few.
+    wanted=$((2 * wanted))
   done
-  read -r low ratio high < <(quartiles "${ratios[@]}")
   judge "$ratio $relation $target"
-  print_row "$1" "$pairs" "$(printf %.2f "$(median "${ours[@]}")")" \
-    "$(printf %.2f "$(median "${theirs[@]}")")" "$(printf %.3f "$ratio")" \
+  # shellcheck disable=SC2086 # lists of numbers
+  print_row "$1" "$runs" "$(printf %.2f "$(median ${figures[0]})")" \
+    "$(printf %.2f "$(median ${figures[peer]})")" "$(printf %.3f "$ratio")" \
     "$(printf '%.2f to %.2f' "$low" "$high")" "$relation ${target}x $verdict"
 }
+
+# The next three work on the variables of compare_pairs.
+
+# Runs each measurement once. Who goes first rotates, so that none always meets a rested machine.
+measure_each() {
+  local count=${#measurements[@]} turn index latest=()
+  for ((turn = 0; turn < count; turn++)); do
+    index=$(((runs + turn) % count))
+    latest[index]=$(take "${measurements[index]}" "$scale") || exit
+    figures[index]+=" ${latest[index]}"
+  done
+  for ((index = 1; index < count; index++)); do
+    ratios[index]+=" $(calculate "${latest[0]} / ${latest[index]}")"
+  done
+  runs=$((runs + 1))
+}
+
+# Sets $peer, its median $ratio, and $low and $high around that.
+find_hardest_peer() {
+  local summarise=quartiles order=-g index
+  [[ -z ${settle:-} ]] || summarise=median_interval
+  [[ $relation == '>'* ]] || order=-gr
+  read -r peer low ratio high < <(
+    # shellcheck disable=SC2086 # a list of numbers
+    for index in "${!ratios[@]}"; do echo "$index $("$summarise" ${ratios[index]})"; done |
+      sort "$order" -k3,3
+  )
+}
+
+is_settled() { ((runs > 10)) && awk "BEGIN { exit ($low $relation $target) != ($high $relation $target) }"; }
 
 # limit TITLE SCALE RELATION TARGET OURS: a row that holds one measurement to a target of its own.
 limit() { budget "$@"; }

@@ -69,8 +69,10 @@ ucp_rows() {
 
 # copy_row COMMAND BYTES COPIES
 copy_row() {
+  local floors=("floor copy $cpu_a $* memcpy")
+  if grep -qw avx /proc/cpuinfo; then floors+=("floor copy $cpu_a $* non-temporal"); fi
   compare "$(size_name "$2") lsa $1_bw / memcpy or non-temporal, GB/s" 1e-9 '>=' 0.97 \
-    "paired bandwidth_bytes_per_s -t $1_bw --transport lsa -s $2 -n $3" "floor copy $cpu_a $*"
+    "paired bandwidth_bytes_per_s -t $1_bw --transport lsa -s $2 -n $3" "${floors[@]}"
 }
 
 lsa_rows() {

@@ -1,9 +1,7 @@
-// Prints the bytes a second of one whole copy, repeated, into or out of shared memory: the better
-// of memcpy and, on x86-64, the widest non-temporal stores.
-#include <algorithm>
+// Prints the bytes a second of one whole copy, repeated, into or out of shared memory. The copy is
+// memcpy or, on x86-64, a loop of the widest non-temporal stores.
 #include <atomic>
 #include <string_view>
-#include <vector>
 
 #include "floor.h"
 
@@ -36,39 +34,38 @@ void by_library(char* to, const char* from, std::size_t bytes) { std::memcpy(to,
 }
 #endif
 
-std::vector<Copy> methods() {
+// Null if this processor has no such method.
+Copy copy_named(std::string_view method) {
+  if (method == "memcpy") return by_library;
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx512f")) return {by_library, stream_64};
-  if (__builtin_cpu_supports("avx")) return {by_library, stream_32};
+  if (method == "non-temporal" && __builtin_cpu_supports("avx512f")) return stream_64;
+  if (method == "non-temporal" && __builtin_cpu_supports("avx")) return stream_32;
 #endif
-  return {by_library};
+  return nullptr;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
   using namespace floors;
-  require(argc == 5, "usage: copy CPU put|get BYTES ITERATIONS");
+  require(argc == 6, "usage: copy CPU put|get BYTES ITERATIONS memcpy|non-temporal");
   pin(number(argv[1]));
   const bool puts = std::string_view(argv[2]) == "put";
   const std::size_t bytes = number(argv[3]);
   require(bytes % 64 == 0, "BYTES must be a multiple of 64");
+  const Copy copy = copy_named(argv[5]);
+  require(copy != nullptr, "this processor has no such method");
   auto* from = static_cast<char*>(map(bytes, puts ? MAP_PRIVATE : MAP_SHARED));
   auto* to = static_cast<char*>(map(bytes, puts ? MAP_SHARED : MAP_PRIVATE));
 
-  double best = 0;
-  int filling = 0;
-  for (const Copy copy : methods()) {
-    // Not zeros, whose stores some CPUs drop, and not what the last method left at the destination.
-    std::memset(from, ++filling, bytes);
-    const double seconds = seconds_each(number(argv[4]), [&](std::uint64_t count) {
-      for (; count > 0; --count) {
-        copy(to, from, bytes);
-        std::atomic_signal_fence(std::memory_order_seq_cst);  // keeps every copy in the program
-      }
-    });
-    require(std::memcmp(to, from, bytes) == 0, "the copy differs");
-    best = std::max(best, static_cast<double>(bytes) / seconds);
-  }
-  print(best);
+  // Not zeros, whose stores some CPUs drop.
+  std::memset(from, 1, bytes);
+  const double seconds = seconds_each(number(argv[4]), [&](std::uint64_t count) {
+    for (; count > 0; --count) {
+      copy(to, from, bytes);
+      std::atomic_signal_fence(std::memory_order_seq_cst);  // keeps every copy in the program
+    }
+  });
+  require(std::memcmp(to, from, bytes) == 0, "the copy differs");
+  print(static_cast<double>(bytes) / seconds);
 }
