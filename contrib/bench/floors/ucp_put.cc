@@ -94,6 +94,7 @@ void be_initiator(Board& board, std::uint64_t iterations) {
   const double seconds =
       seconds_each(iterations, [ucp, endpoint, key, to = board.destination](std::uint64_t count) {
         const ucp_request_param_t plain{};
+#pragma GCC unroll 4
         for (; count > 0; --count) {
           void* request = ucp_put_nbx(endpoint, &kPayload, sizeof kPayload, to, key, &plain);
           if (request != nullptr) [[unlikely]] {

@@ -41,22 +41,12 @@ struct Port {
                           request);
   }
 
-  // A function of its own, so that the loop has all the registers.
-  [[gnu::noinline]] Status put_burst(Transfer transfer, Request& request,
-                                     std::uint32_t& left) const {
+  Status put_burst(Transfer transfer, Request& request, std::uint32_t& left) const {
     ucp_request_param_t parameters;
     request.describe(parameters, local_type, registration);
-    const Port own = *this;
-    const std::byte* source = local + transfer.local;
-    const std::uint64_t destination = data.start + transfer.remote;
-    ucs_status_ptr_t outcome = nullptr;
-    std::uint32_t count = left;
-    do {
-      outcome =
-          ucp_put_nbx(own.endpoint, source, transfer.bytes, destination, own.data.key, &parameters);
-    } while (outcome == nullptr && --count > 0);
-    left = count;
-    return track_measured(outcome, request);
+    return track_measured(repeat_put(endpoint, local + transfer.local, transfer.bytes,
+                                     {data.start + transfer.remote, data.key}, parameters, left),
+                          request);
   }
 
   Status get(const auto& /*group*/, Transfer transfer, Request& request, bool /*closes*/) const {
@@ -136,6 +126,26 @@ struct Port {
   bool progress(const auto& /*group*/) const { return ucp_worker_progress(worker) != 0; }
 
  private:
+  // Counts `left` down for each put that finishes inside its call, and returns the last outcome.
+  // A put through shared memory is so short that every instruction here shows in the rate. The loop
+  // is therefore unrolled, and alone in its function, so that the count stays in a register.
+  [[gnu::noinline]] static ucs_status_ptr_t repeat_put(ucp_ep_h to, const std::byte* source,
+                                                       std::uint64_t bytes, Remote destination,
+                                                       const ucp_request_param_t& parameters,
+                                                       std::uint32_t& left) {
+#pragma GCC unroll 4
+    for (std::uint32_t count = left; count > 0; --count) {
+      ucs_status_ptr_t outcome =
+          ucp_put_nbx(to, source, bytes, destination.start, destination.key, &parameters);
+      if (outcome != nullptr) [[unlikely]] {
+        left = count;
+        return outcome;
+      }
+    }
+    left = 0;
+    return nullptr;
+  }
+
   Status track(ucs_status_ptr_t outcome, Request& request) const {
     return request.track(outcome, error);
   }
