@@ -67,14 +67,14 @@ heading() {
 }
 
 # compare TITLE SCALE RELATION TARGET OURS THEIRS...: a row that holds the ratio of two measurements to
-# a target. Of several peers it takes the one that is hardest to match over all runs. To take the best
-# of each run would pick out the peers' luck, and no program could match that.
+# a target. Of several peers it takes the one that is hardest to match over all runs. The best peer of
+# each run would read higher than any of them does, because noise would choose it.
 compare() { compare_pairs "$@"; }
 
 compare_pairs() {
   selected "$1" || return 0
   local scale=$2 relation=$3 target=$4 measurements=("${@:5}") figures=() ratios=()
-  local runs=0 wanted=$pairs deadline=$((SECONDS + ${settle:-0})) peer low ratio high
+  local runs=0 wanted=$pairs deadline=$((SECONDS + ${settle:-0})) peer low ratio high spread
   while true; do
     while ((runs < pairs || (runs < wanted && SECONDS < deadline))); do measure_each; done
     find_hardest_peer
@@ -83,13 +83,18 @@ compare_pairs() {
     wanted=$((2 * wanted))
   done
   judge "$ratio $relation $target"
+  spread=$(printf '%.2f to %.2f' "$low" "$high")
+  if [[ -n ${settle:-} ]]; then
+    spread=$(printf '%.3f-%.3f' "$low" "$high")
+    is_settled || verdict+=', but within the noise'
+  fi
   # shellcheck disable=SC2086 # lists of numbers
   print_row "$1" "$runs" "$(printf %.2f "$(median ${figures[0]})")" \
     "$(printf %.2f "$(median ${figures[peer]})")" "$(printf %.3f "$ratio")" \
-    "$(printf '%.2f to %.2f' "$low" "$high")" "$relation ${target}x $verdict"
+    "$spread" "$relation ${target}x $verdict"
 }
 
-# The next three work on the variables of compare_pairs.
+# The next three functions work on the variables of compare_pairs.
 
 # Runs each measurement once. Who goes first rotates, so that none always meets a rested machine.
 measure_each() {
@@ -117,7 +122,15 @@ find_hardest_peer() {
   )
 }
 
-is_settled() { ((runs > 10)) && awk "BEGIN { exit ($low $relation $target) != ($high $relation $target) }"; }
+# Whether the interval misses the target beside one peer, or meets it beside all.
+is_settled() {
+  local index
+  ((runs > 10)) || return 1
+  # shellcheck disable=SC2086 # a list of numbers
+  for index in "${!ratios[@]}"; do median_interval ${ratios[index]}; done | awk "
+    { ends_met = (\$1 $relation $target) + (\$3 $relation $target); missed += ends_met == 0; met += ends_met == 2 }
+    END { exit !(missed > 0 || met == NR) }"
+}
 
 # limit TITLE SCALE RELATION TARGET OURS: a row that holds one measurement to a target of its own.
 limit() { budget "$@"; }

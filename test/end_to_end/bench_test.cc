@@ -50,13 +50,19 @@ TEST(BenchmarkPairs, SettlingAddsPairsOnlyWhileTheIntervalHoldsTheTarget) {
   EXPECT_THAT(run_benchmark(row + "'echo 9' 'echo 10'").out, ContainsRegex(" 11 +9.00 .* MISSED"));
   // Three low figures in 11 leave the median in doubt, but five in 22 do not.
   EXPECT_THAT(run_benchmark(row + "'cycle a 10 10 9 10' 'echo 10'").out,
-              ContainsRegex(" 22 +10.00 +10.00 +1.000 +1.00 to 1.00 .* met"));
+              ContainsRegex(" 22 +10.00 +10.00 +1.000 +1.000-1.000 .* met\n"));
+}
+
+TEST(BenchmarkPairs, ATargetIsSettledAsMetOnlyBesideEveryPeer) {
+  const Finished finished = run_benchmark(
+      "pairs=11 settle=1 compare rate 1 '>=' 0.97 'echo 10' 'echo 10' 'cycle a 8 9.9 12'");
+  EXPECT_THAT(finished.out, HasSubstr(" met, but within the noise\n"));
 }
 
 TEST(BenchmarkPairs, SettlingEndsWhenItsTimeIsUp) {
   EXPECT_THAT(
       run_benchmark("pairs=11 settle=1 compare rate 1 '>=' 0.97 'cycle a 9 11' 'echo 10'").out,
-      HasSubstr(" 0.90 to 1.10 "));
+      ContainsRegex(" 0.900-1.100 .*, but within the noise\n"));
 }
 
 }  // namespace

@@ -60,6 +60,9 @@ int main(int argc, char** argv) {
 
   // Not zeros, whose stores some CPUs drop.
   std::memset(from, 1, bytes);
+  // The first copies are slow. perftest's trial and warm-up take about this long.
+  const auto warm = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
+  while (std::chrono::steady_clock::now() < warm) copy(to, from, bytes);
   const double seconds = seconds_each(number(argv[4]), [&](std::uint64_t count) {
     for (; count > 0; --count) {
       copy(to, from, bytes);
