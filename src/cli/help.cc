@@ -132,7 +132,9 @@ Section environment(const Inventory& inventory) {
   Section section{
       "Environment",
       {{"MORI_DISABLE_P2P=1", "on rank 0, the same as --disable-p2p"},
-       {"a launcher's variables", "give each process its rank, unless --no-launcher is given"},
+       {"a launcher's variables",
+        "such as PMIX_RANK or SLURM_PROCID, give each process its rank; --no-launcher ignores "
+        "them"},
        {"tuning variables", "are read by each transport's library, and saved with the results:"}},
       "transports"};
   for (const TransportInfo& transport : inventory.transports) {

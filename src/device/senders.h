@@ -57,7 +57,7 @@ class Senders {
   virtual void run(std::uint32_t thread, kernel::Job job) = 0;
 
   // Lets the transport work for that thread's senders after they have ended. Returns true as soon
-  // as anything has moved, or false after so many polls.
+  // as anything has moved, or false after `polls` polls.
   virtual bool progress(std::uint32_t /*thread*/, std::uint32_t /*polls*/) { return false; }
 };
 

@@ -20,7 +20,7 @@ namespace perftest::lsa::HWY_NAMESPACE {
 namespace simd = hwy::HWY_NAMESPACE;
 
 // Copies two neighbouring vectors. Each store comes before the next load, so that the addresses
-// ascend. If the loads come first, g++ reorders the accesses, which slows a long copy by 3 to 5% on
+// ascend. If the loads come first, g++ reorders the accesses, which slows a long copy by 2 to 5% on
 // AMD Zen 5.
 template <bool kNonTemporal, class Tag>
 HWY_INLINE void copy_pair(Tag tag, std::uint8_t* to, const std::uint8_t* from) {

@@ -10,6 +10,8 @@ namespace perftest::workload {
 
 using Word = cpu::Group;  // for words that kernels use too
 
+// A thread that serves its peer reads the clock once in so many polls that move nothing. Where the
+// peer waits for those polls, the thread also checks for the end of the stretch only that often.
 constexpr std::uint32_t kIdlePollsToReadClock = 64;
 
 Engine::Engine(device::Assignment assignment, std::unique_ptr<device::Senders> senders,
