@@ -155,7 +155,7 @@ struct TransferRun {
 //   port.template replace_batches<kCall>(TransferRun, oldest, count)
 // goes through `count` adjacent requests, each of which has a closed batch of one operation. It
 // tests each, and posts a new such batch in its place. It stops at the first that is not complete,
-// and sets `count` to the number replaced.
+// or sooner, and sets `count` to the number replaced.
 template <class P>
 concept HasLoops = P::kHasLoops && RetiresInOrder<P>;
 

@@ -47,7 +47,7 @@ PERF_FN Status post_in_port_loop(S& sender, Requests& requests, Cursor& cursor,
   return Status::ok;
 }
 
-// A stream's replacement for OneByOne. Steps and the port's loops take turns.
+// A stream's replacement for OneByOne. A step posts only what the port's loops cannot.
 template <Call kCall, class S, class Requests>
 struct InPortLoops {
   static constexpr bool kMovesCursor = true;
@@ -59,13 +59,15 @@ struct InPortLoops {
   template <class Step>
   PERF_FN Status operator()(Step& step, Cursor& cursor, std::uint32_t left) const {
     while (left > 0) {
+      if (!steps_only) {
+        std::uint32_t count = left;
+        PERF_TRY(post_in_port_loop<kCall>(sender, requests, cursor, count));
+        left -= count;
+        if (count > 0) continue;
+      }
       PERF_TRY(step(cursor, false));
       if (sender.varies_messages()) cursor.advance();
       --left;
-      if (steps_only) continue;
-      std::uint32_t count = left;
-      PERF_TRY(post_in_port_loop<kCall>(sender, requests, cursor, count));
-      left -= count;
     }
     return Status::ok;
   }

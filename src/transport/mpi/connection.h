@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -110,29 +111,59 @@ struct PortBase {
     int complete = 0;
     const int code =
         MPI_Testsome(static_cast<int>(count), first, &complete, indices.data(), statuses.data());
-    if (code != MPI_ERR_IN_STATUS) return code;
-    const auto failed =
-        std::find_if(statuses.begin(), statuses.begin() + complete,
-                     [](const MPI_Status& status) { return status.MPI_ERROR != MPI_SUCCESS; });
-    return failed == statuses.begin() + complete ? code : failed->MPI_ERROR;
+    return code == MPI_ERR_IN_STATUS ? first_error({statuses.begin(), statuses.begin() + complete})
+                                     : code;
   }
 
-  // Has `post` start a new operation in each of `count` batches of one operation, oldest first. It
-  // stops at a batch that is not complete, and sets `count` to the number replaced.
+  // Has `post` start a new operation in each of `count` batches of one operation, oldest first, and
+  // sets `count` to the number replaced. It may stop up to kMost batches before one that is not
+  // complete.
   template <std::ptrdiff_t kMost>
   Status replace_complete(Request* oldest, std::uint32_t& count, const auto& post) const {
     Request* request = oldest;
-    for (Request* const end = oldest + count; request != end; ++request) {
-      MPI_Request* const handle = request->handles;
-      if (*handle != MPI_REQUEST_NULL) {
-        PERF_TRY(translate(release_complete<kMost>(handle)));
-        if (*handle != MPI_REQUEST_NULL) break;
+    for (Request* const end = oldest + count; request != end;) {
+      std::ptrdiff_t batches = std::min(end - request, kMost);
+      PERF_TRY(translate(release_leading<kMost>(request, batches)));
+      if (batches == 0) break;
+        // A processor mispredicts the end of a short loop around calls as long as MPI's.
+#pragma GCC unroll 16
+      for (std::ptrdiff_t i = 0; i < kMost; ++i) {
+        if (i == batches) break;
+        request[i].posted = 1;
+        PERF_TRY(post(request[i].handles));
       }
-      request->posted = 1;
-      PERF_TRY(post(handle));
+      request += batches;
     }
     count = static_cast<std::uint32_t>(request - oldest);
     return Status::ok;
+  }
+
+  // Lowers `batches` to a number of batches, from `first` on, whose one handle has been released.
+  // Returns MPI's code. MPI_Testall is quicker than MPI_Testsome, but releases either all or none.
+  template <std::ptrdiff_t kMost>
+  int release_leading(const Request* first, std::ptrdiff_t& batches) const {
+    const auto is_held = [](const Request& batch) { return *batch.handles != MPI_REQUEST_NULL; };
+    // Under --bidir the handles have gaps.
+    if (!is_held(*first) || batch_handles != 1) {
+      const int code = is_held(*first) ? release_complete<kMost>(first->handles) : MPI_SUCCESS;
+      batches = std::find_if(first, first + batches, is_held) - first;
+      return code;
+    }
+    std::array<MPI_Status, kMost> statuses;
+    int complete = 0;
+    const int code =
+        MPI_Testall(static_cast<int>(batches), first->handles, &complete, statuses.data());
+    if (code == MPI_ERR_IN_STATUS)
+      return first_error({statuses.begin(), statuses.begin() + batches});
+    if (complete == 0) batches = 0;
+    return code;
+  }
+
+  [[gnu::cold]] static int first_error(std::span<const MPI_Status> statuses) {
+    const auto failed = std::ranges::find_if(statuses, [](const MPI_Status& status) {
+      return status.MPI_ERROR != MPI_SUCCESS && status.MPI_ERROR != MPI_ERR_PENDING;
+    });
+    return failed == statuses.end() ? MPI_ERR_IN_STATUS : failed->MPI_ERROR;
   }
 
   // Testing the oldest batch first is what lets one call serve many.

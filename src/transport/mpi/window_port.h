@@ -41,7 +41,7 @@ struct WindowPort : PortBase {
   }
 
   template <kernel::Call kCall>
-  [[gnu::noinline]] Status extend_batch(kernel::TransferRun transfers, Request& request,
+  [[gnu::noinline]] Status extend_batch(const kernel::TransferRun& transfers, Request& request,
                                         std::uint32_t count) const {
     RunArguments<kCall> run = arguments_of<kCall>(transfers);
     if (completion == Completion::requests) {
@@ -54,7 +54,7 @@ struct WindowPort : PortBase {
 
   // A window of several batches always has Completion::requests.
   template <kernel::Call kCall>
-  [[gnu::noinline]] Status replace_batches(kernel::TransferRun transfers, Request* oldest,
+  [[gnu::noinline]] Status replace_batches(const kernel::TransferRun& transfers, Request* oldest,
                                            std::uint32_t& count) const {
     RunArguments<kCall> run = arguments_of<kCall>(transfers);
     return replace_complete<kTestedTogether>(
@@ -159,7 +159,7 @@ struct WindowPort : PortBase {
   };
 
   template <kernel::Call kCall>
-  RunArguments<kCall> arguments_of(kernel::TransferRun transfers) const {
+  RunArguments<kCall> arguments_of(const kernel::TransferRun& transfers) const {
     return {local + transfers.first.local,
             at(transfers.first.remote),
             static_cast<MPI_Aint>(transfers.stride),
