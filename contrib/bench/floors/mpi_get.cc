@@ -1,7 +1,20 @@
 // Prints the time, in microseconds, of an 8-byte get and its flush from another rank's MPI window.
+// As in any test that gives percentiles of a latency, each get ends before the next one starts, and
+// the clock is read between them.
 #include <mpi.h>
 
 #include "floor.h"
+
+namespace {
+
+// The cheapest way to do both. Other processors get the stricter floor of a loop without them.
+void end_sample() {
+#if defined(__x86_64__)
+  asm volatile("lfence; rdtsc" ::: "rax", "rdx", "memory");
+#endif
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   using namespace floors;
@@ -23,6 +36,7 @@ int main(int argc, char** argv) {
             for (; count > 0; --count) {
               MPI_Get(&word, sizeof word, MPI_BYTE, 1, 0, sizeof word, MPI_BYTE, window);
               MPI_Win_flush_local(1, window);
+              end_sample();
             }
           }));
   }
