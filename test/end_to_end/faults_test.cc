@@ -74,6 +74,7 @@ INSTANTIATE_TEST_SUITE_P(
     Ways, StoppedRank,
     testing::Values(std::pair{"lsa", "-t put_lat --transport lsa"},
                     std::pair{"mpi_messages", "-t tag_bw --transport mpi -s 1M"},
+                    std::pair{"mpi_blocking", "-t tag_lat --transport mpi"},
                     std::pair{"mpi_window", "-t get_bw --transport mpi"},
                     std::pair{"shmem", "-t put_lat --transport shmem --wait-until"},
                     std::pair{"allgather", "-t allgather"}, std::pair{"saxpy", "-t saxpy -s 64K"}),

@@ -1,4 +1,6 @@
 // The transports that need a launcher: MPI and OpenSHMEM.
+#include <sched.h>
+
 #include <set>
 
 #include "end_to_end/common.h"
@@ -144,6 +146,16 @@ TEST(Mpi, RanksOnOneHostNameADeviceOnlyIfSharedMemoryIsRuledOut) {
   EXPECT_FALSE(results_of(job).at(0).contains("devices"));
   const json over_tcp = results_of("env OMPI_MCA_pml=ob1 OMPI_MCA_btl=tcp,self " + job).at(0);
   EXPECT_EQ(over_tcp["path"], "lo (100%), send and receive");
+}
+
+// Ranks that blocked in MPI_Wait would take a time slice for each message, and so several minutes.
+TEST(Mpi, APingPongOnOneCpuDoesNotBlock) {
+  if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
+  const json rows =
+      results_of(fmt::format("mpirun --bind-to none -np 2 taskset -c {} \"$PERFTEST\" -t tag_lat "
+                             "--transport mpi -n 100000",
+                             ::sched_getcpu()));
+  EXPECT_THAT(rows.at(0)["notes"], testing::Contains("oversubscribed"));
 }
 
 TEST(Mpi, OnlyAWindowInSharedMemoryIsCacheResident) {

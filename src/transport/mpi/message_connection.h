@@ -2,6 +2,7 @@
 #pragma once
 
 #include "control/mpi.h"
+#include "core/units.h"
 #include "device/region.h"
 #include "transport/mpi/message_port.h"
 
@@ -46,12 +47,26 @@ class MessageConnection final : public ConnectionBase {
             peers_tags_ + tag,
             own_tags_ + tag,
             config().pattern == Pattern::ping_pong,
+            may_block(),
             config().tuning.confirms_window,
             config().is_paced && config().pattern == Pattern::stream};
   }
 
  private:
   static constexpr int kSenderTags = 2;
+
+  // Each of Open MPI's calls that test a request has a memory fence, which adds up to a tenth to
+  // the latency of a short message inside a host. MPI_Wait has none, but only the end of the worker
+  // ends it, and the rank then has no MPI for later rows. So it serves only where the fence shows,
+  // and where a missing message means that the job's only other rank has stopped.
+  bool may_block() const {
+    constexpr std::uint64_t kLongestShortMessage = 4 * kKiB;
+    int ranks = 0;
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    const device::ConnectionConfig& row = config();
+    return ranks == 2 && row.shares_memory && !row.peer_is_thread && row.senders == 1 &&
+           row.operation_bytes <= kLongestShortMessage && !row.must_poll && !row.job->is_carrying();
+  }
 
   // Every later receive would walk past what a failed row has left in MPI's queue, and take many
   // times as long. A matching probe takes a message out of it, and waits for none of its data.

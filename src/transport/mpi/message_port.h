@@ -19,6 +19,8 @@ struct MessagePort : PortBase {
   // In a ping-pong, a receive's handle is released only as the next receive is posted, so that the
   // answer leaves first.
   bool releases_late;
+  // In a ping-pong, a receive is awaited with MPI_Wait, which nothing can interrupt.
+  bool blocks;
   // The receiver answers each batch with a token, and the sender's batch is complete only then.
   bool confirms_batches;
   bool is_paced_stream;
@@ -41,7 +43,7 @@ struct MessagePort : PortBase {
   }
 
   template <kernel::Call kCall>
-  [[gnu::noinline]] Status extend_batch(kernel::TransferRun messages, Request& request,
+  [[gnu::noinline]] Status extend_batch(const kernel::TransferRun& messages, Request& request,
                                         std::uint32_t count) const {
     const Extent extent = extent_of(messages.first.bytes);
     std::byte* data = local + messages.first.local;
@@ -53,7 +55,7 @@ struct MessagePort : PortBase {
 
   // A window of several batches never has `confirms_batches`.
   template <kernel::Call kCall>
-  [[gnu::noinline]] Status replace_batches(kernel::TransferRun messages, Request* oldest,
+  [[gnu::noinline]] Status replace_batches(const kernel::TransferRun& messages, Request* oldest,
                                            std::uint32_t& count) const {
     const Extent extent = extent_of(messages.first.bytes);
     std::byte* data = local + messages.first.local;
@@ -122,6 +124,11 @@ struct MessagePort : PortBase {
 
   Status test_in_ping_pong(Request& request) const {
     if (!request.keeps_handle) return test_handles(request);
+    if (blocks) {
+      request.keeps_handle = false;
+      request.posted = 0;
+      return translate(MPI_Wait(request.handles, MPI_STATUS_IGNORE));
+    }
     int done = 0;
     PERF_TRY(translate(MPI_Request_get_status(*request.handles, &done, MPI_STATUS_IGNORE)));
     request.keeps_handle = done == 0;

@@ -157,6 +157,7 @@ std::unique_ptr<Engine> PairSetup::make_engine(std::shared_ptr<void> library) co
                                 role_,    gpu_.runtime,
                                 config(), kernels_share_a_gpu() && setup_.peer_is_thread};
   assignment.config.library = std::move(library);
+  assignment.config.must_poll = oversubscribed() || spec_.verify == Verify::all;
   assignment.config.meeting = meeting_of_pair(setup_);
   assignment.config.placement =
       fmt::format("{} {}", fmt::join(placement_.initiator, ","), fmt::join(placement_.target, ","));
