@@ -61,8 +61,8 @@ struct ConnectionConfig {
   std::uint64_t batch_operations = 0;  // the most that one batch can have
   kernel::Channels channels;
   bool is_paced = false;  // by --rate, so that the senders spend most of their time waiting
-  // A sender must not block in its library: it shares its CPU, or its peer checks each message and
-  // may leave the stretch at a wrong one.
+  // A sender must not block in its library: it shares its CPU, its peer checks each message and may
+  // leave the stretch at a wrong one, or a variable rules shared memory out.
   bool must_poll = false;
   // The target's senders move data too. If not, they write only signals in the initiator's region.
   bool target_moves_data = false;

@@ -47,7 +47,8 @@ struct Message {
 // value-initialised, and is reused once test() has returned ok.
 //
 // All lanes of the group make each call with the same arguments, and get the same answer. No call
-// should wait for the peer. The kernel does the waiting, because only it knows when to give up.
+// should wait for the peer. The kernel does the waiting, because only it knows when to give up. A
+// port that does block, as some of MPI's calls do, costs its rank the worker if the peer stops.
 template <class P, class G>
 concept Port = std::is_trivially_copyable_v<P> &&
     requires(P port, const G group, typename P::Request& request) {

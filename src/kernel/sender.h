@@ -102,8 +102,8 @@ class Sender {
 
   PERF_FN Status test(Request& request) { return port.test(group, request); }
 
-  // Every wait of every kernel is this loop, so every wait ends when the host says stop. `poll`
-  // returns Status::pending for as long as there is reason to wait.
+  // Every wait of every kernel is this loop, so it ends when the host says stop, unless the port
+  // blocks in its library. `poll` returns Status::pending for as long as there is reason to wait.
   template <class Poll>
   PERF_FN Status wait(Poll poll, bool yields) {
     std::uint64_t idle_since = 0;

@@ -55,7 +55,7 @@ TEST(BenchmarkPairs, SettlingAddsPairsOnlyWhileTheIntervalHoldsTheTarget) {
 
 TEST(BenchmarkPairs, ATargetIsSettledAsMetOnlyBesideEveryPeer) {
   const Finished finished = run_benchmark(
-      "pairs=11 settle=1 compare rate 1 '>=' 0.97 'echo 10' 'echo 10' 'cycle a 8 9.9 12'");
+      "pairs=11 settle=1 compare rate 1 '>=' 0.97 'echo 10' 'echo 10' 'cycle a 8 11'");
   EXPECT_THAT(finished.out, HasSubstr(" met, but within the noise\n"));
 }
 

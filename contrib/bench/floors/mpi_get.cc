@@ -1,6 +1,6 @@
 // Prints the time, in microseconds, of an 8-byte get and its flush from another rank's MPI window.
-// As in any test that gives percentiles of a latency, each get ends before the next one starts, and
-// the clock is read between them.
+// Each get ends before the next one starts, and the clock is read between them. perftest does the
+// same where a get takes over 500 ns, so this is no floor for a quicker one.
 #include <mpi.h>
 
 #include "floor.h"

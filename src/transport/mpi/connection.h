@@ -18,6 +18,12 @@
 
 namespace perftest::mpi {
 
+#if defined(OPEN_MPI)
+inline constexpr int kOpenMpiVersion = OMPI_MAJOR_VERSION;
+#else
+inline constexpr int kOpenMpiVersion = 0;
+#endif
+
 // Throws "MPI cannot `action`" with the cause, unless the code is MPI_SUCCESS.
 void require(int code, const std::string& action);
 
@@ -143,7 +149,8 @@ struct PortBase {
   template <std::ptrdiff_t kMost>
   int release_leading(const Request* first, std::ptrdiff_t& batches) const {
     const auto is_held = [](const Request& batch) { return *batch.handles != MPI_REQUEST_NULL; };
-    // Under --bidir the handles have gaps.
+    // Handles that are released already need no call. Under --bidir the handles have gaps, so
+    // kMost handles are not kMost batches.
     if (!is_held(*first) || batch_handles != 1) {
       const int code = is_held(*first) ? release_complete<kMost>(first->handles) : MPI_SUCCESS;
       batches = std::find_if(first, first + batches, is_held) - first;

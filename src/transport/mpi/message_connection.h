@@ -18,7 +18,8 @@ class MessageConnection final : public ConnectionBase {
   explicit MessageConnection(const device::ConnectionConfig& config)
       : ConnectionBase(config),
         region_(config.device, config.memory, config.local_bytes),
-        own_tags_(config.job->take_tags(kSenderTags * static_cast<int>(config.senders))) {}
+        own_tags_(config.job->take_tags(kSenderTags * static_cast<int>(config.senders))),
+        blocks_(may_block(config)) {}
 
   // After a failure, MPI may still have operations on the region.
   ~MessageConnection() override {
@@ -47,7 +48,7 @@ class MessageConnection final : public ConnectionBase {
             peers_tags_ + tag,
             own_tags_ + tag,
             config().pattern == Pattern::ping_pong,
-            may_block(),
+            blocks_,
             config().tuning.confirms_window,
             config().is_paced && config().pattern == Pattern::stream};
   }
@@ -59,13 +60,13 @@ class MessageConnection final : public ConnectionBase {
   // the latency of a short message inside a host. MPI_Wait has none, but only the end of the worker
   // ends it, and the rank then has no MPI for later rows. So it serves only where the fence shows,
   // and where a missing message means that the job's only other rank has stopped.
-  bool may_block() const {
+  static bool may_block(const device::ConnectionConfig& row) {
     constexpr std::uint64_t kLongestShortMessage = 4 * kKiB;
     int ranks = 0;
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    const device::ConnectionConfig& row = config();
-    return ranks == 2 && row.shares_memory && !row.peer_is_thread && row.senders == 1 &&
-           row.operation_bytes <= kLongestShortMessage && !row.must_poll && !row.job->is_carrying();
+    return kOpenMpiVersion > 0 && ranks == 2 && row.stays_in_shared_memory() &&
+           !row.peer_is_thread && row.senders == 1 && row.operation_bytes <= kLongestShortMessage &&
+           !row.must_poll && !row.job->is_carrying();
   }
 
   // Every later receive would walk past what a failed row has left in MPI's queue, and take many
@@ -83,6 +84,7 @@ class MessageConnection final : public ConnectionBase {
 
   device::Region region_;
   int own_tags_;
+  bool blocks_;
   int peers_tags_ = 0;
 };
 

@@ -21,12 +21,6 @@ namespace perftest::mpi {
 
 namespace {
 
-#if defined(OPEN_MPI)
-constexpr int kOpenMpiVersion = OMPI_MAJOR_VERSION;
-#else
-constexpr int kOpenMpiVersion = 0;
-#endif
-
 // Whether `--mca osc` leaves Open MPI that component for its windows.
 bool may_use_component(std::string_view name) {
   return list_allows(host::environment_variable("OMPI_MCA_osc").value_or(""), {name});

@@ -8,6 +8,7 @@
 
 #include "core/errors.h"
 #include "device/jobs.h"
+#include "host/locality.h"
 #include "host/memory.h"
 #include "kernel/request_manager.h"
 #include "workload/all_ranks.h"
@@ -157,7 +158,9 @@ std::unique_ptr<Engine> PairSetup::make_engine(std::shared_ptr<void> library) co
                                 role_,    gpu_.runtime,
                                 config(), kernels_share_a_gpu() && setup_.peer_is_thread};
   assignment.config.library = std::move(library);
-  assignment.config.must_poll = oversubscribed() || spec_.verify == Verify::all;
+  assignment.config.must_poll = oversubscribed() || spec_.verify == Verify::all ||
+                                !host::variables_allow_shared_memory(own_) ||
+                                !host::variables_allow_shared_memory(peer_);
   assignment.config.meeting = meeting_of_pair(setup_);
   assignment.config.placement =
       fmt::format("{} {}", fmt::join(placement_.initiator, ","), fmt::join(placement_.target, ","));
