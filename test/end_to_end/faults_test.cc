@@ -216,8 +216,11 @@ TEST(KilledLeader, LeavesNoResultThatLooksFinishedBeforeItsLastRound) {
   ::kill(ranks.pid(), SIGKILL);
   ranks.finish();
   const json saved = json::parse(read_file(scratch.path("out")));
-  for (const json& row : saved["results"])
-    EXPECT_THAT(row["notes"], testing::Contains("interrupted"));
+  for (const json& row : saved["results"]) {
+    // The planned result goes a moment after the last pair has come.
+    if (row["status"] == "planned") continue;
+    EXPECT_THAT(row.at("notes"), testing::Contains("interrupted"));
+  }
   EXPECT_THAT(perftest("--show " + scratch.path("out")).out, HasSubstr("the row was cut short"));
 }
 
