@@ -23,24 +23,24 @@ judge() {
 
 selected() { [[ $1 =~ ${filter:-} ]]; }
 
-# The lower quartile, median and upper quartile of the arguments.
-quartiles() {
-  printf '%s\n' "$@" | sort -g | awk '{ v[NR] = $1 } END {
-    q = int((NR + 3) / 4)
-    print v[q], (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2, v[NR + 1 - q] }'
+# around_median RANK VALUE...: the value of that rank from below, the median, and the value of that
+# rank from above. RANK is an awk expression in NR, the number of values, and counts as at least 1.
+around_median() {
+  printf '%s\n' "${@:2}" | sort -g | awk '{ v[NR] = $1 } END {
+    rank = int('"$1"')
+    if (rank < 1) rank = 1
+    print v[rank], (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2, v[NR + 1 - rank] }'
 }
+
+# The lower quartile, median and upper quartile of the arguments.
+quartiles() { around_median '(NR + 3) / 4' "$@"; }
 
 median() { quartiles "$@" | cut -d' ' -f2; }
 
 # The same as quartiles, but with the ends of the median's 95% confidence interval. The number of
 # values below the true median is binomial, so the interval assumes nothing about their distribution.
 # Five values or fewer have no such interval, and give their whole range.
-median_interval() {
-  printf '%s\n' "$@" | sort -g | awk '{ v[NR] = $1 } END {
-    rank = int((NR + 1 - 1.96 * sqrt(NR)) / 2)
-    if (rank < 1) rank = 1
-    print v[rank], (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2, v[NR + 1 - rank] }'
-}
+median_interval() { around_median '(NR + 1 - 1.96 * sqrt(NR)) / 2' "$@"; }
 
 # take MEASUREMENT SCALE: prints its figure, scaled, or fails.
 take() {
