@@ -37,18 +37,22 @@ class Cursor {
         offset_(iteration % slice.slots * slice.stride),
         shift_(iteration / slice.slots % 2 == 0 ? kEvenLapShift : kOddLapShift) {}
 
-  PERF_FN void advance() {
-    offset_ += slice_.stride;
+  // Passes at most messages_in_lap() messages.
+  PERF_FN void advance(std::uint32_t messages = 1) {
+    offset_ += messages * slice_.stride;
     if (offset_ == span_) {
       offset_ = 0;
       shift_ ^= kEvenLapShift ^ kOddLapShift;
     }
   }
 
-  // How often the cursor can advance before it returns to the first slot, if there are several.
-  PERF_FN std::uint64_t slots_ahead() const { return (span_ - offset_) / slice_.stride - 1; }
-  // Advances `slots` times, which is at most slots_ahead().
-  PERF_FN void skip(std::uint64_t slots) { offset_ += slots * slice_.stride; }
+  // How many of the next `wanted` messages come before the cursor returns to the first slot.
+  PERF_FN std::uint32_t messages_in_lap(std::uint32_t wanted) const {
+    const std::uint64_t rest = span_ - offset_;
+    // A division takes as long as a small put, so the usual case has none.
+    if (PERF_LIKELY(wanted * slice_.stride <= rest)) return wanted;
+    return static_cast<std::uint32_t>(rest / slice_.stride);
+  }
 
   // Makes the current message the final one of the run.
   PERF_FN void mark_final() { shift_ = kFinalShift; }

@@ -151,8 +151,8 @@ struct TransferRun {
 };
 
 // A port that repeats a Call in loops of its own, which are shorter than the kernel's.
-//   port.template extend_batch<kCall>(TransferRun, request, count)
-// posts `count` operations to the open batch, and does not close it.
+//   port.template extend_batch<kCall>(TransferRun, request, count, closes)
+// posts `count` operations to the open batch. `closes` applies to the last of them.
 //   port.template replace_batches<kCall>(TransferRun, oldest, count)
 // goes through `count` adjacent requests, each of which has a closed batch of one operation. It
 // tests each, and posts a new such batch in its place. It stops at the first that is not complete,

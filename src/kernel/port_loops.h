@@ -5,6 +5,7 @@
 
 #include "core/axes.h"
 #include "kernel/cursor.h"
+#include "kernel/job.h"
 #include "kernel/port.h"
 
 namespace perftest::kernel {
@@ -18,56 +19,61 @@ inline constexpr Call kCallOf = kCommand == Command::put   ? Call::put
                                 : kCommand == Command::tag ? Call::send
                                                            : Call::synchronous_send;
 
-// Has the port post up to `count` operations, none of which ends the stretch, and sets `count` to
-// the number posted. That is zero if the next operation needs one of the kernel's own steps: to
-// open or close a longer batch, to wait, or to return to the start of the working set.
+// A window of one operation has no runs, and the kernel's own step is then the shorter way.
+PERF_FN bool has_runs(const Job& job) { return job.outstanding > 1; }
+
+// Has the port post from one to `count` operations, none of which ends the stretch, and sets
+// `count` to the number posted. Waits if the window is full.
 template <Call kCall, class S, class Requests>
 PERF_FN Status post_in_port_loop(S& sender, Requests& requests, Cursor& cursor,
                                  std::uint32_t& count) {
   const bool advances = sender.varies_messages();
-  if (advances && count > cursor.slots_ahead()) {
-    count = static_cast<std::uint32_t>(cursor.slots_ahead());
-  }
-  const TransferRun transfers{
-      kCall == Call::get || kCall == Call::receive ? cursor.incoming() : cursor.outgoing(),
-      advances ? sender.slice.stride : 0};
+  const auto run_of_at_most = [&](std::uint32_t most) PERF_INLINE {
+    if (count > most) count = most;
+    if (advances) count = cursor.messages_in_lap(count);
+    return TransferRun{
+        kCall == Call::get || kCall == Call::receive ? cursor.incoming() : cursor.outgoing(),
+        advances ? sender.slice.stride : 0};
+  };
 
-  if (const std::uint32_t room = requests.room_before_closing(); room > 0) {
-    if (count > room) count = room;
-    requests.charge_without_closing(count);
-    PERF_TRY(sender.port.template extend_batch<kCall>(transfers, requests.open_request(), count));
-  } else {
-    const auto [oldest, available] = requests.oldest_single_batches();
-    if (count > available) count = available;
-    if (count == 0) return Status::ok;
-    PERF_TRY(sender.port.template replace_batches<kCall>(transfers, oldest, count));
-    requests.count_replaced(count);
+  if (const auto [oldest, available] = requests.oldest_single_batches(); available > 0) {
+    PERF_TRY(sender.port.template replace_batches<kCall>(run_of_at_most(available), oldest, count));
+    if (count > 0) {
+      requests.count_replaced(count);
+      if (advances) cursor.advance(count);
+      return Status::ok;
+    }
+    count = 1;
   }
-  if (advances) cursor.skip(count);
+  PERF_TRY(requests.make_room());
+  const TransferRun transfers = run_of_at_most(requests.room());
+  const auto [request, closes] = requests.charge(false, count);
+  PERF_TRY(sender.port.template extend_batch<kCall>(transfers, request, count, closes));
+  if (advances) cursor.advance(count);
   return Status::ok;
 }
 
-// A stream's replacement for OneByOne. A step posts only what the port's loops cannot.
+// A stream's replacement for OneByOne.
 template <Call kCall, class S, class Requests>
 struct InPortLoops {
   static constexpr bool kMovesCursor = true;
 
   S& sender;
   Requests& requests;
-  bool steps_only;  // because a step is more than one call
+  bool steps_only;
 
   template <class Step>
   PERF_FN Status operator()(Step& step, Cursor& cursor, std::uint32_t left) const {
-    while (left > 0) {
-      if (!steps_only) {
-        std::uint32_t count = left;
-        PERF_TRY(post_in_port_loop<kCall>(sender, requests, cursor, count));
-        left -= count;
-        if (count > 0) continue;
+    if (steps_only) {
+      for (; left > 0; --left) {
+        PERF_TRY(step(cursor, false));
+        if (sender.varies_messages()) cursor.advance();
       }
-      PERF_TRY(step(cursor, false));
-      if (sender.varies_messages()) cursor.advance();
-      --left;
+    }
+    while (left > 0) {
+      std::uint32_t count = left;
+      PERF_TRY(post_in_port_loop<kCall>(sender, requests, cursor, count));
+      left -= count;
     }
     return Status::ok;
   }

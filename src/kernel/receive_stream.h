@@ -37,12 +37,12 @@ PERF_FN Status receive_stream(S& sender) {
     }
     if constexpr (S::kHasLoops) {
       // Only a step checks a message before its buffer is reused, or ends the stretch.
-      while (!job.check_all && done < due && done + 2 < sender.count()) {
+      while (has_runs(job) && !job.check_all && done < due && done + 2 < sender.count()) {
         const std::uint64_t before_last = sender.count() - 2 - done;
         auto count = static_cast<std::uint32_t>(
             sender.admitted(done + 1, before_last < due - done ? before_last : due - done));
-        PERF_TRY(post_in_port_loop<Call::receive>(sender, requests, cursor, count));
         if (count == 0) break;
+        PERF_TRY(post_in_port_loop<Call::receive>(sender, requests, cursor, count));
         done += count;
       }
     }

@@ -35,7 +35,7 @@ class RequestManager {
 
   struct Charge {
     Request& request;  // of the operation's batch
-    bool closes;       // the operation is the last of that batch
+    bool closes;       // no operation follows in that batch
   };
 
   PERF_FN RequestManager(S& sender, std::uint32_t outstanding, std::uint32_t fc_window)
@@ -68,16 +68,14 @@ class RequestManager {
     return Status::ok;
   }
 
-  // Counts one operation, which the caller must then post as told.
-  PERF_FN Charge charge(bool ends_run) {
-    --room_;
+  // How many more operations the open batch can take.
+  PERF_FN std::uint32_t room() const { return room_; }
+
+  // Counts up to room() operations, which the caller must then post as told.
+  PERF_FN Charge charge(bool ends_run, std::uint32_t operations = 1) {
+    room_ -= operations;
     return {*current_, room_ == 0 || ends_run};
   }
-
-  // How many more operations the open batch can take without being closed.
-  PERF_FN std::uint32_t room_before_closing() const { return room_ > 1 ? room_ - 1 : 0; }
-  // Counts at most that many operations, which the caller must then post to open_request().
-  PERF_FN void charge_without_closing(std::uint32_t operations) { room_ -= operations; }
 
   struct Batches {
     Request* first;
@@ -91,9 +89,9 @@ class RequestManager {
     Request* const oldest = after(current_);
     return {oldest, static_cast<std::uint32_t>(last_ + 1 - oldest)};
   }
-  // Counts that many of those batches as retired, and their slots as filled again.
+  // Counts one or more of those batches as retired, and their slots as filled again.
   PERF_FN void count_replaced(std::uint32_t batches) {
-    if (batches > 0) current_ = after(current_) + (batches - 1);
+    current_ = after(current_) + (batches - 1);
     retired_ += batches;
   }
 

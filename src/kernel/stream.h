@@ -56,8 +56,9 @@ PERF_FN Status stream(S& sender) {
     PERF_TRY(
         timed_loop<Loop::with_bidir>(sender, step, BurstsOfPuts<S>{sender, requests}, announce));
   } else if constexpr (kIsIn<kCommand, kSingleCalls> && S::kHasLoops) {
+    // A step that also receives is more than one call.
     const InPortLoops<kCallOf<kCommand>, S, decltype(requests)> loops{
-        .sender = sender, .requests = requests, .steps_only = receives};
+        .sender = sender, .requests = requests, .steps_only = receives || !has_runs(job)};
     PERF_TRY(timed_loop<Loop::with_bidir>(sender, step, loops, announce));
   } else {
     PERF_TRY(timed_loop<Loop::with_bidir>(sender, step, OneByOne{}, announce));

@@ -64,8 +64,11 @@ struct LoggingPort {
   }
 
   template <Call kCall>
-  Status extend_batch(TransferRun transfers, LateBatch& batch, std::uint32_t count) const {
-    for (std::uint32_t i = 0; i < count; ++i) post(kCall, nth(transfers, i), batch, false);
+  Status extend_batch(TransferRun transfers, LateBatch& batch, std::uint32_t count,
+                      bool closes) const {
+    for (std::uint32_t i = 0; i < count; ++i) {
+      post(kCall, nth(transfers, i), batch, closes && i + 1 == count);
+    }
     log->calls_in_loops += count;
     return Status::ok;
   }
@@ -222,9 +225,9 @@ RC_GTEST_PROP(PortLoops, PostWhatSingleStepsPost, ()) {
 
 TEST(PortLoops, TakeNearlyAllOfAWideWindow) {
   for (const Call call : kAllCalls) {
-    EXPECT_GT(log_of<true>({call, 64, 1}).calls_in_loops, 9'500U);
-    EXPECT_GT(log_of<true>({call, 64, 64}).calls_in_loops, 9'500U);
-    EXPECT_GT(log_of<true>({call, 64, 64, 64}).calls_in_loops, 9'500U);
+    EXPECT_GT(log_of<true>({call, 64, 1}).calls_in_loops, 9'950U);
+    EXPECT_GT(log_of<true>({call, 64, 64}).calls_in_loops, 9'950U);
+    EXPECT_GT(log_of<true>({call, 64, 64, 64}).calls_in_loops, 9'950U);
     EXPECT_EQ(log_of<true>({call, 1, 1}).calls_in_loops, 0U);
   }
 }

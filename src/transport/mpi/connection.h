@@ -145,7 +145,7 @@ struct PortBase {
   }
 
   // Lowers `batches` to a number of batches, from `first` on, whose one handle has been released.
-  // Returns MPI's code. MPI_Testall is quicker than MPI_Testsome, but releases either all or none.
+  // Returns MPI's code.
   template <std::ptrdiff_t kMost>
   int release_leading(const Request* first, std::ptrdiff_t& batches) const {
     const auto is_held = [](const Request& batch) { return *batch.handles != MPI_REQUEST_NULL; };
@@ -156,14 +156,22 @@ struct PortBase {
       batches = std::find_if(first, first + batches, is_held) - first;
       return code;
     }
+    bool are_released = false;
+    const int code = release_all<kMost>(first->handles, batches, are_released);
+    if (!are_released) batches = 0;
+    return code;
+  }
+
+  // Releases `count` handles, at most kMost, if all of them are complete. Returns MPI's code.
+  // MPI_Testall is quicker than MPI_Testsome.
+  template <std::ptrdiff_t kMost>
+  static int release_all(MPI_Request* first, std::ptrdiff_t count, bool& are_released) {
     std::array<MPI_Status, kMost> statuses;
     int complete = 0;
-    const int code =
-        MPI_Testall(static_cast<int>(batches), first->handles, &complete, statuses.data());
-    if (code == MPI_ERR_IN_STATUS)
-      return first_error({statuses.begin(), statuses.begin() + batches});
-    if (complete == 0) batches = 0;
-    return code;
+    const int code = MPI_Testall(static_cast<int>(count), first, &complete, statuses.data());
+    are_released = complete != 0;
+    return code == MPI_ERR_IN_STATUS ? first_error({statuses.begin(), statuses.begin() + count})
+                                     : code;
   }
 
   [[gnu::cold]] static int first_error(std::span<const MPI_Status> statuses) {

@@ -25,13 +25,13 @@ struct MessagePort : PortBase {
   bool confirms_batches;
   bool is_paced_stream;
 
-  Status send(const auto& group, Message message, Request& request, bool closes) const {
+  Status send(const auto& /*group*/, Message message, Request& request, bool closes) const {
     std::byte* const data = local + message.local;
     const Extent extent = extent_of(message.bytes);
     MPI_Request* const handle = next_handle(request);
     PERF_TRY(message.synchronous ? post<kernel::Call::synchronous_send>(data, extent, handle)
                                  : post<kernel::Call::send>(data, extent, handle));
-    return closes && confirms_batches ? receive_token(group, request) : Status::ok;
+    return closes && confirms_batches ? await_reply(request) : Status::ok;
   }
 
   Status receive(const auto& /*group*/, Message message, Request& request, bool closes) const {
@@ -44,13 +44,18 @@ struct MessagePort : PortBase {
 
   template <kernel::Call kCall>
   [[gnu::noinline]] Status extend_batch(const kernel::TransferRun& messages, Request& request,
-                                        std::uint32_t count) const {
+                                        std::uint32_t count, bool closes) const {
     const Extent extent = extent_of(messages.first.bytes);
     std::byte* data = local + messages.first.local;
     for (; count > 0; --count, data += messages.stride) {
       PERF_TRY(post<kCall>(data, extent, next_handle(request)));
     }
-    return Status::ok;
+    if constexpr (kCall == kernel::Call::receive) {
+      request.owes_reply = closes && confirms_batches;
+      return Status::ok;
+    } else {
+      return closes && confirms_batches ? await_reply(request) : Status::ok;
+    }
   }
 
   // A window of several batches never has `confirms_batches`.
@@ -70,8 +75,7 @@ struct MessagePort : PortBase {
   }
 
   Status receive_token(const auto& /*group*/, Request& request) const {
-    return translate(
-        MPI_Irecv(local, 0, MPI_BYTE, peer, receive_tag + 1, communicator, next_handle(request)));
+    return await_reply(request);
   }
 
   Status test(const auto& group, Request& request) const {
@@ -110,8 +114,21 @@ struct MessagePort : PortBase {
     }
   }
 
+  // Makes the request wait for a token of the peer's as well.
+  Status await_reply(Request& request) const {
+    return translate(
+        MPI_Irecv(local, 0, MPI_BYTE, peer, receive_tag + 1, communicator, next_handle(request)));
+  }
+
   // Going in order releases a long batch's early handles while its late ones are on their way.
   Status test_in_stream(Request& request) const {
+    while (request.posted - request.finished >= kTestedTogether) {
+      bool are_released = false;
+      PERF_TRY(translate(release_all<kTestedTogether>(request.handles + request.finished,
+                                                      kTestedTogether, are_released)));
+      if (!are_released) return Status::pending;
+      request.finished += kTestedTogether;
+    }
     for (; request.finished < request.posted; ++request.finished) {
       MPI_Request* const handle = request.handles + request.finished;
       if (*handle == MPI_REQUEST_NULL) continue;

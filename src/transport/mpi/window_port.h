@@ -42,11 +42,12 @@ struct WindowPort : PortBase {
 
   template <kernel::Call kCall>
   [[gnu::noinline]] Status extend_batch(const kernel::TransferRun& transfers, Request& request,
-                                        std::uint32_t count) const {
+                                        std::uint32_t count, bool closes) const {
     RunArguments<kCall> run = arguments_of<kCall>(transfers);
     if (completion == Completion::requests) {
       for (; count > 0; --count) PERF_TRY(translate(run.post_next(next_handle(request))));
     } else {
+      if (closes) close_with_flush<kCall>(request);
       for (; count > 0; --count) PERF_TRY(translate(run.post_next()));
     }
     return Status::ok;
@@ -172,9 +173,14 @@ struct WindowPort : PortBase {
   Status post(Transfer transfer, Request& request, bool closes) const {
     RunArguments<kCall> run = arguments_of<kCall>({transfer, 0});
     if (completion == Completion::requests) return translate(run.post_next(next_handle(request)));
-    // A local flush is enough for a get, whose data is then here.
-    if (closes) await_flush(request, kCall == kernel::Call::put && completion == Completion::flush);
+    if (closes) close_with_flush<kCall>(request);
     return translate(run.post_next());
+  }
+
+  // A local flush is enough for a get, whose data is then here.
+  template <kernel::Call kCall>
+  void close_with_flush(Request& request) const {
+    await_flush(request, kCall == kernel::Call::put && completion == Completion::flush);
   }
 
   MPI_Aint at(std::uint64_t offset) const { return remote + static_cast<MPI_Aint>(offset); }
