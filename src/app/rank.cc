@@ -128,10 +128,11 @@ ExitCode Rank::lead(PlannedRun& run, const std::string& launch, const HostInfo* 
   Console& console = invocation_.console;
   run::Coordinator::Config config{.hosts = await_hosts(),
                                   .inventory = registry.inventory,
-                                  .interrupted = interrupted,
-                                  .is_launched = kind_ == Kind::launched,
-                                  .traced = options.trace.has_value(),
-                                  .shows_progress = console.wants_progress()};
+                                  .tasks = {.interrupted = interrupted,
+                                            .is_launched = kind_ == Kind::launched,
+                                            .traced = options.trace.has_value(),
+                                            .shows_progress = console.wants_progress(),
+                                            .shows_interim = run.results.shows_interim()}};
   if (thread_peer != nullptr) config.hosts.push_back(*thread_peer);
   if (kind_ == Kind::launched) {
     if (config.hosts.size() > 1) add_missing_local_ranks(config.hosts);

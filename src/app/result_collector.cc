@@ -120,9 +120,8 @@ void ResultCollector::start_row(std::size_t row, std::size_t round) {
 void ResultCollector::show(const Progress& progress) {
   const Spec& spec = plan_.rows.at(running_row_).spec;
   // The totals of one round or of one pair among several are not those that the row will end with.
-  const bool is_whole_row = options_.rounds == 1 && (spec.pairing == Pairing::first_last ||
-                                                     spec.pairing == Pairing::itself);
-  if (progress.so_far != nullptr && is_whole_row) {
+  const bool is_one_pair = spec.pairing == Pairing::first_last || spec.pairing == Pairing::itself;
+  if (progress.so_far != nullptr && shows_interim() && is_one_pair) {
     writer_.print(
         writer_.printer().interim({.records = {progress.so_far, 1}, .labels = spec.labels}));
   }

@@ -43,6 +43,8 @@ class ResultCollector {
   // Before each round of each row.
   void start_row(std::size_t row, std::size_t round);
   void show(const Progress& progress);
+  // Whether show() has a use for a running row's totals.
+  bool shows_interim() { return options_.rounds == 1 && writer_.printer().shows_interim(); }
 
   // The next points of --every, for the result that update() will get with the same `index`.
   void add_points(std::size_t row, std::size_t index, const Record& planned,

@@ -5,6 +5,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <iterator>
 #include <nlohmann/json.hpp>
 #include <type_traits>
 #include <utility>
@@ -71,7 +72,7 @@ PERF_MEMBERS(Part, member, role, host, cpus, partner, partner_host);
 PERF_MEMBERS(GroupInfo, size, ranks, in_step, shares_memory, user_picks_path, shares_network);
 PERF_MEMBERS(ClientCaps, memory_bytes, time);
 PERF_MEMBERS(Task, id, options, server_options, group, parts, round, variables, timeout, uses_mpi,
-             traced, shows_progress, is_load, caps);
+             traced, shows_progress, shows_interim, is_load, caps);
 PERF_MEMBERS(Interrupt, task);
 PERF_MEMBERS(Cancel, task, limit);
 PERF_MEMBERS(Close, task, status, reason, limit);
@@ -163,6 +164,38 @@ concept HasMembers = requires {
   typename Members<Type>::Self;
 };
 
+// A distribution has up to thousands of values, and under --every it travels while the senders run.
+// Its values are therefore one string of numbers, which takes a tenth of the time of a JSON array.
+using CountedValues = decltype(Distribution::values);
+
+std::string text_of(const CountedValues& values) {
+  std::string text;
+  for (const auto& [seconds, count] : values) {
+    fmt::format_to(std::back_inserter(text), "{} {} ", seconds, count);
+  }
+  return text;
+}
+
+// Takes a number, and the space after it, from the start of `text`.
+template <class Number>
+Number take_number(std::string_view& text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  require(error == std::errc() && end != text.end() && *end == ' ');
+  text = {end + 1, text.end()};
+  return number;
+}
+
+CountedValues counted_values_of(std::string_view text) {
+  CountedValues values;
+  while (!text.empty()) {
+    const auto seconds = take_number<double>(text);
+    require(is_valid(Seconds(seconds)));
+    values.emplace_back(seconds, take_number<std::uint64_t>(text));
+  }
+  return values;
+}
+
 template <class Type>
 Json write(const Type& value) {
   if constexpr (HasMembers<Type>) {
@@ -177,6 +210,8 @@ Json write(const Type& value) {
     return {{name, std::visit([](const auto& each) { return write(each); }, value)}};
   } else if constexpr (kIsA<Type, std::optional>) {
     return value ? write(*value) : Json();
+  } else if constexpr (std::is_same_v<Type, CountedValues>) {
+    return text_of(value);
   } else if constexpr (kIsA<Type, std::vector>) {
     Json list = Json::array();
     for (const auto& each : value) list.push_back(write(each));
@@ -240,6 +275,8 @@ void read(const Json& json, Type& value) {
     read_variant(json, value, std::make_index_sequence<std::variant_size_v<Type>>());
   } else if constexpr (kIsA<Type, std::optional>) {
     if (!json.is_null()) read(json, value.emplace());
+  } else if constexpr (std::is_same_v<Type, CountedValues>) {
+    value = counted_values_of(json.get_ref<const std::string&>());
   } else if constexpr (kIsA<Type, std::vector>) {
     require(json.is_array());
     for (const Json& each : json) read(each, value.emplace_back());

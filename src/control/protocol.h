@@ -27,7 +27,7 @@ namespace perftest::control {
 
 // A TCP connection opens with this line. The version goes up with any change to the messages, the
 // layout of the buffers or the kernels' signalling.
-inline constexpr std::string_view kGreeting = "perftest wire 0012\n";
+inline constexpr std::string_view kGreeting = "perftest wire 0013\n";
 
 inline constexpr std::size_t kMaxMessageBytes = std::size_t{16} << 20U;
 
@@ -128,6 +128,7 @@ struct Task {
   bool uses_mpi = false;  // so the task goes to the worker that owns MPI
   bool traced = false;
   bool shows_progress = false;
+  bool shows_interim = false;
   bool is_load = false;              // so the task gets a worker of its own
   std::optional<ClientCaps> caps{};  // filled in by a server's supervisor
 };
@@ -183,7 +184,8 @@ struct Status {
   Seconds elapsed{};             // in this phase
 };
 
-// About once a second, the leader's totals so far, which are not verified.
+// About once a second, the leader's totals so far, which are not verified. Reading them takes time
+// from the next stretch where rank 0 shares a sender's CPU, so they come only if the Task asks.
 struct Interim {
   std::uint64_t task = 0;
   Measurement so_far;

@@ -169,8 +169,9 @@ class UcxPrinter final : public Printer {
         style_.final_only ? " Test" : "Stage", rank, kLowerRule);
   }
 
+  bool shows_interim() const override { return !style_.final_only; }
+
   std::string interim(const RowResults& so_far) override {
-    if (style_.final_only) return {};
     const Record& record = so_far.records.front();
     std::string text = heading(so_far);
     text += line(record, style_.as_csv ? csv_labels(so_far) : "[thread 0]", false);

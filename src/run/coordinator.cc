@@ -40,9 +40,7 @@ std::vector<PairSet> turns_of(const PairSet& set, const Spec& spec, bool is_one_
 }  // namespace
 
 Coordinator::Coordinator(control::EventLoop& loop, control::Channel& channel, Config config)
-    : config_(std::move(config)),
-      tasks_(loop, channel,
-             {config_.interrupted, config_.is_launched, config_.traced, config_.shows_progress}) {
+    : config_(std::move(config)), tasks_(loop, channel, config_.tasks) {
   // A rank that never joined has not said what it has. Its groups are drawn up, but never run.
   for (HostInfo& host : config_.hosts) {
     if (host.cpus.empty()) host.cpus = {0};

@@ -17,15 +17,12 @@ class Coordinator {
     // By rank. There may be two where the channel has one, which are then threads of one worker.
     std::vector<HostInfo> hosts;
     const Inventory& inventory;
-    std::function<bool()> interrupted = [] { return false; };
-    bool is_launched = false;
+    TaskRunner::Config tasks{};
     // Whether a row would call MPI, whether it could take another transport, and what the whole
     // plan needs of MPI. Empty without a launcher.
     std::function<bool(const Spec&)> uses_mpi{};
     std::function<bool(const Spec&)> can_do_without_mpi{};
     std::function<control::MpiNeeds()> mpi_needs{};
-    bool traced = false;
-    bool shows_progress = false;
   };
 
   // Each of the channel's peers is present or lost.

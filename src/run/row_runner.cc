@@ -186,7 +186,7 @@ void RowRunner::run_stretch(const StretchPlan& plan, std::uint64_t number, bool 
     point_.time += time;
   }
   const bool is_whole_row = !in_step && (setup_.part.host.rank == 0 || setup_.spec.reverse);
-  if (!plan.last && group_.leads() && is_whole_row) report_interim();
+  if (task_.shows_interim && !plan.last && group_.leads() && is_whole_row) report_interim();
 }
 
 void RowRunner::add_to_totals(std::uint64_t count, const workload::StretchResult& result,

@@ -194,6 +194,7 @@ std::uint64_t TaskRunner::start_task(const RowRun& row, Assignment assignment,
                     .uses_mpi = row.uses_mpi,
                     .traced = config_.traced && !row.is_load,
                     .shows_progress = config_.shows_progress && !row.is_load,
+                    .shows_interim = config_.shows_interim && !row.is_load,
                     .is_load = row.is_load},
       assignment.variables, row.spec.uses_gpu() ? control::kGpuSetUpGrace : control::kSetUpGrace,
       std::move(on_over));

@@ -47,11 +47,12 @@ Measurement without_figures(const Spec& spec, RowStatus status, std::string reas
 class TaskRunner final : private control::Channel::Listener {
  public:
   struct Config {
-    std::function<bool()> interrupted;
+    std::function<bool()> interrupted = [] { return false; };
     // The launcher passes an interrupt on and then kills its ranks, so there is little time.
-    bool is_launched;
-    bool traced;
-    bool shows_progress;
+    bool is_launched = false;
+    bool traced = false;
+    bool shows_progress = false;
+    bool shows_interim = false;  // a running row's totals, in Progress::so_far
   };
 
   TaskRunner(control::EventLoop& loop, control::Channel& channel, Config config);

@@ -1,8 +1,10 @@
 #include "control/protocol.h"
 
 #include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
 
 #include <chrono>
+#include <cmath>
 #include <set>
 #include <string>
 #include <type_traits>
@@ -82,6 +84,7 @@ class Messages : public testing::Test {
             true,
             true,
             true,
+            true,
             ClientCaps{9, 3s}};
   }
 
@@ -105,7 +108,7 @@ TEST_F(Messages, EveryKindSurvivesEncodingWithAllItsMembers) {
                   FieldsAre(2, ElementsAre(5, 3), true, true, true, true),
                   ElementsAre(FieldsAre(1, Role::target, host,
                                         FieldsAre(ElementsAre(4, 5), 2, 3, true), 1, host)),
-                  4, ElementsAre(Pair("UCX_TLS", "tcp")), 8s, true, true, true, true,
+                  4, ElementsAre(Pair("UCX_TLS", "tcp")), 8s, true, true, true, true, true,
                   Optional(FieldsAre(9, 3s)));
   expect_survives(StartMpi{{true, true, {{"shmem", 9}}}, false},
                   FieldsAre(true, true, ElementsAre(Pair("shmem", 9))), false);
@@ -190,6 +193,30 @@ TEST_F(Messages, ValuesThatTheReceiverCouldNotUseAreRefused) {
            Cancel{1, -1s}, Close{1, RowStatus::planned, "", 1s}, Interim{1, {{}, Totals{}}},
            Step{1, 0, 1, NextStretch{StretchPlan{0, false}}}}) {
     EXPECT_THROW(decode(encode(message)), Malformed) << encode(message);
+  }
+}
+
+RC_GTEST_PROP(Distributions, ArriveWithEveryBit,
+              (const std::vector<std::pair<double, std::uint64_t>>& values)) {
+  PointTotals point;
+  for (const auto& [seconds, count] : values) {
+    point.latencies.values.emplace_back(std::abs(seconds) * 1e-20, count);
+  }
+  const Message received = decode(encode(Points{1, 0, {point}}));
+  RC_ASSERT(std::get<Points>(received).points.at(0).latencies.values == point.latencies.values);
+}
+
+TEST(Distributions, ValuesThatAreNotPairsOfATimeAndACountAreRefused) {
+  const auto with_values = [](const std::string& values) {
+    std::string text = encode(Points{1, 0, {PointTotals{}}});
+    const std::string_view empty = R"("values":"")";
+    return text.replace(text.find(empty), empty.size(), R"("values":)" + values);
+  };
+  ASSERT_NO_THROW(decode(with_values(R"("1e-7 2 0.5 3 ")")));
+  for (const char* values :
+       {R"("0.5 ")", R"("0.5 2")", R"("0.5 -2 ")", R"("0.5 2.5 ")", R"("-1 2 ")", R"("nan 2 ")",
+        R"("inf 2 ")", R"("1e999 2 ")", "[[0.5,2]]"}) {
+    EXPECT_THROW(decode(with_values(values)), Malformed) << values;
   }
 }
 

@@ -155,6 +155,20 @@ TEST(Choice, WhatIsAbsentIsSkippedWithTheReason) {
   EXPECT_THAT(reason("--transport lsa -s 1024G -T 512"), HasSubstr("need 1.000 PiB"));
 }
 
+TEST(RunningTotals, ComeOnlyIfTheyAreShown) {
+  const auto count_totals = [](bool are_shown) {
+    int count = 0;
+    run_row("-t put_bw --transport lsa --duration 1.5s", app::builtin_registry(),
+            [&](RankSettings& rank) {
+              rank.progress = [&](const Progress& now) { count += now.so_far != nullptr ? 1 : 0; };
+              rank.shows_interim = are_shown;
+            });
+    return count;
+  };
+  EXPECT_GT(count_totals(true), 0);
+  EXPECT_EQ(count_totals(false), 0);
+}
+
 TEST(Interrupt, AnEndlessRunEndsVerifiedWithWhatWasDone) {
   Model model;
   std::atomic<bool> timed = false;

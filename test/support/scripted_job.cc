@@ -240,8 +240,8 @@ run::Coordinator& ScriptedJob::coordinator() {
       run::Coordinator::Config{
           .hosts = std::move(hosts),
           .inventory = inventory_,
-          .interrupted = [this] { return is_interrupted_; },
-          .is_launched = config_.is_launched,
+          .tasks = {.interrupted = [this] { return is_interrupted_; },
+                    .is_launched = config_.is_launched},
           .uses_mpi = [this](const Spec& /*spec*/) { return config_.uses_mpi; },
           .mpi_needs = [] { return control::MpiNeeds{}; }});
 }

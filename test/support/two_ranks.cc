@@ -85,8 +85,9 @@ struct ThreadRank {
     run::Coordinator coordinator(loop, channel,
                                  {.hosts = hosts,
                                   .inventory = inventory,
-                                  .interrupted = settings.interrupted,
-                                  .shows_progress = settings.progress != nullptr});
+                                  .tasks = {.interrupted = settings.interrupted,
+                                            .shows_progress = settings.progress != nullptr,
+                                            .shows_interim = settings.shows_interim}});
     std::vector<Record> records;
     for (const Row& row : plan.rows) {
       std::map<std::size_t, Record> by_index;

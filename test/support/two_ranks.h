@@ -28,6 +28,7 @@ struct RankSettings {
   bool peer_is_thread = false;  // one worker runs both ranks, as with -l
   std::function<bool()> interrupted = [] { return false; };
   ProgressSink progress{};
+  bool shows_interim = false;
   std::function<void(const control::Frame&)> on_frame{};  // to or from any other rank
 };
 
