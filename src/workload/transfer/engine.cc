@@ -146,9 +146,10 @@ bool Engine::may_relax() const {
 
 template <class Poll, class Done>
 void Engine::poll_until(const Poll& poll, std::uint32_t polls_per_call, const Done& done) {
-  // Any rest delays a peer that is waiting for an answer, and so adds to its latency. Yields this
-  // far apart take under 1% of the time.
-  constexpr auto kTimeBetweenYields = std::chrono::microseconds(100);
+  // A yield takes about a microsecond, which adds to the latency of a peer that is waiting for an
+  // answer. A stream's window hides that, and there it matters more that a stretch ends promptly.
+  const auto time_between_yields =
+      std::chrono::microseconds(assignment_.spec.pattern == Pattern::stream ? 100 : 1000);
   constexpr std::uint64_t kIdlePollsToRelax = 4096;
   const bool relaxes = may_relax();
   std::chrono::steady_clock::time_point next_yield;
@@ -161,7 +162,7 @@ void Engine::poll_until(const Poll& poll, std::uint32_t polls_per_call, const Do
     } else if (idle % kIdlePollsToReadClock == 0) {
       const auto now = std::chrono::steady_clock::now();
       if (now < next_yield) continue;
-      next_yield = now + kTimeBetweenYields;
+      next_yield = now + time_between_yields;
       Word::yield();  // the thread that ends this loop may be waiting for the same core
     } else if (relaxes && idle > kIdlePollsToRelax) {
       // Nothing needs serving, and hard polling would halve a sender's rate on a sibling thread.
