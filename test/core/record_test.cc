@@ -57,6 +57,7 @@ const std::map<std::string_view, OptionCase>& options_that_change_a_measurement(
       {"channel-policy", {"-t put_bw --transport proxy -Y random", "-Y random:7"}},
       {"fence", {"-t put_lat", "--fence"}},
       {"quiet-each", {"-t put_lat", "--quiet-each"}},
+      {"confirm-window", {"-t tag_bw --transport mpi -O 8 -F 8", "--confirm-window"}},
       {"wait-until", {"-t put_lat --transport shmem", "--wait-until"}},
       {"global", {"-t put_lat --transport shmem", "--global"}},
       {"layout", {"-t tag_bw", "-D iov"}},
@@ -128,8 +129,8 @@ TEST(Record, EveryOptionThatChangesAMeasurementChangesTheRecordAndItsMatchingKey
   for (const Option* entry : cli::option_table(inventory)) {
     const Option& option = *entry;
     if (!option.is_per_row() || kOptionsThatChangeNoMeasurement.contains(option.name)) continue;
-    // Only --as sets these two, which have tests of their own below.
-    if (option.name == "self-endpoint" || option.name == "confirm-window") continue;
+    // Only --as sets this one, which has a test of its own below.
+    if (option.name == "self-endpoint") continue;
     const auto found = options_that_change_a_measurement().find(option.name);
     if (found == options_that_change_a_measurement().end()) {
       ADD_FAILURE() << "--" << option.name << " is in neither of this test's lists";
@@ -144,12 +145,14 @@ TEST(Record, OneThreadWithAnEndpointToItselfIsToldApartFromTwo) {
             analysis::settings_of(finished_record("-l -t tag_bw", "-n 1")));
 }
 
-TEST(Record, ConfirmedWindowsAreToldApartFromOthers) {
+TEST(Record, OsusBandwidthTestsAreRowsOfTheOwnCommandLine) {
   const auto settings = [](const std::string& command_line) {
     return analysis::settings_of(finished_record(spec_of(command_line)));
   };
-  EXPECT_NE(settings("--as osu_bw --pair -m 8:8"),
-            settings("--pair -t tag_bw --transport mpi -s 8 -O 64 -F 64"));
+  const std::string common = "--pair --transport mpi -s 8 -O 64 -F 64 --confirm-window ";
+  EXPECT_EQ(settings("--as osu_bw --pair -m 8:8"), settings(common + "-t tag_bw"));
+  EXPECT_EQ(settings("--as osu_put_bw --pair -m 8:8"),
+            settings(common + "-t put_bw --working-set 4K"));
 }
 
 TEST(Record, ShapesWithTheSameNumberOfSendersAreToldApart) {

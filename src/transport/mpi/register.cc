@@ -17,11 +17,16 @@ bool can_confirm_window(const SpecBuilder& row) {
          !(row.spec.bidir && row.spec.test->uses(kTwoSided));
 }
 
-constexpr Scope kWholeWindows{can_confirm_window, "streams on mpi whose window is one batch"};
+constexpr Scope kWholeWindows{
+    can_confirm_window, "streams on transport mpi with -F equal to -O, except sends with --bidir"};
 
-// OSU's definition of bandwidth, for --as.
+// clang-format off
 constexpr std::array kOptions{
-    Option{0, "confirm-window", "", Topic::internal, "", confirm_window, {}, kWholeWindows}};
+  Option{0, "confirm-window", "", Topic::senders,
+         "on mpi, wait until the target has each window, as OSU does",
+         confirm_window, {}, kWholeWindows},
+};
+// clang-format on
 
 }  // namespace
 
