@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # run sets $cpu_a, $cpu_b and $scratch
-# The measurements of perftest itself for contrib/bench/run. Each prints one number.
+# The measurements of perftest itself for contrib/bench/run. Each prints one number, unless it runs
+# in turns.
 
 # on_two_ranks COMMAND...
 on_two_ranks() {
@@ -22,18 +23,22 @@ seconds_of() {
   calculate "$EPOCHREALTIME - $start"
 }
 
+# repeating COMMAND...: has a perftest command run its row $FIGURES times, if that is set.
+repeating() {
+  [[ -n ${FIGURES:-} ]] || { "$@"; return; }
+  seq -f 'figure%g' "$FIGURES" >"$scratch/figures"
+  "$@" -b "$scratch/figures"
+}
+
 # paired COLUMN OPTION..., and the same for the next four.
-paired() { "$PERFTEST" --pair -c "$cpu_a,$cpu_b" --format csv "${@:2}" | column "$1"; }
+paired() { repeating "$PERFTEST" --pair -c "$cpu_a,$cpu_b" --format csv "${@:2}" | column "$1"; }
 
 # A sender and its proxy need a CPU each, which -c would not give them.
 unpinned() { taskset -c "$cpu_a,$cpu_b" "$PERFTEST" --pair --format csv "${@:2}" | column "$1"; }
 
 paired_on_new_ucx() { PERFTEST=$PERFTEST_NEW_UCX paired "$@"; }
 
-launched() { on_two_ranks "$PERFTEST" --format csv "${@:2}" | column "$1"; }
-
-# as_osu BENCHMARK FLAG...: the figure of its one size.
-as_osu() { on_two_ranks "$PERFTEST" --as "$@" 2>"$scratch/log" | awk '/^[0-9]/ { print $2 }'; }
+launched() { repeating on_two_ranks "$PERFTEST" --format csv "${@:2}" | column "$1"; }
 
 on_one_thread() { "$PERFTEST" -c "$cpu_a" -T 1 --format csv "${@:2}" | column "$1"; }
 

@@ -5,11 +5,22 @@
 # string of words, that prints one number. If $filter is set, only the rows whose titles match it run.
 # If $settle is set, a row goes on for up to that many seconds, until its verdict is beyond the noise.
 export LC_ALL=C
-missed=0 rows_printed=0
+missed=0 rows_printed=0 figure_pattern='-?[0-9][0-9.e+-]*'
 
 # column NAME: that field of each row of perftest's CSV. Quoted text, which may hold commas, is left out.
+# Each is printed as its row comes, which mawk would not do.
 column() {
-  awk -F, -v name="$1" '{ gsub(/"[^"]*"/, "") } NR == 1 { while (i < NF && $++i != name); } NR > 1 { print $i }'
+  local line fields place=0 is_heading=1
+  while IFS= read -r line; do
+    while [[ $line =~ \"[^\"]*\" ]]; do line=${line/"${BASH_REMATCH[0]}"/}; done
+    IFS=, read -ra fields <<<"$line"
+    if ((is_heading)); then
+      while ((place < ${#fields[@]})) && [[ ${fields[place]} != "$1" ]]; do place=$((place + 1)); done
+      is_heading=0
+    else
+      echo "${fields[place]:-}"
+    fi
+  done
 }
 
 calculate() { awk "BEGIN { printf \"%.9g\n\", ($1) }"; }
@@ -45,7 +56,7 @@ median_interval() { around_median '(NR + 1 - 1.96 * sqrt(NR)) / 2' "$@"; }
 # take MEASUREMENT SCALE: prints its figure, scaled, or fails.
 take() {
   local figure
-  if figure=$($1) && [[ $figure =~ ^-?[0-9][0-9.e+-]*$ ]]; then
+  if figure=$($1) && [[ $figure =~ ^$figure_pattern$ ]]; then
     calculate "$figure * $2"
   else
     echo "'$1' gave no figure" >&2
@@ -76,7 +87,7 @@ compare_pairs() {
   local scale=$2 relation=$3 target=$4 measurements=("${@:5}") figures=() ratios=()
   local runs=0 wanted=$pairs deadline=$((SECONDS + ${settle:-0})) peer low ratio high spread
   while true; do
-    while ((runs < pairs || (runs < wanted && SECONDS < deadline))); do measure_each; done
+    while ((runs < pairs || (runs < wanted && SECONDS < deadline))); do "${measure:-measure_each}"; done
     find_hardest_peer
     if ((SECONDS >= deadline)) || is_settled; then break; fi
     # Every look at the interval is a chance to stop on a wrong one, so the looks are few.

@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # run sets $cpu_a, $cpu_b and $scratch
 # The measurements of other tools and of the floors for contrib/bench/run. Each prints one number, in
-# the unit of the column of perftest's that it is compared with.
+# the unit of the column of perftest's that it is compared with. Most floors can also run in turns.
 
 # What perftest does between two ranks of one host. It spares the others the polling of TCP sockets.
 shared_memory_only=(env -u UCX_NET_DEVICES UCX_TLS=sm)
@@ -33,9 +33,6 @@ shmem_floor() { OMPI_MCA_memory=^patcher on_two_ranks "$builds/bench/shmem_put" 
 mpi_get_floor() { on_two_ranks "$builds/bench/mpi_get" "$@"; }
 
 mpi_stream_floor() { on_two_ranks "$builds/bench/mpi_stream" "$@"; }
-
-# megabytes_of BYTES MEASUREMENT...: turns its messages a second into OSU's unit.
-megabytes_of() { calculate "$("${@:2}") * $1 / 1e6"; }
 
 mpi_collective_floor() { on_two_ranks "$builds/bench/mpi_collective" "$@"; }
 

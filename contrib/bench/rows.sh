@@ -8,6 +8,9 @@ skip() { if selected "$1"; then print_row "$1" 0 '' '' '' '' "skipped: $2"; fi; 
 
 size_name() { numfmt --to=iec --format=%.0f "$1" | sed -E 's/[KMG]/ &i/; s/[0-9]$/& /; s/$/B/'; }
 
+# like_a_floor ITERATIONS: the options for that many, after the warm-up that the bare loops have.
+like_a_floor() { echo "-n $1 -w $(($1 / 10))"; }
+
 new_ucx_row() {
   local title='8 B ucp_put_bw / ucx_perftest, both on UCX 1.22, M/s'
   selected "$title" && [[ -z $against ]] || return 0
@@ -36,8 +39,8 @@ sweep_row() {
 ucp_rows() {
   local puts=10000000 options test bytes
   options="-t ucp_put_bw -s 8 -n $puts"
-  compare '8 B ucp_put_bw / bare ucp_put_nbx loop, M/s' 1e-6 '>=' 0.97 \
-    "paired messages_per_s $options" "floor ucp_put $cpu_a $cpu_b $puts"
+  in_turns compare '8 B ucp_put_bw / bare ucp_put_nbx loop, M/s' 1e-6 '>=' 0.97 \
+    "paired messages_per_s -t ucp_put_bw -s 8 $(like_a_floor 2000000)" "floor ucp_put $cpu_a $cpu_b 2000000"
   # An older executable has no --every.
   if [[ -z $against ]]; then
     for test in put_bw tag_bw; do
@@ -90,45 +93,53 @@ lsa_rows() {
   done
 }
 
-# mpi_stream_rows TEST OPERATION OSU-BENCHMARK WINDOWS
+# mpi_stream_rows TEST OPERATION WINDOWS OSU-BENCHMARK [OPTION]: the option is one that --as adds for
+# that benchmark.
 mpi_stream_rows() {
-  compare "8 B mpi $1 -O 64 / bare sliding window, M/s" 1e-6 '>=' 0.97 \
-    "launched messages_per_s -t $1 --transport mpi -s 8 -O 64 -n $((64 * $4))" \
-    "mpi_stream_floor $2 sliding 8 64 $4"
-  # An older executable has no --as.
-  [[ -n $against ]] || compare "8 B --as $3 / bare loop of its definition, MB/s" 1 '>=' 0.97 \
-    "as_osu $3 -m 8:8 -i $4 -x $(($4 / 10))" "megabytes_of 8 mpi_stream_floor $2 confirmed 8 64 $4"
+  local ours
+  ours="launched messages_per_s -t $1 --transport mpi -s 8 -O 64 $(like_a_floor $((64 * $3)))"
+  in_turns compare "8 B mpi $1 -O 64 / bare sliding window, M/s" 1e-6 '>=' 0.97 \
+    "$ours" "mpi_stream_floor $2 sliding 8 64 $3"
+  # An older executable has no --confirm-window.
+  [[ -n $against ]] || in_turns compare "8 B mpi $1 as $4 / bare confirmed window, M/s" 1e-6 '>=' 0.97 \
+    "$ours -F 64 --confirm-window ${5:-}" "mpi_stream_floor $2 confirmed 8 64 $3"
+}
+
+# launched_latency_row TITLE SCALE TEST TRANSPORT FLOOR ITERATIONS [PATH]: PATH is a function like over_tcp.
+launched_latency_row() {
+  in_turns compare "$1" "$2" '<=' 1.03 \
+    "${7:-} launched latency_us_mean -t $3 --transport $4 -s 8 $(like_a_floor "$6")" "${7:-} $5 $6"
 }
 
 other_transport_rows() {
   local proxy='unpinned messages_per_s -t put_bw --transport proxy -s 8 --duration 150ms'
   compare '8 B mpi tag_lat / NetPIPE, best of 3, ns' 1e3 '<=' 1.0 'mpi_latency 50000' 'netpipe_latency 50000'
-  mpi_stream_rows tag_bw send osu_bw 20000
-  mpi_stream_rows put_bw put osu_put_bw 80000
-  compare '8 B shmem put_lat / bare shmem_long_p loop, ns' 1e3 '<=' 1.03 \
-    'launched latency_us_mean -t put_lat --transport shmem -s 8 -n 200000' 'shmem_floor 200000'
-  compare '8 B shmem put_lat over TCP / the same bare loop, us' 1 '<=' 1.03 \
-    'over_tcp launched latency_us_mean -t put_lat --transport shmem -s 8 -n 20000' 'over_tcp shmem_floor 20000'
-  compare '8 B mpi get_lat over TCP / bare MPI_Get loop, us' 1 '<=' 1.03 \
-    'over_tcp launched latency_us_mean -t get_lat --transport mpi -s 8 -n 20000' 'over_tcp mpi_get_floor 20000'
-  compare '8 B mpi get_lat over osc pt2pt / the same bare loop, ns' 1e3 '<=' 1.03 \
-    'over_pt2pt launched latency_us_mean -t get_lat --transport mpi -s 8 -n 100000' 'over_pt2pt mpi_get_floor 100000'
+  mpi_stream_rows tag_bw send 2000 osu_bw
+  mpi_stream_rows put_bw put 5000 osu_put_bw --working-set=4K
+  launched_latency_row '8 B shmem put_lat / bare shmem_long_p loop, ns' 1e3 put_lat shmem shmem_floor 50000
+  launched_latency_row '8 B shmem put_lat over TCP / the same bare loop, us' 1 \
+    put_lat shmem shmem_floor 500 over_tcp
+  launched_latency_row '8 B mpi get_lat over TCP / bare MPI_Get loop, us' 1 \
+    get_lat mpi mpi_get_floor 500 over_tcp
+  launched_latency_row '8 B mpi get_lat over osc pt2pt / the same bare loop, ns' 1e3 \
+    get_lat mpi mpi_get_floor 15000 over_pt2pt
   compare '8 B proxy put_bw -F 16 / -F 1, M/s' 1e-6 '>=' 1.5 "$proxy -F 16" "$proxy -F 1"
 }
 
 # collective_row TEST BYTES CALLS
 collective_row() {
-  local ours="launched latency_us_mean -t $1 --transport mpi -s $2 -n $3" title
+  local ours title
+  ours="launched latency_us_mean -t $1 --transport mpi -s $2 $(like_a_floor "$3")"
   title="$(size_name "$2") $1"
-  compare "$title / bare loop, each call alone, ns" 1e3 '<=' 1.03 "$ours" "mpi_collective_floor $* 1"
-  compare "$title --pipelined / bare loop of 20, ns" 1e3 '<=' 1.03 "$ours --pipelined" \
+  in_turns compare "$title / bare loop, each call alone, ns" 1e3 '<=' 1.03 "$ours" "mpi_collective_floor $* 1"
+  in_turns compare "$title --pipelined / bare loop of 20, ns" 1e3 '<=' 1.03 "$ours --pipelined" \
     "mpi_collective_floor $* 20"
 }
 
 collective_rows() {
-  collective_row allreduce 8 200000
-  collective_row allreduce $((1 << 20)) 1000
-  collective_row allgather 1024 100000
+  collective_row allreduce 8 20000
+  collective_row allreduce $((1 << 20)) 200
+  collective_row allgather 1024 20000
 }
 
 # fma_row TYPE TARGET: likwid's kernel loads as it goes, from an array that fits the first cache.

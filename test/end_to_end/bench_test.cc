@@ -12,6 +12,7 @@ Finished run_benchmark(const std::string& rows) {
   const std::string script = scratch.write("benchmark", R"(
     set -euo pipefail
     . "$1/contrib/bench/pairs.sh"
+    . "$1/contrib/bench/turns.sh"
     cd "$2"
     cycle() {
       local figures=("${@:2}")
@@ -63,6 +64,40 @@ TEST(BenchmarkPairs, SettlingEndsWhenItsTimeIsUp) {
   EXPECT_THAT(
       run_benchmark("pairs=11 settle=1 compare rate 1 '>=' 0.97 'cycle a 9 11' 'echo 10'").out,
       ContainsRegex(" 0.900-1.100 .*, but within the noise\n"));
+}
+
+TEST(BenchmarkPairs, AColumnIsFoundPastQuotedCommas) {
+  EXPECT_EQ(run_benchmark(R"(printf '%s\n' a,b,c '"x,""y""",2,3' '1,"*",6' | column c)").out,
+            "3\n6\n");
+}
+
+// `steady NAME FIGURE [STATUS]` prints that figure slowly, and adds its name to a log for each.
+constexpr const char* kSteady = R"(
+  steady() {
+    bash -c 'for _ in $(seq "$FIGURES"); do sleep 0.02; printf $0 >>log; echo $1; done; exit ${2:-0}' "$@"
+  }
+)";
+
+TEST(BenchmarkTurns, ProgramsAlternateAndGiveTheRatioOfTheirFigures) {
+  const Finished finished = run_benchmark(std::string(kSteady) + R"(
+    pairs=1 in_turns compare rate 2 '>=' 0.97 'steady a 10' 'steady b 8'
+    cat log)");
+  EXPECT_THAT(finished.out, ContainsRegex(" 1 +20.00 +16.00 +1.250 .* met\n"));
+  EXPECT_THAT(finished.out, ContainsRegex("aaab{3,}aaa"));
+  EXPECT_EQ(finished.code, 0);
+}
+
+TEST(BenchmarkTurns, AProgramThatFailsOrHasNoFiguresEndsTheBenchmark) {
+  for (const auto& [peer, complaint] : {std::pair{"steady b 8 1", "'steady b 8 1' failed"},
+                                        {"false", "'false' failed"},
+                                        {"true", "gave no figures"},
+                                        {"steady b none", "gave no figures"}}) {
+    const Finished finished = run_benchmark(
+        fmt::format("{}pairs=1 turn_figures=9 in_turns compare rate 1 '>=' 1 'steady a 10' '{}'",
+                    kSteady, peer));
+    EXPECT_THAT(finished.err, HasSubstr(complaint));
+    EXPECT_EQ(finished.code, 1);
+  }
 }
 
 }  // namespace

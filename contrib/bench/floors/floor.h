@@ -71,6 +71,20 @@ double seconds_each(std::uint64_t iterations, auto loop) {
   return time.count() / static_cast<double>(iterations);
 }
 
-inline void print(double figure) { std::printf("%.9g\n", figure); }
+// Calls `measure` once, or as often as the variable FIGURES says. See turns.sh.
+void for_each_figure(auto measure) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes the environment
+  const char* const figures = std::getenv("FIGURES");
+  for (std::uint64_t left = figures != nullptr ? number(figures) : 1; left > 0; --left) {
+    // perftest's CPUs idle between two rows, and a hypervisor may then move them.
+    ::usleep(2000);
+    measure();
+  }
+}
+
+inline void print(double figure) {
+  std::printf("%.9g\n", figure);
+  std::fflush(stdout);
+}
 
 }  // namespace floors

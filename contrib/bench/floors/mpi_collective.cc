@@ -38,13 +38,14 @@ int main(int argc, char** argv) {
     }
     return seconds;
   };
-  seconds_in(iterations / 10);
-  const double own = seconds_in(iterations);
-
-  double all = 0;
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  MPI_Reduce(&own, &all, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
-  if (rank == 0) print(1e6 * all / ranks / static_cast<double>(iterations));
+  for_each_figure([&] {
+    seconds_in(iterations / 10);
+    const double own = seconds_in(iterations);
+    double all = 0;
+    MPI_Reduce(&own, &all, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
+    if (rank == 0) print(1e6 * all / ranks / static_cast<double>(iterations));
+  });
   MPI_Finalize();
 }

@@ -30,18 +30,19 @@ int main(int argc, char** argv) {
   MPI_Win window = MPI_WIN_NULL;
   MPI_Win_allocate(4096, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
   MPI_Win_lock_all(MPI_MODE_NOCHECK, window);
-  if (rank == 0) {
-    std::uint64_t word = 0;
-    print(1e6 * seconds_each(number(argv[1]), [&](std::uint64_t count) {
-            for (; count > 0; --count) {
-              MPI_Get(&word, sizeof word, MPI_BYTE, 1, 0, sizeof word, MPI_BYTE, window);
-              MPI_Win_flush_local(1, window);
-              end_sample();
-            }
-          }));
-  }
-  // The target serves the gets while it waits here.
-  MPI_Barrier(MPI_COMM_WORLD);
+  std::uint64_t word = 0;
+  const auto get = [&](std::uint64_t count) {
+    for (; count > 0; --count) {
+      MPI_Get(&word, sizeof word, MPI_BYTE, 1, 0, sizeof word, MPI_BYTE, window);
+      MPI_Win_flush_local(1, window);
+      end_sample();
+    }
+  };
+  for_each_figure([&] {
+    if (rank == 0) print(1e6 * seconds_each(number(argv[1]), get));
+    // The target serves the gets while it waits here.
+    MPI_Barrier(MPI_COMM_WORLD);
+  });
   MPI_Win_unlock_all(window);
   MPI_Win_free(&window);
   MPI_Finalize();

@@ -109,14 +109,16 @@ int main(int argc, char** argv) {
   }
   const auto put_loop = slides ? sliding_puts : confirmed_puts;
   const auto send_loop = slides ? sliding_sends : confirmed_sends;
-  if (stream.rank == 0 || !puts) {
-    const double seconds = seconds_each(number(argv[5]), [&](std::uint64_t windows) {
-      (puts ? put_loop : send_loop)(stream, windows);
-    });
-    if (stream.rank == 0) print(static_cast<double>(window_size) / seconds);
-  }
-  // The target serves the puts while it waits here.
-  MPI_Barrier(MPI_COMM_WORLD);
+  for_each_figure([&] {
+    if (stream.rank == 0 || !puts) {
+      const double seconds = seconds_each(number(argv[5]), [&](std::uint64_t windows) {
+        (puts ? put_loop : send_loop)(stream, windows);
+      });
+      if (stream.rank == 0) print(static_cast<double>(window_size) / seconds);
+    }
+    // The target serves the puts while it waits here.
+    MPI_Barrier(MPI_COMM_WORLD);
+  });
   if (puts) {
     MPI_Win_unlock_all(stream.window);
     MPI_Win_free(&stream.window);

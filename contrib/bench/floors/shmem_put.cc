@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
   // Polling is quicker, but an unmapped peer's put lands only while the library is called.
   const bool mapped = shmem_ptr(word, peer) != nullptr;
   long turn = 0;
-  const double seconds = seconds_each(number(argv[1]), [&](std::uint64_t count) {
+  const auto play = [&](std::uint64_t count) {
     for (; count > 0; --count) {
       ++turn;
       if (serves) shmem_long_p(word, turn, peer);
@@ -28,7 +28,10 @@ int main(int argc, char** argv) {
       }
       if (!serves) shmem_long_p(word, turn, peer);
     }
+  };
+  for_each_figure([&] {
+    const double seconds = seconds_each(number(argv[1]), play);
+    if (serves) print(seconds * 1e6 / 2);
   });
-  if (serves) print(seconds * 1e6 / 2);
   shmem_finalize();
 }

@@ -91,20 +91,19 @@ void be_initiator(Board& board, std::uint64_t iterations) {
   check(ucp_ep_create(ucp.worker, &peer, &endpoint));
   check(ucp_ep_rkey_unpack(endpoint, board.key.data(), &key));
 
-  const double seconds =
-      seconds_each(iterations, [ucp, endpoint, key, to = board.destination](std::uint64_t count) {
-        const ucp_request_param_t plain{};
+  const auto put = [ucp, endpoint, key, to = board.destination](std::uint64_t count) {
+    const ucp_request_param_t plain{};
 #pragma GCC unroll 4
-        for (; count > 0; --count) {
-          void* request = ucp_put_nbx(endpoint, &kPayload, sizeof kPayload, to, key, &plain);
-          if (request != nullptr) [[unlikely]] {
-            ucp.complete(request);
-          }
-        }
-        ucp.complete(ucp_worker_flush_nbx(ucp.worker, &plain));
-      });
+    for (; count > 0; --count) {
+      void* request = ucp_put_nbx(endpoint, &kPayload, sizeof kPayload, to, key, &plain);
+      if (request != nullptr) [[unlikely]] {
+        ucp.complete(request);
+      }
+    }
+    ucp.complete(ucp_worker_flush_nbx(ucp.worker, &plain));
+  };
+  for_each_figure([&] { print(1 / seconds_each(iterations, put)); });
   board.finished = true;
-  print(1 / seconds);
 }
 
 }  // namespace
