@@ -8,11 +8,11 @@
 # in_turns ROW...: the row's measurements must print as many figures as $FIGURES says.
 in_turns() { FIGURES=${turn_figures:-50} measure=measure_in_turns "$@"; }
 
-# descendants PID: all but mpirun, which would pass a signal on, and say so.
-descendants() {
+# process_tree PID: that process and its descendants, except mpirun, which would pass a signal on, and say so.
+process_tree() {
   ps -eo pid=,ppid=,comm= | awk -v root="$1" '{ parent[$1] = $2; name[$1] = $3 } END {
     for (pid in name) {
-      for (up = parent[pid]; up in name && up != root; ) up = parent[up]
+      for (up = pid; up in name && up != root; ) up = parent[up]
       if (up == root && name[pid] != "mpirun") print pid
     }
   }'
@@ -44,7 +44,7 @@ take_turns() (
     exec {output}< <(${commands[index]})
     outputs[index]=$output shells[index]=$!
     read -r -u "$output" || break
-    processes[index]=$(descendants "${shells[index]}")
+    processes[index]=$(process_tree "${shells[index]}")
     signal_all STOP "${processes[index]}"
   done
   for ((round = first; ${#processes[@]} == count; round++)); do

@@ -30,7 +30,7 @@ std::vector<std::string> ucx_lines(const UcxStyle& style, const std::string& lin
   const auto printer = make_ucx_printer(style);
   printer->expect(record_of(spec), spec.percentile);
   std::string text = printer->begin({});
-  text += printer->interim({after(400'000, 1), {}, labels});
+  if (printer->shows_interim()) text += printer->interim({after(400'000, 1), {}, labels});
   text += printer->row({after(1'000'000, 4), {}, labels});
   text.pop_back();
   const auto lines = split(text, '\n');
