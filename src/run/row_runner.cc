@@ -351,7 +351,10 @@ void RowRunner::publish_progress(bool is_in_stretch) {
   const std::lock_guard lock(progress_mutex_);
   progress_.phase = timeline_.phase();
   progress_.iterations = phase_iterations_ - trial_iterations_;
-  progress_.elapsed = rule_.value().elapsed();
+  // Only the leader adds up the stretches, and under --reverse that is not rank 0.
+  progress_.elapsed = group_.leads() || phase_iterations_ == 0
+                          ? rule_.value().elapsed()
+                          : Seconds(steady_clock::now() - timed_start_);
   stretch_start_.reset();
   if (is_in_stretch) stretch_start_ = steady_clock::now();
 }

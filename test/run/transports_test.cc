@@ -169,6 +169,20 @@ TEST(RunningTotals, ComeOnlyIfTheyAreShown) {
   EXPECT_EQ(count_totals(false), 0);
 }
 
+TEST(RunningRow, HasTakenTimeForItsIterationsAlsoWhereRank0IsTheTarget) {
+  std::atomic<bool> has_iterations = false;
+  run_row("-t put_bw --transport lsa --reverse -n 0", app::builtin_registry(),
+          [&](RankSettings& rank) {
+            rank.progress = [&](const Progress& now) {
+              if (now.phase != Phase::timed || now.iterations == 0) return;
+              EXPECT_GT(now.elapsed.count(), 0);
+              has_iterations = true;
+            };
+            rank.interrupted = [&] { return has_iterations.load(); };
+          });
+  EXPECT_TRUE(has_iterations);
+}
+
 TEST(Interrupt, AnEndlessRunEndsVerifiedWithWhatWasDone) {
   Model model;
   std::atomic<bool> timed = false;
