@@ -8,12 +8,13 @@
 # in_turns ROW...: the row's measurements must print as many figures as $FIGURES says.
 in_turns() { FIGURES=${turn_figures:-50} measure=measure_in_turns "$@"; }
 
-# process_tree PID: that process and its descendants, except mpirun, which would pass a signal on, and say so.
+# process_tree PID: that process and its descendants, except those that only pass figures on, which
+# must not keep one back. Open MPI's launcher would also forward a signal, and say so.
 process_tree() {
-  ps -eo pid=,ppid=,comm= | awk -v root="$1" '{ parent[$1] = $2; name[$1] = $3 } END {
+  ps -eo pid=,ppid=,comm= | awk -v root="$1" -v shell=$$ '{ parent[$1] = $2; name[$1] = $3 } END {
     for (pid in name) {
       for (up = pid; up in name && up != root; ) up = parent[up]
-      if (up == root && name[pid] != "mpirun") print pid
+      if (up == root && name[pid] !~ /^(mpirun|prterun)$/ && name[pid] != name[shell]) print pid
     }
   }'
 }
@@ -62,8 +63,9 @@ take_turns() (
 measure_in_turns() {
   local rounds index
   rounds=$(take_turns "$runs" "${measurements[@]}") || exit
-  if grep -qvE "^$figure_pattern( $figure_pattern)+\$" <<<"$rounds"; then
-    echo "'${measurements[0]}' and its peers gave no figures in turns" >&2
+  if grep -qvE "^$figure_pattern( $figure_pattern)+\$" <<<"$rounds" ||
+    (($(wc -l <<<"$rounds") < ${FIGURES:?} / 10)); then
+    echo "'${measurements[0]}' and its peers gave too few figures in turns" >&2
     exit 1
   fi
   for index in "${!measurements[@]}"; do

@@ -74,7 +74,7 @@ TEST(BenchmarkPairs, AColumnIsFoundPastQuotedCommas) {
 // `steady NAME FIGURE [STATUS]` prints that figure slowly, and adds its name to a log for each.
 constexpr const char* kSteady = R"(
   steady() {
-    bash -c 'for _ in $(seq "$FIGURES"); do sleep 0.02; printf $0 >>log; echo $1; done; exit ${2:-0}' "$@"
+    sh -c 'for _ in $(seq "$FIGURES"); do sleep 0.02; printf $0 >>log; echo $1; done; exit ${2:-0}' "$@"
   }
 )";
 
@@ -90,8 +90,8 @@ TEST(BenchmarkTurns, ProgramsAlternateAndGiveTheRatioOfTheirFigures) {
 TEST(BenchmarkTurns, AProgramThatFailsOrHasNoFiguresEndsTheBenchmark) {
   for (const auto& [peer, complaint] : {std::pair{"steady b 8 1", "'steady b 8 1' failed"},
                                         {"false", "'false' failed"},
-                                        {"true", "gave no figures"},
-                                        {"steady b none", "gave no figures"}}) {
+                                        {"true", "gave too few figures"},
+                                        {"steady b none", "gave too few figures"}}) {
     const Finished finished = run_benchmark(
         fmt::format("{}pairs=1 turn_figures=9 in_turns compare rate 1 '>=' 1 'steady a 10' '{}'",
                     kSteady, peer));
