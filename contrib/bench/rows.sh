@@ -102,7 +102,7 @@ mpi_stream_rows() {
     "$ours" "mpi_stream_floor $2 sliding 8 64 $3"
   # An older executable has no --confirm-window.
   [[ -n $against ]] || in_turns compare "8 B mpi $1 as $4 / bare confirmed window, M/s" 1e-6 '>=' 0.97 \
-    "$ours -F 64 --confirm-window ${5:-}" "mpi_stream_floor $2 confirmed 8 64 $3"
+    "$ours --confirm-window ${5:-}" "mpi_stream_floor $2 confirmed 8 64 $3"
 }
 
 # launched_latency_row TITLE SCALE TEST TRANSPORT FLOOR ITERATIONS [PATH]: PATH is a function like over_tcp.

@@ -248,6 +248,15 @@ Spec finish(const SpecBuilder& builder) {
   settle_length(spec);
   spec.outstanding = window_for(builder, spec);
   if (spec.fc_window) spec.fc_window = std::min(*spec.fc_window, spec.outstanding);
+  if (spec.tuning.confirms_window) {
+    if (spec.fc_window.value_or(spec.outstanding) < spec.outstanding) {
+      throw UsageError(
+          fmt::format("-F {} splits the window of {}, which --confirm-window completes as one "
+                      "batch; leave -F out",
+                      *spec.fc_window, spec.outstanding));
+    }
+    spec.fc_window = spec.outstanding;
+  }
   return spec;
 }
 

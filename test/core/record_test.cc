@@ -149,10 +149,18 @@ TEST(Record, OsusBandwidthTestsAreRowsOfTheOwnCommandLine) {
   const auto settings = [](const std::string& command_line) {
     return analysis::settings_of(finished_record(spec_of(command_line)));
   };
-  const std::string common = "--pair --transport mpi -s 8 -O 64 -F 64 --confirm-window ";
+  const std::string common = "--pair --transport mpi -s 8 -O 64 --confirm-window ";
   EXPECT_EQ(settings("--as osu_bw --pair -m 8:8"), settings(common + "-t tag_bw"));
   EXPECT_EQ(settings("--as osu_put_bw --pair -m 8:8"),
             settings(common + "-t put_bw --working-set 4K"));
+}
+
+TEST(Record, AConfirmedWindowIsOneBatch) {
+  const std::string row = "-t tag_bw --transport mpi --confirm-window ";
+  EXPECT_EQ(spec_of(row).fc_window, 32U);
+  EXPECT_EQ(spec_of(row + "-O 1").fc_window, 1U);
+  EXPECT_EQ(spec_of(row + "-O 64 -F 128").fc_window, 64U);
+  EXPECT_ANY_THROW(spec_of(row + "-F 4"));
 }
 
 TEST(Record, ShapesWithTheSameNumberOfSendersAreToldApart) {

@@ -103,6 +103,18 @@ TEST_F(StandInOnMpi, ConfirmedWindowsDeliverEveryMessage) {
   }
 }
 
+TEST_F(StandInOnMpi, EveryWindowWaitsForItsConfirmation) {
+  for (const auto& [test, slow_rank] : {std::pair{"put_bw", 0}, {"tag_bw", 1}}) {
+    const json rows =
+        results_of(fmt::format("mpirun -np 2 env LD_PRELOAD=" PERFTEST_BUILD_DIR
+                               "/test/delayer.so DELAY_RANK={} DELAY_HOW=reply \"$PERFTEST\" -t {} "
+                               "--transport mpi --confirm-window -n 3200 -w 32",
+                               slow_rank, test));
+    EXPECT_EQ(rows.at(0).at("fc_window"), 32) << test;
+    EXPECT_GE(number_at(rows.at(0), "/seconds"), 100 * 2e-3) << test;
+  }
+}
+
 TEST_F(StandInOnMpi, AnOsuCollectiveHasItsColumnsInOrder) {
   const Run sum = run("mpirun -np 2", "osu_reduce_scatter", "-m 64:64 -i 9 -x 1 -f -c -z");
   const Fields line = data_lines(sum.out).at(0);

@@ -13,18 +13,18 @@ void confirm_window(SpecBuilder& row, std::string_view /*value*/) {
 
 // Under --bidir, the peer's messages take the place of a reply.
 bool can_confirm_window(const SpecBuilder& row) {
-  return row.is_transfer_over("mpi") && row.is_stream() && row.spec.fc_window == row.outstanding &&
+  return row.is_transfer_over("mpi") && row.is_stream() &&
          !(row.spec.bidir && row.spec.test->uses(kTwoSided));
 }
 
-constexpr Scope kWholeWindows{
-    can_confirm_window, "streams on transport mpi with -F equal to -O, except sends with --bidir"};
+constexpr Scope kMpiStreams{can_confirm_window,
+                            "streams on transport mpi, except sends with --bidir"};
 
 // clang-format off
 constexpr std::array kOptions{
   Option{0, "confirm-window", "", Topic::senders,
-         "on mpi, wait until the target has each window, as OSU does",
-         confirm_window, {}, kWholeWindows},
+         "on mpi, let each window arrive before the next starts, as OSU does",
+         confirm_window, {}, kMpiStreams},
 };
 // clang-format on
 

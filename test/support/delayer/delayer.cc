@@ -1,4 +1,4 @@
-// Preloaded into an MPI job, it makes the rank that $DELAY_RANK names misbehave in its collectives,
+// Preloaded into an MPI job, it makes the rank that $DELAY_RANK names misbehave in its calls,
 // as $DELAY_HOW says:
 //   sleep  2 ms in each MPI_Allreduce, before the real call
 //   after  the same, after the real call
@@ -6,6 +6,7 @@
 //   spoil  flips byte 5 of the result in each MPI_Allreduce
 //   stop   stops the process in its 50th MPI_Allreduce
 //   die    is killed there
+//   reply  sleeps for 2 ms in each MPI_Win_flush, and in each MPI_Isend of no bytes
 #include <mpi.h>
 
 #include <chrono>
@@ -51,5 +52,16 @@ extern "C" int MPI_Barrier(MPI_Comm comm) {
   while (must("late") && std::chrono::steady_clock::now() < end) {
   }
   return code;
+}
+
+extern "C" int MPI_Win_flush(int rank, MPI_Win win) {
+  if (must("reply")) std::this_thread::sleep_for(2ms);
+  return PMPI_Win_flush(rank, win);
+}
+
+extern "C" int MPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag,
+                         MPI_Comm comm, MPI_Request* request) {
+  if (count == 0 && must("reply")) std::this_thread::sleep_for(2ms);
+  return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 // NOLINTEND(readability-identifier-naming)
