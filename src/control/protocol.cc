@@ -165,7 +165,7 @@ concept HasMembers = requires {
 };
 
 // A distribution has up to thousands of values, and under --every it travels while the senders run.
-// Its values are therefore one string of numbers, which takes a tenth of the time of a JSON array.
+// Its values are therefore one string of numbers, which is quicker to read than a JSON array.
 using CountedValues = decltype(Distribution::values);
 
 std::string text_of(const CountedValues& values) {

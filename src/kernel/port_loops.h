@@ -43,6 +43,7 @@ PERF_FN Status post_in_port_loop(S& sender, Requests& requests, Cursor& cursor,
       if (advances) cursor.advance(count);
       return Status::ok;
     }
+    // No batch was replaced, so wait for the oldest below, and post one operation in its place.
     count = 1;
   }
   PERF_TRY(requests.make_room());
@@ -60,7 +61,7 @@ struct InPortLoops {
 
   S& sender;
   Requests& requests;
-  bool steps_only;
+  bool steps_only;  // leaves the port's loops unused
 
   template <class Step>
   PERF_FN Status operator()(Step& step, Cursor& cursor, std::uint32_t left) const {

@@ -30,8 +30,8 @@ class Printer {
   // chosen. Throws UsageError if the format has no place for the row.
   virtual void expect(const Record& /*record*/, std::optional<double> /*percentile*/) {}
   virtual std::string begin(const System& /*system*/) { return {}; }
-  // The totals of a row that is still running. They are gathered only if shows_interim().
   virtual bool shows_interim() const { return false; }
+  // The totals of a row that is still running. Called only if shows_interim().
   virtual std::string interim(const RowResults& /*so_far*/) { return {}; }
   // A point of --every, before its row. `missed` says how it falls short of a limit, if that is
   // known.
