@@ -31,7 +31,7 @@ struct MessagePort : PortBase {
     MPI_Request* const handle = next_handle(request);
     PERF_TRY(message.synchronous ? post<kernel::Call::synchronous_send>(data, extent, handle)
                                  : post<kernel::Call::send>(data, extent, handle));
-    return closes && confirms_batches ? await_reply(request) : Status::ok;
+    return closes && confirms_batches ? expect_token(request) : Status::ok;
   }
 
   Status receive(const auto& /*group*/, Message message, Request& request, bool closes) const {
@@ -54,7 +54,7 @@ struct MessagePort : PortBase {
       request.owes_reply = closes && confirms_batches;
       return Status::ok;
     } else {
-      return closes && confirms_batches ? await_reply(request) : Status::ok;
+      return closes && confirms_batches ? expect_token(request) : Status::ok;
     }
   }
 
@@ -75,7 +75,7 @@ struct MessagePort : PortBase {
   }
 
   Status receive_token(const auto& /*group*/, Request& request) const {
-    return await_reply(request);
+    return expect_token(request);
   }
 
   Status test(const auto& group, Request& request) const {
@@ -115,7 +115,7 @@ struct MessagePort : PortBase {
   }
 
   // Makes the request wait for a token of the peer's as well.
-  Status await_reply(Request& request) const {
+  Status expect_token(Request& request) const {
     return translate(
         MPI_Irecv(local, 0, MPI_BYTE, peer, receive_tag + 1, communicator, next_handle(request)));
   }
