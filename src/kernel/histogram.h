@@ -37,8 +37,9 @@ struct Histogram {
   // One sample: `count` iterations took `elapsed` ticks. Each of them is entered at their mean.
   template <class G>
   PERF_FN void record(const G& group, std::uint64_t elapsed, std::uint64_t count) {
+    // A division takes some processors 90 cycles. Given `count == 1`, g++ would always divide.
     const std::uint64_t value =
-        count == 1 ? elapsed << kFractionBits : (elapsed << kFractionBits) / count;
+        count <= 1 ? elapsed << kFractionBits : (elapsed << kFractionBits) / count;
     group.tally(&samples, 1);
     group.tally(&iterations, count);
     group.tally(&ticks, elapsed);

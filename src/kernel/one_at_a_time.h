@@ -4,26 +4,38 @@
 #include <cstdint>
 
 #include "kernel/commands.h"
+#include "kernel/port.h"
 #include "kernel/timed_loop.h"
 
 namespace perftest::kernel {
 
+// Returns once the operation's data is in place.
+template <Command kCommand, class S>
+PERF_FN Status post_and_wait(S& sender, const Cursor& cursor) {
+  if constexpr (S::kWaitsForTransfers && kCommand == Command::put) {
+    return sender.port.template transfer_and_wait<Call::put>(cursor.outgoing());
+  } else if constexpr (S::kWaitsForTransfers && kCommand == Command::get) {
+    return sender.port.template transfer_and_wait<Call::get>(cursor.incoming());
+  } else {
+    PERF_TRY(Operation<kCommand>::post(sender, cursor, sender.lone_request(), true));
+    PERF_TRY(sender.complete(sender.lone_request()));
+    return kIsIn<kCommand, kFetches> ? Status::ok : sender.flush();
+  }
+}
+
 template <Command kCommand, class S>
 PERF_FN Status one_at_a_time(S& sender) {
-  using Op = Operation<kCommand>;
   std::uint64_t completed = 0;
 
   const auto step = [&](const Cursor& cursor, bool /*ends*/) PERF_INLINE {
-    PERF_TRY(Op::post(sender, cursor, sender.lone_request(), true));
-    PERF_TRY(sender.complete(sender.lone_request()));
-    if constexpr (!kIsIn<kCommand, kFetches>) PERF_TRY(sender.flush());
+    PERF_TRY(post_and_wait<kCommand>(sender, cursor));
     // Where an operation is plain loads and stores, the processor would start on the next while
     // this one still waits for memory. The result would then be a rate instead of a latency.
     sender.group.settle();
     ++completed;
     return Status::ok;
   };
-  PERF_TRY(timed_loop<Loop::without_bidir>(sender, step));
+  PERF_TRY(timed_loop<Loop::of_latencies>(sender, step));
   sender.note(sender.report.completed, completed);
   return Status::ok;
 }

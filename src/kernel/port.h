@@ -113,6 +113,13 @@ concept Attends = requires(P port) {
   port.attend();
 };
 
+// A port whose progress() does more than answer the peer, and whose answer() does only that. A
+// thread that waits for nothing in its own memory need not call progress() in every poll.
+template <class P>
+concept Answers = requires(P port) {
+  port.answer();
+};
+
 // A port whose library has waits of its own, for --wait-until. wait_for_word() returns once the
 // word has reached `least`. wait_for_tag() returns once the bytes around `byte` have changed, or at
 // once if `byte` has the tag already.
@@ -159,6 +166,12 @@ struct TransferRun {
 // or sooner, and sets `count` to the number replaced.
 template <class P>
 concept HasLoops = P::kHasLoops && RetiresInOrder<P>;
+
+// A port whose library blocks until a put or a get has arrived, and so needs no request for one.
+// With nothing else in flight, this call returns once the data is in place:
+//   port.template transfer_and_wait<kCall>(Transfer)
+template <class P>
+concept WaitsForTransfers = P::kWaitsForTransfers;
 
 // A port whose atomics are instructions of the issuing lane, with their operands in registers. Its
 // adds add one, and have no Operands. Those that fetch return what the word held, to all lanes:

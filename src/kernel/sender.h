@@ -27,6 +27,7 @@ class Sender {
   static constexpr bool kPutsInBursts = PutsInBursts<P>;
   static constexpr bool kHasLoops = HasLoops<P>;
   static constexpr bool kHasAtomicInstructions = HasAtomicInstructions<P>;
+  static constexpr bool kWaitsForTransfers = WaitsForTransfers<P>;
   static constexpr bool kWaitsUntil = WaitsUntil<P>;
   static constexpr Retire kRetire = RetiresInOrder<P> ? Retire::oldest : Retire::any;
 

@@ -36,9 +36,15 @@ struct NothingBetween {
   PERF_FN Status operator()(std::uint64_t /*done*/) const { return Status::ok; }
 };
 
-// A lean loop takes less time to compile. Such a loop has no --bidir, and keeps two branches in
-// each iteration, which costs nothing where the iterations wait for the peer anyway.
-enum class Loop : std::uint8_t { without_bidir, with_bidir };
+enum class Loop : std::uint8_t {
+  with_bidir,
+  // Takes less time to compile, and keeps two branches in each iteration. That costs nothing where
+  // the iterations wait for the peer anyway.
+  without_bidir,
+  // The same, but a CPU also gets a copy of the step for samples of one iteration. Whatever runs
+  // between two such samples is part of the latency.
+  of_latencies,
+};
 
 // A CPU gets a copy of the step for each case, which leaves no branch in its loop. A GPU has no
 // registers to spare for that.
@@ -63,7 +69,7 @@ PERF_FN Status take_steps(S& sender, Step& step, Repeat& repeat, Cursor& cursor,
 template <Loop kLoop, class S, class Step, class Repeat = OneByOne, class Between = NothingBetween>
 PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}, Between between = {}) {
   const Job& job = sender.job;
-  if (kLoop == Loop::without_bidir && job.bidir) return Status::unsupported;
+  if (kLoop != Loop::with_bidir && job.bidir) return Status::unsupported;
   Cursor cursor(sender.slice, sender.varies_messages() ? job.stretch.first : 0);
   std::uint64_t& sample_iterations = sender.sample_iterations;
 
@@ -73,11 +79,35 @@ PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}, Between betw
   if (kLoop == Loop::with_bidir && job.bidir)
     PERF_TRY(initiates ? sender.tell(Signal::credit) : sender.hear(Signal::credit, job.yields));
   std::uint64_t previous = start.ticks;
-  for (std::uint64_t done = 0;;) {
+  std::uint64_t done = 0;
+  const auto end_sample = [&](std::uint64_t count) PERF_INLINE {
+    PERF_TRY(between(done + count));
+    const std::uint64_t now = sender.now();
+    sender.record(now - previous, count);
+    if (count == sample_iterations) {
+      sample_iterations = next_sample_iterations(count, now - previous, job.sample_ticks);
+    }
+    previous = now;
+    done += count;
+    sender.mark(done, now);
+    return sender.checkpoint(done, now);
+  };
+
+  while (true) {
     PERF_TRY(sender.admit(done));
     // The step that ends the stretch is a sample of its own.
     const std::uint64_t left = sender.count() - 1 - done;
     const bool ends = left == 0;
+    if constexpr (kLoop == Loop::of_latencies && !S::kOnGpu) {
+      if (sample_iterations == 1 && !ends) {
+        const std::uint64_t until = done + sender.admitted(done, left);
+        while (done < until && sample_iterations == 1) {
+          PERF_TRY(take_steps<kLoop>(sender, step, repeat, cursor, 1, false));
+          PERF_TRY(end_sample(1));
+        }
+        continue;
+      }
+    }
     const std::uint64_t count =
         ends ? 1 : sender.admitted(done, left < sample_iterations ? left : sample_iterations);
     if (ends && job.stretch.last) {
@@ -88,17 +118,7 @@ PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}, Between betw
     PERF_TRY(
         take_steps<kLoop>(sender, step, repeat, cursor, static_cast<std::uint32_t>(count), ends));
     if (ends) break;
-
-    PERF_TRY(between(done + count));
-    const std::uint64_t now = sender.now();
-    sender.record(now - previous, count);
-    if (count == sample_iterations) {
-      sample_iterations = next_sample_iterations(count, now - previous, job.sample_ticks);
-    }
-    previous = now;
-    done += count;
-    sender.mark(done, now);
-    PERF_TRY(sender.checkpoint(done, now));
+    PERF_TRY(end_sample(count));
   }
   if (kLoop == Loop::with_bidir && job.bidir)
     PERF_TRY(initiates ? sender.hear(Signal::data, job.yields) : sender.tell(Signal::data));

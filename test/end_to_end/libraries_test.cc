@@ -166,6 +166,16 @@ TEST(Mpi, OnlyAWindowInSharedMemoryIsCacheResident) {
   EXPECT_THAT(results_of(kOpenMpiOverUcxTcp + run).at(0)["notes"], testing::Not(is_noted));
 }
 
+TEST(Mpi, EachPutOfPutFlushLatWaitsForItsOwnFlush) {
+  if (!kHaveMpi) GTEST_SKIP() << "built without MPI";
+  const json rows = results_of("mpirun -np 2 env LD_PRELOAD=" PERFTEST_BUILD_DIR
+                               "/test/delayer.so DELAY_RANK=0 DELAY_HOW=reply \"$PERFTEST\" "
+                               "-t put_flush_lat --transport mpi -n 50 -w 3");
+  EXPECT_EQ(rows.at(0).at("latency_us").at("samples"), 50);
+  // The delay is 2 ms, and the two clocks may differ a little.
+  EXPECT_GT(rows.at(0).at("latency_us").at("min"), 1900);
+}
+
 TEST(Mpi, CompareAndSwapTakesTheWindowThatTheUserChose) {
   if (!open_mpi_has_ucx()) GTEST_SKIP() << "this MPI has no osc ucx";
   const json row = results_of(kOpenMpiOverUcxTcp + mpirun(2, "-t cswap --transport mpi -n 20"))[0];

@@ -41,6 +41,9 @@ class SendersOver final : public Senders {
   bool progress(std::uint32_t sender, std::uint32_t polls) override {
     Port port = connection_.port(sender);
     if constexpr (kernel::Attends<Port>) port.attend();
+    if constexpr (kernel::Answers<Port>) {
+      for (; polls > 1; --polls) port.answer();
+    }
     for (; polls > 0; --polls) {
       if (port.progress(group_)) return true;
     }

@@ -18,6 +18,7 @@ struct WindowPort : PortBase {
   using Transfer = kernel::Transfer;
 
   static constexpr bool kHasLoops = true;
+  static constexpr bool kWaitsForTransfers = true;
 
   // The signal words have a window of their own if either region is in a GPU, where a host thread
   // could not poll them.
@@ -38,6 +39,12 @@ struct WindowPort : PortBase {
 
   Status get(const auto& /*group*/, Transfer transfer, Request& request, bool closes) const {
     return post<kernel::Call::get>(transfer, request, closes);
+  }
+
+  template <kernel::Call kCall>
+  Status transfer_and_wait(Transfer transfer) const {
+    PERF_TRY(translate(arguments_of<kCall>({transfer, 0}).post_next()));
+    return flush_now(kCall == kernel::Call::put);
   }
 
   template <kernel::Call kCall>
@@ -114,9 +121,11 @@ struct WindowPort : PortBase {
     return test_handles(request);
   }
 
-  // Lets the library serve the peer. MPI_Win_sync then makes the peer's writes visible.
+  void answer() const { transport::LibraryProgress::poll(idle_receive); }
+
+  // MPI_Win_sync makes the peer's writes visible.
   bool progress(const auto& /*group*/) const {
-    transport::LibraryProgress::poll(idle_receive);
+    answer();
     MPI_Win_sync(own_signal_window);
     return false;
   }
