@@ -55,6 +55,9 @@ sweep_seconds() {
     ! grep -qvE '^[0-9]' "$scratch/output"
 }
 
+# batch_seconds FILE: tag_bw at the sizes and counts of that file.
+batch_seconds() { seconds_of paired messages_per_s -t tag_bw -b "$1"; }
+
 help_seconds() { seconds_of "$PERFTEST" --help; }
 
 # usage_of FORMAT OPTION...: one of GNU time's figures. %M is the peak KiB of the larger process.

@@ -26,14 +26,23 @@ new_ucx_row() {
   compare "$title" 1e-6 '>=' 1.4 "paired_on_new_ucx messages_per_s $*" "new_ucx_rate $*"
 }
 
-sweep_row() {
-  local title='tag_bw over the sizes of msg_pow2 / ucx_perftest, s' file
+sweep_rows() {
+  local counted='tag_bw with the file msg_pow2 / ucx_perftest, s' file
+  local settled='tag_bw --sizes of msg_pow2, to 1% / ucx_perftest, s'
   for file in /usr/share/{doc/libucx-dev,ucx}/perftest/msg_pow2; do
     [[ -f $file ]] || continue
-    fewer compare "$title" 1 '<=' 1.0 "sweep_seconds $file" "ucx_sweep_seconds $file"
+    fewer compare "$counted" 1 '<=' 1.03 "batch_seconds $file" "ucx_sweep_seconds $file"
+    fewer compare "$settled" 1 '<=' 1.0 "sweep_seconds $file" "ucx_sweep_seconds $file"
     return
   done
-  skip "$title" "UCX's batch files are not installed"
+  skip "$counted" "UCX's batch files are not installed"
+  skip "$settled" "UCX's batch files are not installed"
+}
+
+# every_row TEST: each figure spans two points.
+every_row() {
+  local stream="paired messages_per_s -t $1 --duration 200ms"
+  turn_figures=12 in_turns compare "8 B $1 --every 100ms / without, M/s" 1e-6 '>=' 0.98 "$stream --every 100ms" "$stream"
 }
 
 ucp_rows() {
@@ -44,8 +53,7 @@ ucp_rows() {
   # An older executable has no --every.
   if [[ -z $against ]]; then
     for test in put_bw tag_bw; do
-      compare "8 B $test --every 100ms / without, M/s" 1e-6 '>=' 0.98 \
-        "paired messages_per_s -t $test --duration 500ms --every 100ms" "paired messages_per_s -t $test --duration 500ms"
+      every_row "$test"
     done
   fi
   compare '8 B ucp_put_bw / ucx_perftest, M/s' 1e-6 '>=' 1.4 \
@@ -67,7 +75,7 @@ ucp_rows() {
         "paired messages_per_s $options" "ucx_rate $options"
     done
   done
-  sweep_row
+  sweep_rows
 }
 
 # copy_row COMMAND BYTES COPIES

@@ -87,6 +87,15 @@ TEST(BenchmarkTurns, ProgramsAlternateAndGiveTheRatioOfTheirFigures) {
   EXPECT_EQ(finished.code, 0);
 }
 
+TEST(BenchmarkTurns, AFigureDuringWhichItsProgramWasStoppedDoesNotCount) {
+  const Finished finished = run_benchmark(std::string(kSteady) + R"(
+    slow_if_stopped() {
+      sh -c 'trap figure=1 CONT; for _ in $(seq "$FIGURES"); do figure=10; sleep 0.02; echo $figure; done'
+    }
+    pairs=1 in_turns compare rate 1 '>=' 0.97 slow_if_stopped 'steady b 8')");
+  EXPECT_THAT(finished.out, ContainsRegex(" 1 +10.00 +8.00 +1.250 "));
+}
+
 TEST(BenchmarkTurns, AProgramThatFailsOrHasNoFiguresEndsTheBenchmark) {
   for (const auto& [peer, complaint] : {std::pair{"steady b 8 1", "'steady b 8 1' failed"},
                                         {"false", "'false' failed"},
