@@ -8,12 +8,47 @@
 
 namespace perftest::kernel {
 
-// Whichever the command, operation i finds i in the peer's counter and leaves i + 1. Each operation
-// in the window has operands of its own, which are checked as it retires.
+// Whichever the command, operation i finds i in the peer's counter and leaves i + 1.
+template <Command kCommand>
+PERF_FN void set_operands(const Atomic& atomic, std::uint64_t number) {
+  atomic.operands->expected.set(atomic.bytes, number);
+  atomic.operands->fetched.set(atomic.bytes, ~number);
+  atomic.operands->value.set(atomic.bytes, kCommand == Command::fadd ? 1 : number + 1);
+}
+
+template <class S>
+PERF_FN Status check_fetched(S& sender, const Atomic& atomic, std::uint64_t number) {
+  const std::uint64_t fetched = atomic.operands->fetched.get(atomic.bytes);
+  if (PERF_LIKELY(fetched == atomic.operands->expected.get(atomic.bytes)) || !sender.job.checks) {
+    return Status::ok;
+  }
+  sender.note(sender.report.bad_iteration, number);
+  sender.note(sender.report.bad_offset, fetched);
+  return Status::wrong_value;
+}
+
 template <Command kCommand, class S>
-PERF_FN Status fetch_atomics(S& sender) {
+PERF_FN Status fetch_one_at_a_time(S& sender) {
+  const Atomic atomic = sender.atomic(0);
+  auto& request = sender.lone_request();
+  std::uint64_t done = sender.job.stretch.first;
+
+  const auto step = [&](const Cursor& /*cursor*/, bool /*ends*/) PERF_INLINE {
+    set_operands<kCommand>(atomic, done);
+    PERF_TRY(PERF_POST(sender, template atomic<kCommand>(sender.group, atomic, request, true)));
+    PERF_TRY(sender.complete(request));
+    sender.group.settle();
+    return check_fetched(sender, atomic, done++);
+  };
+  PERF_TRY(timed_loop<Loop::of_latencies>(sender, step));
+  sender.note(sender.report.completed, done - sender.job.stretch.first);
+  return Status::ok;
+}
+
+// Each operation in the window has operands of its own, which are checked as it retires.
+template <Command kCommand, class S>
+PERF_FN Status fetch_in_stream(S& sender) {
   const Job& job = sender.job;
-  const std::uint64_t bytes = sender.slice.bytes;
   RequestManager<S, Retire::oldest> requests(sender, job.outstanding, job.fc_window);
   std::uint64_t posted = job.stretch.first;
   std::uint64_t checked = posted;
@@ -25,24 +60,15 @@ PERF_FN Status fetch_atomics(S& sender) {
   const auto step = [&](const Cursor& /*cursor*/, bool ends) PERF_INLINE {
     const Atomic atomic = sender.atomic(next);
     next = after(next);
-    atomic.operands->expected.set(bytes, posted);
-    atomic.operands->fetched.set(bytes, ~posted);
-    atomic.operands->value.set(bytes, kCommand == Command::fadd ? 1 : posted + 1);
-    ++posted;
+    set_operands<kCommand>(atomic, posted++);
     const auto charge = requests.charge(ends);
     PERF_TRY(PERF_POST(
         sender, template atomic<kCommand>(sender.group, atomic, charge.request, charge.closes)));
     PERF_TRY(ends ? requests.drain() : requests.make_room());
 
     for (; checked < job.stretch.first + requests.retired(); ++checked, oldest = after(oldest)) {
-      const Operands& operands = *sender.atomic(oldest).operands;
-      if (job.checks && operands.fetched.get(bytes) != operands.expected.get(bytes)) {
-        sender.note(sender.report.bad_iteration, checked);
-        sender.note(sender.report.bad_offset, operands.fetched.get(bytes));
-        return Status::wrong_value;
-      }
+      PERF_TRY(check_fetched(sender, sender.atomic(oldest), checked));
     }
-    if (job.pattern == Pattern::one_at_a_time) sender.group.settle();
     return Status::ok;
   };
   PERF_TRY(requests.make_room());
@@ -51,7 +77,7 @@ PERF_FN Status fetch_atomics(S& sender) {
   return Status::ok;
 }
 
-// The same over a port that HasAtomicInstructions, which has one operation in flight at any window.
+// A port that HasAtomicInstructions has one operation in flight at any window.
 // The comparison is what waits for an operation's result, so it stays under --verify off.
 template <Command kCommand, class S>
 PERF_FN Status fetch_by_instruction(S& sender) {

@@ -37,7 +37,8 @@ struct Histogram {
   // One sample: `count` iterations took `elapsed` ticks. Each of them is entered at their mean.
   template <class G>
   PERF_FN void record(const G& group, std::uint64_t elapsed, std::uint64_t count) {
-    // A division takes some processors 90 cycles. Given `count == 1`, g++ would always divide.
+    // A division takes some processors 90 cycles. If the condition were written as `count == 1`,
+    // g++ would merge both branches into one division.
     const std::uint64_t value =
         count <= 1 ? elapsed << kFractionBits : (elapsed << kFractionBits) / count;
     group.tally(&samples, 1);

@@ -23,6 +23,25 @@ PERF_FN Status post_and_wait(S& sender, const Cursor& cursor) {
   }
 }
 
+// Leaves the repetition of one get to the port, for as long as each finishes inside its call.
+template <class S>
+struct BurstsOfGets {
+  S& sender;
+  std::uint64_t& completed;
+
+  template <class Step>
+  PERF_FN Status operator()(Step& /*step*/, const Cursor& cursor, std::uint32_t count) const {
+    for (std::uint32_t left = count; left > 0; --left) {
+      PERF_TRY(sender.port.get_burst(sender.group, cursor.incoming(), sender.lone_request(), left));
+      if (left == 0) break;
+      PERF_TRY(sender.complete(sender.lone_request()));
+      sender.group.settle();
+    }
+    completed += count;
+    return Status::ok;
+  }
+};
+
 template <Command kCommand, class S>
 PERF_FN Status one_at_a_time(S& sender) {
   std::uint64_t completed = 0;
@@ -35,7 +54,11 @@ PERF_FN Status one_at_a_time(S& sender) {
     ++completed;
     return Status::ok;
   };
-  PERF_TRY(timed_loop<Loop::of_latencies>(sender, step));
+  if constexpr (kCommand == Command::get && S::kGetsInBursts) {
+    PERF_TRY(timed_loop<Loop::of_latencies>(sender, step, BurstsOfGets<S>{sender, completed}));
+  } else {
+    PERF_TRY(timed_loop<Loop::of_latencies>(sender, step));
+  }
   sender.note(sender.report.completed, completed);
   return Status::ok;
 }

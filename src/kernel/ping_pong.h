@@ -31,25 +31,27 @@ class PingPong {
     std::uint64_t previous = start.ticks;
     std::uint64_t unrecorded = 0;  // iterations since `previous`
     std::uint64_t done = 0;
-    for (; done < sender_.count(); ++done) {
-      PERF_TRY(aim(done));
-      PERF_TRY(post(done));
-      PERF_TRY(expect());
-      const std::uint64_t now = sender_.now();
-      if (done == 0) {
-        first_ping_ticks = now - start.ticks;
-        previous = now;
-      } else if (S::kHasCoarseClock && now - previous < job_.least_sample_ticks) {
-        ++unrecorded;
-      } else {
-        sender_.record(now - previous, unrecorded + 1);
-        sender_.mark(done, now);
-        previous = now;
-        unrecorded = 0;
+    for (std::uint64_t until = 0; done < sender_.count();) {
+      PERF_TRY(admit_run(done, until));
+      for (; done < until; ++done) {
+        PERF_TRY(post(done));
+        PERF_TRY(expect());
+        const std::uint64_t now = sender_.now();
+        if (done == 0) {
+          first_ping_ticks = now - start.ticks;
+          previous = now;
+        } else if (S::kHasCoarseClock && now - previous < job_.least_sample_ticks) {
+          ++unrecorded;
+        } else {
+          sender_.record(now - previous, unrecorded + 1);
+          sender_.mark(done, now);
+          previous = now;
+          unrecorded = 0;
+        }
+        PERF_TRY(finish_sending(done, now));
+        PERF_TRY(receive(done));
+        if (advances_) cursor_.advance();
       }
-      PERF_TRY(finish_sending(done, now));
-      PERF_TRY(receive(done));
-      if (advances_) cursor_.advance();
     }
     const auto stop = sender_.stamp();
     sender_.record(stop.ticks - previous + first_ping_ticks, unrecorded + 1);
@@ -60,21 +62,27 @@ class PingPong {
   }
 
   PERF_FN Status respond() {
-    for (std::uint64_t done = 0; done < sender_.count(); ++done) {
-      PERF_TRY(aim(done));
-      PERF_TRY(expect());
-      PERF_TRY(receive(done));
-      PERF_TRY(post(done));
-      PERF_TRY(finish_sending(done, sender_.now()));
-      if (advances_) cursor_.advance();
+    for (std::uint64_t done = 0, until = 0; done < sender_.count();) {
+      PERF_TRY(admit_run(done, until));
+      for (; done < until; ++done) {
+        PERF_TRY(expect());
+        PERF_TRY(receive(done));
+        PERF_TRY(post(done));
+        PERF_TRY(finish_sending(done, sender_.now()));
+        if (advances_) cursor_.advance();
+      }
     }
     return sender_.flush();
   }
 
  private:
-  PERF_FN Status aim(std::uint64_t index) {
-    PERF_TRY(sender_.admit(index));
-    if (!sender_.is_final(index)) return Status::ok;
+  // Returns once the iterations from `first` to just before `until` may follow each other. Whatever
+  // a sender checks between a message's arrival and its answer is part of the latency.
+  PERF_FN Status admit_run(std::uint64_t first, std::uint64_t& until) {
+    PERF_TRY(sender_.admit(first));
+    const std::uint64_t before_last = sender_.count() - 1 - first;
+    until = first + (before_last == 0 ? 1 : sender_.admitted(first, before_last));
+    if (!sender_.is_final(first)) return Status::ok;
     cursor_.mark_final();
     return sender_.fence();
   }

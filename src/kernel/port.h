@@ -113,8 +113,8 @@ concept Attends = requires(P port) {
   port.attend();
 };
 
-// A port whose progress() does more than answer the peer, and whose answer() does only that. A
-// thread that waits for nothing in its own memory need not call progress() in every poll.
+// A port whose progress() both answers the peer and makes the peer's writes visible to this thread.
+// answer() only answers, which is quicker, and does not say whether anything moved.
 template <class P>
 concept Answers = requires(P port) {
   port.answer();
@@ -146,6 +146,13 @@ template <class P>
 concept PutsInBursts = requires(P port, Transfer transfer, typename P::Request& request,
                                 std::uint32_t& left) {
   { port.put_burst(transfer, request, left) } -> std::same_as<Status>;
+};
+
+// get_burst() does the same for gets that go one at a time, and settles the group after each.
+template <class P, class G>
+concept GetsInBursts = requires(P port, const G group, Transfer transfer,
+                                typename P::Request& request, std::uint32_t& left) {
+  { port.get_burst(group, transfer, request, left) } -> std::same_as<Status>;
 };
 
 enum class Call : std::uint8_t { put, get, send, synchronous_send, receive };

@@ -64,7 +64,8 @@ PERF_FN Status play_role(S& sender) {
     if constexpr (S::kHasAtomicInstructions) {
       return fetch_by_instruction<kCommand>(sender);
     } else {
-      return fetch_atomics<kCommand>(sender);
+      return job.pattern == Pattern::stream ? fetch_in_stream<kCommand>(sender)
+                                            : fetch_one_at_a_time<kCommand>(sender);
     }
   } else {
     return play_one_sided<kCommand>(sender);

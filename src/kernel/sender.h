@@ -25,6 +25,7 @@ class Sender {
   static constexpr bool kHasCoarseClock = HasCoarseClock<G>;
   static constexpr bool kFlagsInData = FlagsInData<P, G>;
   static constexpr bool kPutsInBursts = PutsInBursts<P>;
+  static constexpr bool kGetsInBursts = GetsInBursts<P, G>;
   static constexpr bool kHasLoops = HasLoops<P>;
   static constexpr bool kHasAtomicInstructions = HasAtomicInstructions<P>;
   static constexpr bool kWaitsForTransfers = WaitsForTransfers<P>;

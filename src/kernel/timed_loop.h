@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "kernel/cursor.h"
 #include "kernel/job.h"
@@ -37,12 +38,12 @@ struct NothingBetween {
 };
 
 enum class Loop : std::uint8_t {
-  with_bidir,
+  with_bidir,  // for streams, which may run in both directions at once
   // Takes less time to compile, and keeps two branches in each iteration. That costs nothing where
   // the iterations wait for the peer anyway.
   without_bidir,
-  // The same, but a CPU also gets a copy of the step for samples of one iteration. Whatever runs
-  // between two such samples is part of the latency.
+  // Has no --bidir either. A CPU gets a second copy of the step, in a loop for samples of one
+  // iteration, because whatever runs between two such samples is part of the latency.
   of_latencies,
 };
 
@@ -55,6 +56,8 @@ PERF_FN Status take_steps(S& sender, Step& step, Repeat& repeat, Cursor& cursor,
   if constexpr (kLoop == Loop::with_bidir && !S::kOnGpu) {
     if (ends) return step(cursor, true);
     if (!advances || MovesCursor<Repeat>) return repeat(step, cursor, count);
+  } else if constexpr (!std::is_same_v<Repeat, OneByOne>) {
+    if (!advances && count > 1) return repeat(step, cursor, count);
   }
   for (; count > 0; --count) {
     PERF_TRY(step(cursor, ends));

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "device/cpu/group.h"
+#include "kernel/one_at_a_time.h"
 #include "kernel/sender.h"
 
 namespace perftest::kernel {
@@ -58,10 +59,7 @@ struct LoopLog final : SenderControl {
   TimeMarks marks{};
 };
 
-template <Loop kLoop>
-void run_loop(LoopLog& log) {
-  Report report;
-  SenderControl* const control = &log;
+Job job_for(LoopLog& log, Report& report) {
   Job job;
   job.stop = &log.script.stop;
   job.reports = &report;
@@ -74,6 +72,14 @@ void run_loop(LoopLog& log) {
   job.stretch.last = true;
   job.slicing.first.stride = 64;
   job.slicing.first.slots = log.script.slots;
+  return job;
+}
+
+template <Loop kLoop>
+void run_loop(LoopLog& log) {
+  Report report;
+  SenderControl* const control = &log;
+  Job job = job_for(log, report);
   if (log.script.permit_steps > 0) job.controls = &control;
 
   std::uint64_t ticks = 0;
@@ -132,6 +138,59 @@ RC_GTEST_PROP(TimedLoop, TheLoopOfLatenciesRecordsWhatTheGeneralLoopDoes, ()) {
       latencies.marks.marks, general.marks.marks, [](const auto& left, const auto& right) {
         return left.iterations == right.iterations && left.ticks == right.ticks;
       }));
+}
+
+struct GetLog {
+  std::uint64_t late_every = 1;  // every so many gets, one does not finish inside its call
+  std::uint64_t gets = 0;
+  std::uint64_t gets_in_bursts = 0;
+  std::uint64_t overlapping_gets = 0;
+  int tests_to_complete = 0;
+};
+
+struct BurstingPort : IdlePort {
+  GetLog* log = nullptr;
+
+  Status get(const auto&... /*arguments*/) const {
+    if (log->tests_to_complete > 0) ++log->overlapping_gets;
+    if (++log->gets % log->late_every == 0) log->tests_to_complete = 3;
+    return Status::ok;
+  }
+
+  Status get_burst(const auto& /*group*/, Transfer /*transfer*/, Request& /*request*/,
+                   std::uint32_t& left) const {
+    for (; left > 0; --left) {
+      ++log->gets_in_bursts;
+      PERF_TRY(get());
+      if (log->tests_to_complete > 0) break;
+    }
+    return Status::ok;
+  }
+
+  Status test(const auto&... /*arguments*/) const {
+    if (log->tests_to_complete > 0) --log->tests_to_complete;
+    return log->tests_to_complete > 0 ? Status::pending : Status::ok;
+  }
+};
+
+RC_GTEST_PROP(TimedLoop, GetsInBurstsAreCountedExactlyAndNeverOverlap, ()) {
+  GetLog gets{.late_every = *rc::gen::inRange<std::uint64_t>(1, 12)};
+  const std::uint64_t count = *rc::gen::inRange<std::uint64_t>(4, 200);
+  LoopLog log({.ticks = std::vector<std::uint64_t>(count)});
+  Report report;
+  const Job job = job_for(log, report);
+  // The clock stands still, so each sample is twice as long as the one before.
+  const std::uint64_t ticks = 0;
+  SteppedGroup group;
+  group.ticks = &ticks;
+  std::vector<IdlePort::Request> requests(request_count(job.outstanding, job.fc_window));
+  Sender<SteppedGroup, BurstingPort> sender(group, {{}, &gets}, job, 0, requests.data());
+
+  RC_ASSERT(one_at_a_time<Command::get>(sender) == Status::ok);
+  RC_ASSERT(gets.gets == count);
+  RC_ASSERT(report.completed == count);
+  RC_ASSERT(gets.gets_in_bursts > 0U);
+  RC_ASSERT(gets.overlapping_gets == 0U);
 }
 
 }  // namespace

@@ -42,6 +42,7 @@ class SendersOver final : public Senders {
     Port port = connection_.port(sender);
     if constexpr (kernel::Attends<Port>) port.attend();
     if constexpr (kernel::Answers<Port>) {
+      // The last poll is left to progress(), which makes the peer's writes visible.
       for (; polls > 1; --polls) port.answer();
     }
     for (; polls > 0; --polls) {

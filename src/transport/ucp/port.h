@@ -57,6 +57,23 @@ struct Port {
                           request);
   }
 
+  Status get_burst(const auto& group, Transfer transfer, Request& request,
+                   std::uint32_t& left) const {
+    ucp_request_param_t parameters;
+    request.describe(parameters, local_type, registration);
+    std::byte* const destination = local + transfer.local;
+    const std::uint64_t source = data.start + transfer.remote;
+    for (; left > 0; --left) {
+      ucs_status_ptr_t outcome =
+          ucp_get_nbx(endpoint, destination, transfer.bytes, source, data.key, &parameters);
+      if (outcome != nullptr) [[unlikely]] {
+        return track_measured(outcome, request);
+      }
+      group.settle();
+    }
+    return Status::ok;
+  }
+
   Status put_flagged(const auto& group, Transfer transfer, Request& request) const {
     return put(group, transfer, request, true);
   }
