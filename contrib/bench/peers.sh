@@ -17,8 +17,8 @@ build_floors() {
   mkdir -p "$builds/bench"
   build_floor cache_line
   build_floor copy
-  build_floor ucp_put $(pkg-config --cflags --libs ucx)
-  build_floor mpi_get -DOMPI_SKIP_MPICXX $(mpicc --showme:compile) $(mpicc --showme:link)
+  build_floor ucp_one_sided $(pkg-config --cflags --libs ucx)
+  build_floor mpi_latency -DOMPI_SKIP_MPICXX $(mpicc --showme:compile) $(mpicc --showme:link)
   build_floor mpi_collective -DOMPI_SKIP_MPICXX $(mpicc --showme:compile) $(mpicc --showme:link)
   build_floor mpi_stream -DOMPI_SKIP_MPICXX $(mpicc --showme:compile) $(mpicc --showme:link)
   build_floor shmem_put $(oshcc --showme:compile) $(oshcc --showme:link)
@@ -30,7 +30,7 @@ floor() { timeout 120 "${shared_memory_only[@]}" "$builds/bench/$1" "${@:2}"; }
 # Debian's Open MPI crashes in shmem_finalize without this setting.
 shmem_floor() { OMPI_MCA_memory=^patcher on_two_ranks "$builds/bench/shmem_put" "$@"; }
 
-mpi_get_floor() { on_two_ranks "$builds/bench/mpi_get" "$@"; }
+mpi_latency_floor() { on_two_ranks "$builds/bench/mpi_latency" "$@"; }
 
 mpi_stream_floor() { on_two_ranks "$builds/bench/mpi_stream" "$@"; }
 

@@ -39,17 +39,37 @@ sweep_rows() {
   skip "$settled" "UCX's batch files are not installed"
 }
 
-# every_row TEST: each figure spans two points.
+# ucp_fetch_row TEST OPERATION: a latency of at most 1.03 is a rate of at least 0.97.
+ucp_fetch_row() {
+  in_turns compare "8 B $1 / bare loop of one at a time, M/s" 1e-6 '>=' 0.97 \
+    "paired messages_per_s -t $1 -s 8 $(like_a_floor 400000)" "floor ucp_one_sided $2 $cpu_a $cpu_b 400000"
+}
+
+# every_row TEST: a run lasts for two intervals of --every, which keeps the turns short.
 every_row() {
   local stream="paired messages_per_s -t $1 --duration 200ms"
   turn_figures=12 in_turns compare "8 B $1 --every 100ms / without, M/s" 1e-6 '>=' 0.98 "$stream --every 100ms" "$stream"
+}
+
+# ucx_latency_row TEST [OPTION...], and the same for ucx_rate_row. The options name a UCT device. Both
+# tools sit at the library's floor, so the target is 1.0 and 3% for noise.
+ucx_latency_row() {
+  local options="-t $* -s 8 -n 200000"
+  compare "8 B ${2:+uct }$1 / ucx_perftest, ns" 1e3 '<=' 1.03 "paired latency_us_mean $options" "ucx_latency $options"
+}
+
+ucx_rate_row() {
+  local options="-t $* -s 8 -n 1000000"
+  compare "8 B ${2:+uct }$1 / ucx_perftest, M/s" 1e-6 '>=' 0.97 "paired messages_per_s $options" "ucx_rate $options"
 }
 
 ucp_rows() {
   local puts=10000000 options test bytes
   options="-t ucp_put_bw -s 8 -n $puts"
   in_turns compare '8 B ucp_put_bw / bare ucp_put_nbx loop, M/s' 1e-6 '>=' 0.97 \
-    "paired messages_per_s -t ucp_put_bw -s 8 $(like_a_floor 2000000)" "floor ucp_put $cpu_a $cpu_b 2000000"
+    "paired messages_per_s -t ucp_put_bw -s 8 $(like_a_floor 2000000)" "floor ucp_one_sided put $cpu_a $cpu_b 2000000"
+  ucp_fetch_row ucp_get get
+  ucp_fetch_row ucp_fadd fadd
   # An older executable has no --every.
   if [[ -z $against ]]; then
     for test in put_bw tag_bw; do
@@ -60,14 +80,12 @@ ucp_rows() {
     "paired messages_per_s $options" "ucx_rate $options"
   new_ucx_row "$options"
 
-  # Both tools sit at the library's floor, so the target is 1.0 and 3% for noise.
-  for test in ucp_put_lat tag_lat ucp_am_lat; do
-    options="-t $test -s 8 -n 200000"
-    compare "8 B $test / ucx_perftest, ns" 1e3 '<=' 1.03 \
-      "paired latency_us_mean $options" "ucx_latency $options"
-  done
+  for test in ucp_put_lat tag_lat tag_sync_lat ucp_am_lat stream_lat; do ucx_latency_row "$test"; done
+  for test in tag_bw tag_sync_bw ucp_am_bw stream_bw ucp_add; do ucx_rate_row "$test"; done
+  for test in put_lat am_lat add_lat; do ucx_latency_row "$test" -x posix -d memory; done
+  for test in put_bw am_bw add_mr; do ucx_rate_row "$test" -x posix -d memory; done
 
-  # Both tools wait for the same copy, so this target too is 1.0 and 3% for noise.
+  # Both tools wait for the same copy, so the target is again 1.0 and 3% for noise.
   for test in tag_bw ucp_put_bw; do
     for bytes in $((64 << 10)) $((1 << 20)); do
       options="-t $test -s $bytes -n $(((1 << 30) / bytes))"
@@ -119,6 +137,12 @@ launched_latency_row() {
     "${7:-} launched latency_us_mean -t $3 --transport $4 -s 8 $(like_a_floor "$6")" "${7:-} $5 $6"
 }
 
+# pt2pt_row TEST OPERATION
+pt2pt_row() {
+  launched_latency_row "8 B mpi $1 over osc pt2pt / bare loop, ns" 1e3 \
+    "$1" mpi "mpi_latency_floor $2" 10000 over_pt2pt
+}
+
 other_transport_rows() {
   local proxy='unpinned messages_per_s -t put_bw --transport proxy -s 8 --duration 150ms'
   compare '8 B mpi tag_lat / NetPIPE, best of 3, ns' 1e3 '<=' 1.0 'mpi_latency 50000' 'netpipe_latency 50000'
@@ -128,9 +152,10 @@ other_transport_rows() {
   launched_latency_row '8 B shmem put_lat over TCP / the same bare loop, us' 1 \
     put_lat shmem shmem_floor 500 over_tcp
   launched_latency_row '8 B mpi get_lat over TCP / bare MPI_Get loop, us' 1 \
-    get_lat mpi mpi_get_floor 500 over_tcp
-  launched_latency_row '8 B mpi get_lat over osc pt2pt / the same bare loop, ns' 1e3 \
-    get_lat mpi mpi_get_floor 15000 over_pt2pt
+    get_lat mpi 'mpi_latency_floor get' 500 over_tcp
+  pt2pt_row get_lat get
+  pt2pt_row put_flush_lat put
+  pt2pt_row fadd fadd
   compare '8 B proxy put_bw -F 16 / -F 1, M/s' 1e-6 '>=' 1.5 "$proxy -F 16" "$proxy -F 1"
 }
 

@@ -62,6 +62,22 @@ void run_pair(std::uint64_t this_cpu, std::uint64_t other_cpu, auto here, auto t
   require(::waitpid(child, &status, 0) == child && status == 0, "the second process failed");
 }
 
+// A loop for seconds_each(), in which each operation ends before the next one starts. Percentiles
+// need a reading of the clock after every `kGroup` operations, and this has the cheapest there is.
+template <std::uint64_t kGroup>
+auto one_at_a_time(auto operation) {
+  return [operation](std::uint64_t count) {
+    for (; count > 0; --count) {
+      operation();
+      // Other processors get the stricter floor of a loop with neither instruction.
+#if defined(__x86_64__)
+      asm volatile("lfence" ::: "memory");
+      if (count % kGroup == 0) asm volatile("rdtsc" ::: "rax", "rdx", "memory");
+#endif
+    }
+  };
+}
+
 // Calls `loop(count)` once to warm up and once against the clock.
 double seconds_each(std::uint64_t iterations, auto loop) {
   loop(iterations / 10 + 1);

@@ -1,9 +1,12 @@
-// Prints the messages a second of a bare loop of 8-byte ucp_put_nbx between two processes, with one
-// flush at its end.
+// Bare loops of 8-byte UCP operations between two processes. Each prints its operations a second.
+//   put   ucp_put_nbx, with one flush at the end
+//   get   ucp_get_nbx, each of which ends before the next one starts
+//   fadd  the same with a fetch-and-add
 #include <ucp/api/ucp.h>
 
 #include <array>
 #include <atomic>
+#include <string_view>
 
 #include "floor.h"
 
@@ -22,6 +25,9 @@ struct Board {
 
 constexpr std::uint64_t kPayload = 0x0123456789abcdef;
 
+// perftest reads its clock about every 500 ns, which is at least this often at over 16 ns a call.
+constexpr std::uint64_t kGroup = 32;
+
 void check(ucs_status_t status) { require(status == UCS_OK, ucs_status_string(status)); }
 
 // Lasts as long as the process.
@@ -32,7 +38,7 @@ struct Ucp {
   Ucp() {
     ucp_params_t features{};
     features.field_mask = UCP_PARAM_FIELD_FEATURES;
-    features.features = UCP_FEATURE_RMA;
+    features.features = UCP_FEATURE_RMA | UCP_FEATURE_AMO64;
     check(ucp_init(&features, nullptr, &context));
     const ucp_worker_params_t single_threaded{};
     check(ucp_worker_create(context, &single_threaded, &worker));
@@ -47,7 +53,7 @@ struct Ucp {
   }
 };
 
-void be_target(Board& board) {
+void be_target(Board& board, std::string_view operation) {
   const Ucp ucp;
   // Only memory that UCX allocated can be mapped by the peer.
   ucp_mem_map_params_t mapping{};
@@ -77,10 +83,11 @@ void be_target(Board& board) {
   while (!board.finished) {
     if (ucp_worker_progress(ucp.worker) == 0) ::usleep(1000);
   }
-  require(std::memcmp(region.address, &kPayload, sizeof kPayload) == 0, "no put arrived");
+  require(operation != "put" || std::memcmp(region.address, &kPayload, sizeof kPayload) == 0,
+          "no put arrived");
 }
 
-void be_initiator(Board& board, std::uint64_t iterations) {
+void be_initiator(Board& board, std::string_view operation, std::uint64_t iterations) {
   const Ucp ucp;
   while (!board.published) ::usleep(100);
   ucp_ep_params_t peer{};
@@ -102,16 +109,38 @@ void be_initiator(Board& board, std::uint64_t iterations) {
     }
     ucp.complete(ucp_worker_flush_nbx(ucp.worker, &plain));
   };
-  for_each_figure([&] { print(1 / seconds_each(iterations, put)); });
+  const std::uint64_t word = board.destination;
+  std::uint64_t fetched = 0;
+  const ucp_request_param_t plain_get{};
+  const auto get = one_at_a_time<kGroup>([=, &fetched, &plain_get] {
+    ucp.complete(ucp_get_nbx(endpoint, &fetched, sizeof fetched, word, key, &plain_get));
+  });
+
+  static constexpr std::uint64_t kOne = 1;
+  ucp_request_param_t fetching{};
+  fetching.op_attr_mask = UCP_OP_ATTR_FIELD_DATATYPE | UCP_OP_ATTR_FIELD_REPLY_BUFFER;
+  fetching.datatype = ucp_dt_make_contig(sizeof kOne);
+  fetching.reply_buffer = &fetched;
+  const auto fetch_and_add = one_at_a_time<kGroup>([=, &fetching] {
+    ucp.complete(ucp_atomic_op_nbx(endpoint, UCP_ATOMIC_OP_ADD, &kOne, 1, word, key, &fetching));
+  });
+
+  for_each_figure([&] {
+    print(1 / (operation == "put"   ? seconds_each(iterations, put)
+               : operation == "get" ? seconds_each(iterations, get)
+                                    : seconds_each(iterations, fetch_and_add)));
+  });
   board.finished = true;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  require(argc == 4, "usage: ucp_put CPU_A CPU_B ITERATIONS");
+  const std::string_view operation = argc == 5 ? argv[1] : "";
+  require(operation == "put" || operation == "get" || operation == "fadd",
+          "usage: ucp_one_sided put|get|fadd CPU_A CPU_B ITERATIONS");
   auto& board = *static_cast<Board*>(map(sizeof(Board), MAP_SHARED));
   run_pair(
-      number(argv[1]), number(argv[2]), [&] { be_initiator(board, number(argv[3])); },
-      [&] { be_target(board); });
+      number(argv[2]), number(argv[3]), [&] { be_initiator(board, operation, number(argv[4])); },
+      [&] { be_target(board, operation); });
 }
