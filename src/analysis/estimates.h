@@ -29,10 +29,10 @@ struct Estimator {
   Gate gate = Gate::mean;
   bool is_virtual = false;  // some host is a virtual machine
 
-  // Its error is the result's own noise, and an assumed drift for what that leaves out.
+  // The estimate's error is the result's own noise, and an assumed drift for what that leaves out.
   Estimate of_result(const Record& record) const;
 
-  // Of one or more runs, whose spread sets the error if there are enough.
+  // Takes one or more runs. If there are enough, their spread sets the estimate's error.
   Estimate of_runs(Records runs) const;
 
   // The new figure over the old. A side with few runs is taken to scatter as the other does.

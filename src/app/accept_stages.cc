@@ -24,7 +24,7 @@ constexpr double kBudgetShareOfLinks = 0.7;
 // many retakes.
 constexpr std::size_t kFewestSets = 4;
 constexpr std::size_t kRetakesBeyondBudget = 100;
-// Those of 1,024 hosts on one rail. More would make a file too large to be read.
+// The links between 1,024 hosts on one rail. More would make a file too large to be read.
 constexpr std::size_t kMostLinks = 1024 * 1023 / 2;
 
 // For the time left, until the run has shown better.

@@ -7,7 +7,7 @@
 
 namespace perftest::app {
 
-// That of --token-file, if there is one. Throws UsageError.
+// Reads the token in --token-file, if that option is given. Throws UsageError.
 control::Token read_token(const Invocation& invocation);
 
 ExitCode serve(const Invocation& invocation);

@@ -109,7 +109,7 @@ struct Inventory {
 
   // The tuning variables of all transports together.
   std::vector<std::string_view> tuning_variables() const;
-  // That of the default transport.
+  // The variable that chooses a device for the default transport.
   std::string device_variable() const;
   // Whether a server takes the variable from a client, for any transport.
   bool server_takes(std::string_view variable) const;

@@ -68,7 +68,7 @@ Samples combine(std::span<const kernel::Histogram> histograms, Seconds sender_ti
 // Cuts a histogram that only grows into the samples of consecutive intervals.
 class RecentSamples {
  public:
-  // Those of `all` that have come since the previous call.
+  // The samples in `all` that have come since the previous call.
   Distribution take(const kernel::Histogram& all, Seconds tick, LatencyKind kind);
 
  private:

@@ -32,7 +32,7 @@ struct ErrorCounter {
 };
 
 constexpr auto kRdmaErrorCounters = std::to_array<ErrorCounter>({
-    // Those of the InfiniBand specification.
+    // The counters of the InfiniBand specification.
     {"counters/symbol_error"},
     {"counters/link_error_recovery"},
     {"counters/link_downed"},

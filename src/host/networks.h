@@ -15,7 +15,7 @@ struct NetworkAddress {
   std::int64_t megabits_per_s = 0;  // 0 if the kernel does not say
 };
 
-// Those of the interfaces that are up, but for loopback and link-local addresses.
+// The addresses of the interfaces that are up, except loopback and link-local ones.
 std::vector<NetworkAddress> network_addresses();
 
 // Whether a tuning variable lists the device among those to use.

@@ -25,7 +25,7 @@ std::optional<Number> number_in(const std::filesystem::path& file) {
   return {};
 }
 
-// Those that can be read: a device may go away meanwhile.
+// Lists only the entries that can be read, because a device may go away meanwhile.
 inline std::vector<std::filesystem::path> sorted_entries_of(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> entries;
   std::error_code error;

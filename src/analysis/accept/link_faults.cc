@@ -145,7 +145,7 @@ class CheckOfRail {
     return suspects;
   }
 
-  // Those of the link's retakes that go from `from`, and came after `after` if that is given.
+  // The link's retakes that go from `from`, and came after `after` if that is given.
   LinkResults retakes_from(std::size_t link, std::size_t from, const LinkResult* after) const {
     LinkResults retakes;
     for (const LinkResult& result : rail_.links()[link].results) {

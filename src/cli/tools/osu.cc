@@ -262,7 +262,7 @@ class OsuTranslator {
     }
   }
 
-  // Those of -m for which a buffer of so many `pieces` is within -M.
+  // The sizes of -m for which a buffer of so many `pieces` is within -M.
   std::vector<std::uint64_t> sizes(std::uint64_t usual_most, std::uint64_t pieces) {
     std::vector<std::uint64_t> all =
         words_.read('m', ":", [&](std::string_view text) { return parse_range(text, usual_most); });
