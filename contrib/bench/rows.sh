@@ -82,6 +82,8 @@ ucp_rows() {
 
   for test in ucp_put_lat tag_lat tag_sync_lat ucp_am_lat stream_lat; do ucx_latency_row "$test"; done
   for test in tag_bw tag_sync_bw ucp_am_bw stream_bw ucp_add; do ucx_rate_row "$test"; done
+  # ucx_perftest has no fence between two of these, so it is ahead by its definition.
+  for test in ucp_get ucp_fadd; do ucx_rate_row "$test"; done
   for test in put_lat am_lat add_lat; do ucx_latency_row "$test" -x posix -d memory; done
   for test in put_bw am_bw add_mr; do ucx_rate_row "$test" -x posix -d memory; done
 

@@ -25,8 +25,8 @@ struct Board {
 
 constexpr std::uint64_t kPayload = 0x0123456789abcdef;
 
-// perftest reads its clock about every 500 ns, which is at least this often at over 16 ns a call.
-constexpr std::uint64_t kGroup = 32;
+// perftest reads its clock every 500 to 1500 ns, which is at least this often at over 12 ns a call.
+constexpr std::uint64_t kGroup = 128;
 
 void check(ucs_status_t status) { require(status == UCS_OK, ucs_status_string(status)); }
 
