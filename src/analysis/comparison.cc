@@ -83,7 +83,7 @@ Judgement judge_figures(const Judge& judge, Metric metric, Records before, Recor
   return judge.of_pairs(was, is);
 }
 
-// Of a row that ran. The first release saved only the senders.
+// The row must have run. The first release saved only the senders.
 std::string spell_shape(const Record& row) {
   const std::uint64_t threads = row.threads.value_or(row.senders.value_or(1));
   return fmt::format("-L {} -T {}:{}{}", row.level, threads, row.blocks.value_or(1),

@@ -23,7 +23,7 @@ constexpr double kDriftOfTail = 0.1;
 
 Uncertainty assumed(double deviation) { return {deviation * deviation}; }
 
-// Of the mean of values whose neighbours are correlated. No mean is less sure than one value.
+// Allows for correlation between neighbouring values. No mean is less sure than one value.
 Uncertainty error_of_mean(std::span<const double> values) {
   const auto count = static_cast<double>(values.size());
   return {variance_of(values) * std::min(1.0, kRunsPerIndependentRun / count), count - 1};

@@ -18,7 +18,7 @@ namespace {
 // The patterns are the shell's, with | between alternatives.
 struct Habit {
   std::string_view flag;
-  // Of the next word. # is a number, and $ is another flag or the end of the line.
+  // The next word's pattern. # is a number, and $ is another flag or the end of the line.
   std::string_view next;
   std::string_view advice;
   bool may_be_valid = false;  // the words may also be accepted, with another meaning

@@ -40,7 +40,7 @@ class Supervisor final : private Channel::Listener {
   // For a server, which says how each row went.
   std::deque<EndedTask> take_ended_tasks() { return std::exchange(ended_tasks_, {}); }
   const std::optional<Dismiss>& dismissal() const { return dismissal_; }
-  // Of the latest task.
+  // The phase of the latest task.
   Phase phase() const { return phase_; }
 
   // For a rank that is not part of a launcher's job, such as a server.
@@ -111,7 +111,7 @@ class Supervisor final : private Channel::Listener {
   std::map<std::uint64_t, RunningTask> running_;  // by id
   Phase phase_ = Phase::set_up;
   std::deque<EndedTask> ended_tasks_;
-  // Of the requests that have no answer yet. The coordinator may ask while this rank still joins.
+  // Who made each unanswered request. The coordinator may ask while this rank still joins.
   std::deque<Asker> askers_;
   bool refuses_mpi_ = false;
   std::optional<JobReply> launcher_reply_;

@@ -23,15 +23,15 @@ inline constexpr double kRunsPerIndependentRun = 4;
 double student_t(double degrees, double risk = kRisk);
 
 double mean_of(std::span<const double> values);
-// Of one value or more. Of two middle values this is the upper one.
+// Needs at least one value. If there are two middle values, this is the upper one.
 double upper_median_of(std::vector<double> values);
-// Of a sample of two or more.
+// The sample variance, which needs at least two values.
 double variance_of(std::span<const double> values);
 
 // The error of an estimate.
 struct Uncertainty {
   double variance = 0;  // may be infinite
-  // Of freedom. Infinite for a variance that is assumed, and not measured.
+  // The degrees of freedom. Infinite for a variance that is assumed, and not measured.
   double degrees = std::numeric_limits<double>::infinity();
 
   // Half the width of the interval that misses with the chance `risk`.

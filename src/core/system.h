@@ -95,7 +95,7 @@ struct HostInfo {
   std::map<std::string, std::string> libraries;
   std::map<std::string, std::string> environment;  // only the variables that tune transports
   std::vector<NetworkDevice> devices;
-  // Of the whole host, whatever the rank may use.
+  // The CPUs of the whole host, whatever the rank may use.
   std::uint32_t cpu_count = 0;
   std::uint64_t memory_bytes = 0;
   std::vector<std::string> gpus;  // each by its PCI vendor and device, such as "10de:2330"

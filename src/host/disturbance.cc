@@ -63,7 +63,7 @@ Seconds time_waited(const SchedulerCounters::Thread& before,
   return *after.waiting - *before.waiting - wake_ups * kWaitOfAWakeUp;
 }
 
-// Of one counter, on that of `cpus` where it rose most.
+// How much one counter rose on the CPU, among `cpus`, where it rose most.
 Seconds largest_rise(Seconds SchedulerCounters::Cpu::*counter, const SchedulerCounters& before,
                      const SchedulerCounters& after, std::span<const unsigned> cpus) {
   Seconds most{};

@@ -41,7 +41,7 @@ constexpr auto kRdmaErrorCounters = std::to_array<ErrorCounter>({
     {"counters/port_rcv_errors"},
     {"counters/port_rcv_remote_physical_errors"},
     {"counters/port_xmit_discards"},
-    // Of mlx5.
+    // The counters of the mlx5 driver.
     {"hw_counters/packet_seq_err", true},
     {"hw_counters/out_of_sequence", true},
     {"hw_counters/implied_nak_seq_err", true},
@@ -50,9 +50,9 @@ constexpr auto kRdmaErrorCounters = std::to_array<ErrorCounter>({
     {"hw_counters/rnr_nak_retry_err"},
     {"hw_counters/out_of_buffer"},
     {"hw_counters/rx_icrc_encapsulated"},
-    // Of mlx5 and Soft-RoCE.
+    // The counters that mlx5 and Soft-RoCE share.
     {"hw_counters/duplicate_request", true},
-    // Of Soft-RoCE.
+    // The counters of Soft-RoCE.
     {"hw_counters/rcvd_seq_err", true},
     {"hw_counters/out_of_seq_request", true},
     {"hw_counters/completer_retry_err", true},
@@ -60,10 +60,10 @@ constexpr auto kRdmaErrorCounters = std::to_array<ErrorCounter>({
     {"hw_counters/rcvd_rnr_err"},
     {"hw_counters/send_err"},
     {"hw_counters/link_downed"},
-    // Of Broadcom's cards.
+    // The counters of Broadcom's cards.
     {"hw_counters/to_retransmits", true},
     {"hw_counters/seq_err_naks_rcvd", true},
-    // Of Amazon's Elastic Fabric Adapter.
+    // The counters of Amazon's Elastic Fabric Adapter.
     {"hw_counters/retrans_pkts", true},
     {"hw_counters/rx_drops"},
 });

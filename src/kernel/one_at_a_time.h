@@ -34,6 +34,7 @@ struct BurstsOfGets {
     for (std::uint32_t left = count; left > 0; --left) {
       PERF_TRY(sender.port.get_burst(sender.group, cursor.incoming(), sender.lone_request(), left));
       if (left == 0) break;
+      // The burst ended at a get that is still pending, and has left it to this loop to count.
       PERF_TRY(sender.complete(sender.lone_request()));
       sender.group.settle();
     }

@@ -76,8 +76,9 @@ class PingPong {
   }
 
  private:
-  // Returns once the iterations from `first` to just before `until` may follow each other. Whatever
-  // a sender checks between a message's arrival and its answer is part of the latency.
+  // Waits until the iteration `first` may start, and sets `until` to the end of the run that may
+  // follow without further checks. Those would be part of the latency if each iteration made them.
+  // The stretch's last iteration is a run of its own, so the final message can be marked here.
   PERF_FN Status admit_run(std::uint64_t first, std::uint64_t& until) {
     PERF_TRY(sender_.admit(first));
     const std::uint64_t before_last = sender_.count() - 1 - first;

@@ -98,7 +98,7 @@ std::string banner_of(const Record& record, bool is_atomic) {
   return text;
 }
 
-// Of a row's timed region so far.
+// The totals of a row's timed region so far.
 struct Totals {
   std::uint64_t iterations = 0;
   std::uint64_t messages = 0;

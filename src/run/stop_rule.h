@@ -37,7 +37,7 @@ class StopRule {
   // In the latest stretch. Zero before the first.
   Seconds iteration_time() const;
 
-  // Of the present phase.
+  // The iterations of the present phase.
   std::uint64_t iterations() const { return iterations_; }
   Seconds elapsed() const { return elapsed_; }
 

@@ -75,7 +75,7 @@ class TaskRunner final : private control::Channel::Listener {
   // Whether MPI's end can wait for all ranks.
   bool can_finalise_mpi() const;
 
-  // Of all ranks so far.
+  // The spans of all ranks so far.
   const std::vector<TraceSpan>& spans() const { return spans_; }
   // The losses of ranks that no result has told of, each of them once.
   std::vector<std::string> take_unreported_losses();

@@ -5,10 +5,10 @@
 
 namespace perftest::workload {
 
-// Of all members of the group, which must outlive the meeting.
+// A meeting of all members of the group, which must outlive the meeting.
 device::Meeting meeting_of_all(control::Group& group);
 
-// Of this rank and its partner. The lower rank is the first.
+// A meeting of this rank and its partner. The lower rank is the first.
 device::Meeting meeting_of_pair(const Setup& setup);
 
 }  // namespace perftest::workload

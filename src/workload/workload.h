@@ -84,11 +84,11 @@ class Workload {
   virtual std::vector<PointTotals> take_points() { return {}; }
   // The share of their time that a stream's senders had nothing to do, if that is known.
   virtual std::optional<double> idle_share() const { return {}; }
-  // Of a collective, since the reset.
+  // The ranks' times in a collective, since the reset.
   virtual std::optional<RankTimes> rank_times() const { return {}; }
   // The threads whose speed the figures depend on, once the workload has connected.
   virtual std::vector<pid_t> threads() const { return {host::own_thread_id()}; }
-  // Of a workload that has a transport, once it has connected.
+  // The path of a workload that has a transport, once it has connected.
   virtual Path path() const { return {}; }
   // Adds the description of this rank's path, its CPUs, GPU, notes and values.
   virtual void describe(Record& record) const = 0;

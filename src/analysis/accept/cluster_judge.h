@@ -38,7 +38,7 @@ class ClusterJudge {
   const std::vector<Rail>& rails() const { return rails_; }
   const NodeResults& memory() const { return memory_; }
   const NodeResults& arithmetic() const { return arithmetic_; }
-  // Of the fourth stage, in their order.
+  // The results of the fourth stage, in their order.
   const std::vector<Record>& all_at_once() const { return all_at_once_; }
 
  private:

@@ -64,7 +64,7 @@ class Rail {
     return test == LinkTest::bandwidth ? stream_bytes_ : ping_bytes_;
   }
 
-  // Of the first result of each link and direction.
+  // The figure of the first result for each link and direction.
   std::vector<double> first_figures(LinkTest test) const;
 
   // The median of those. Slow cards may have most of the links, so those of a card whose best

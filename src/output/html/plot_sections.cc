@@ -78,7 +78,7 @@ void label_series(Family& family) {
   }
 }
 
-// Of the rows that have a headline and are not from --all-pairs, in order of appearance.
+// Groups the rows that have a headline and are not from --all-pairs, in order of appearance.
 std::vector<Family> families_of(Documents documents) {
   std::vector<Family> families;
   std::map<std::pair<std::string, Metric>, std::size_t> family_places;
@@ -149,7 +149,7 @@ Strip strip_of(std::string label, const Headline& headline) {
           format_headline(headline)};
 }
 
-// Of rows that differ only by --vary.
+// The rows of `group` differ only by --vary.
 std::vector<Strip> strips_of_values(const std::vector<Measured>& group) {
   std::vector<Strip> strips;
   for (const auto& [row, headline] : group) {

@@ -27,7 +27,7 @@ inline constexpr const char* kPassiveOverTcp =
 // Throws "UCX cannot `action`" with the cause, unless the status is UCS_OK.
 void require(ucs_status_t status, const std::string& action);
 
-// Of the library that is loaded, as UCP_VERSION() gives it.
+// The version of the library that is loaded, as UCP_VERSION() gives it.
 unsigned running_version();
 
 ucs_thread_mode_t thread_mode_for(ThreadMode mode);

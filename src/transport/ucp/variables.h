@@ -7,7 +7,7 @@
 
 namespace perftest::ucp {
 
-// Of the UCX that is loaded, with all its modules. Empty in a build without UCX.
+// The variables of the UCX that is loaded, with all its modules. Empty in a build without UCX.
 std::vector<std::string> known_variables();
 
 // Whether the variable only tunes a protocol or chooses devices.

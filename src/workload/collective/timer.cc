@@ -13,7 +13,7 @@ namespace {
 
 using std::chrono::steady_clock;
 
-// Of each stretch of warm-up, so many calls run back to back.
+// How many calls run back to back in each stretch of warm-up.
 constexpr std::uint64_t kUnhinderedCalls = 4;
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace perftest::workload {
 // The row with one sender, which has a lane for each vector of the message, up to a block of 256.
 Spec with_enough_lanes(Spec spec, std::uint32_t warp_lanes);
 
-// The row with a stream's message split among enough blocks of that size, but at most `room`.
+// Splits a stream's message among enough blocks to give each lane one vector, but at most `room`.
 Spec with_enough_blocks(Spec spec, std::uint64_t room);
 
 }  // namespace perftest::workload
