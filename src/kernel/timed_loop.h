@@ -66,6 +66,22 @@ PERF_FN Status take_steps(S& sender, Step& step, Repeat& repeat, Cursor& cursor,
   return Status::ok;
 }
 
+// Under --bidir the initiator's clock spans the work of both ranks. The initiator therefore tells
+// the target when to start, and the target tells the initiator when it has ended.
+template <Loop kLoop, class S>
+PERF_FN Status signal_under_bidir(S& sender, Signal signal, Role teller) {
+  const Job& job = sender.job;
+  if (kLoop != Loop::with_bidir || !job.bidir) return Status::ok;
+  return job.role == teller ? sender.tell(signal) : sender.hear(signal, job.yields);
+}
+
+// The steps of the next sample, after `done` steps and with `left` to go before the last one.
+template <class S>
+PERF_FN std::uint64_t steps_of_sample(const S& sender, std::uint64_t done, std::uint64_t left) {
+  if (left == 0) return 1;
+  return sender.admitted(done, left < sender.sample_iterations ? left : sender.sample_iterations);
+}
+
 // Calls `step(cursor, ends_stretch)` once for each iteration of the stretch. The last step returns
 // only when all data has arrived, and then the clock stops. The clock is read once for each sample,
 // and samples grow until that reading is a negligible part of them.
@@ -77,10 +93,7 @@ PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}, Between betw
   std::uint64_t& sample_iterations = sender.sample_iterations;
 
   const auto start = sender.stamp();
-  // Under --bidir the initiator's clock spans the work of both ranks.
-  const bool initiates = job.role == Role::initiator;
-  if (kLoop == Loop::with_bidir && job.bidir)
-    PERF_TRY(initiates ? sender.tell(Signal::credit) : sender.hear(Signal::credit, job.yields));
+  PERF_TRY(signal_under_bidir<kLoop>(sender, Signal::credit, Role::initiator));
   std::uint64_t previous = start.ticks;
   std::uint64_t done = 0;
   const auto end_sample = [&](std::uint64_t count) PERF_INLINE {
@@ -111,8 +124,7 @@ PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}, Between betw
         continue;
       }
     }
-    const std::uint64_t count =
-        ends ? 1 : sender.admitted(done, left < sample_iterations ? left : sample_iterations);
+    const std::uint64_t count = steps_of_sample(sender, done, left);
     if (ends && job.stretch.last) {
       // Earlier messages to the same slot must not overtake the one that is checked.
       PERF_TRY(sender.fence());
@@ -123,8 +135,7 @@ PERF_FN Status timed_loop(S& sender, Step step, Repeat repeat = {}, Between betw
     if (ends) break;
     PERF_TRY(end_sample(count));
   }
-  if (kLoop == Loop::with_bidir && job.bidir)
-    PERF_TRY(initiates ? sender.hear(Signal::data, job.yields) : sender.tell(Signal::data));
+  PERF_TRY(signal_under_bidir<kLoop>(sender, Signal::data, Role::target));
   const auto stop = sender.stamp();
   sender.record(stop.ticks - previous, 1);
   sender.note_span(start, stop);
