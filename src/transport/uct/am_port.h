@@ -97,8 +97,8 @@ struct AmPort : PortBase {
     return translate_length(uct_ep_am_bcopy(endpoint, id, pack, &source, 0));
   }
 
-  // A header is the first bytes of the message.
-  Status send_now(std::span<std::byte> data, Request& request) const {
+  // A header is the first bytes of the message. g++ would not inline this function unasked.
+  PERF_FN Status send_now(std::span<std::byte> data, Request& request) const {
     if (layout == DataLayout::short_form) {
       std::uint64_t header = 0;
       std::memcpy(&header, data.data(), sizeof header);
