@@ -110,7 +110,7 @@ lsa_rows() {
   local turns=500000 command
   compare '8 B lsa put_lat / bare cache-line ping-pong, ns' 1e3 '<=' 1.03 \
     "paired latency_us_mean -t put_lat --transport lsa -s 8 -n $turns" \
-    "floor cache_line $cpu_a $cpu_b $turns"
+    "floor cache_line $cpu_a $cpu_b $turns" "floor cache_line $cpu_a $cpu_b $turns call-and-barrier"
   for command in put get; do
     copy_row "$command" $((64 << 10)) 30000
     copy_row "$command" $((1 << 20)) 1000

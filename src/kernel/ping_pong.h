@@ -1,7 +1,7 @@
 // The ping-pong kernel: each side waits for the other's message before it sends its own.
 //
 // On a CPU, a change to the code around the wait can make the processor start on the answer early.
-// A lower figure is then no gain; see "The form of a ping-pong's wait" in docs/performance.md.
+// Before trusting a lower figure, read "The form of a ping-pong's wait" in docs/performance.md.
 #pragma once
 
 #include <cstdint>

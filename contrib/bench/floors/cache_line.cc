@@ -1,5 +1,5 @@
 // Prints half the round trip, in microseconds, of a ping-pong between two processes with one cache
-// line each way. A last argument changes the wait, for contrib/bench/speculation.
+// line each way. A last argument changes the form of the wait.
 #include <atomic>
 #include <string_view>
 
@@ -13,10 +13,9 @@ struct Lines {
   alignas(128) std::atomic<std::uint64_t> pong;
 };
 
-enum class Wait : std::uint8_t {
-  plain,           // only polls
-  call,            // calls an empty function between two polls
-  call_and_fence,  // also keeps the processor from starting on the answer before the wait has ended
+struct Wait {
+  bool calls;        // an empty function between two polls
+  bool has_barrier;  // which keeps the processor from starting on the answer before the wait ends
 };
 
 [[gnu::noinline]] void do_nothing() { asm volatile(""); }
@@ -24,15 +23,15 @@ enum class Wait : std::uint8_t {
 template <Wait kWait>
 void await(const std::atomic<std::uint64_t>& word, std::uint64_t turn) {
   while (word.load(std::memory_order_acquire) != turn) {
-    if (kWait != Wait::plain) do_nothing();
+    if (kWait.calls) do_nothing();
   }
-  if (kWait != Wait::call_and_fence) return;
+  if (!kWait.has_barrier) return;
 #if defined(__x86_64__)
   asm volatile("lfence" ::: "memory");
 #elif defined(__aarch64__)
   asm volatile("isb" ::: "memory");
 #else
-  floors::require(false, "this processor has no fence here");
+  std::atomic_thread_fence(std::memory_order_seq_cst);
 #endif
 }
 
@@ -67,15 +66,17 @@ void measure(char** argv) {
 
 int main(int argc, char** argv) {
   const char* const usage =
-      "usage: cache_line CPU_A CPU_B ITERATIONS [plain | call | call-and-fence]";
+      "usage: cache_line CPU_A CPU_B ITERATIONS [plain | barrier | call | call-and-barrier]";
   floors::require(argc == 4 || argc == 5, usage);
   const std::string_view wait = argc == 5 ? argv[4] : "plain";
   if (wait == "plain") {
-    measure<Wait::plain>(argv);
+    measure<Wait{.calls = false, .has_barrier = false}>(argv);
+  } else if (wait == "barrier") {
+    measure<Wait{.calls = false, .has_barrier = true}>(argv);
   } else if (wait == "call") {
-    measure<Wait::call>(argv);
+    measure<Wait{.calls = true, .has_barrier = false}>(argv);
   } else {
-    floors::require(wait == "call-and-fence", usage);
-    measure<Wait::call_and_fence>(argv);
+    floors::require(wait == "call-and-barrier", usage);
+    measure<Wait{.calls = true, .has_barrier = true}>(argv);
   }
 }
