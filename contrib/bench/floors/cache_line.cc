@@ -14,8 +14,8 @@ struct Lines {
 };
 
 struct Wait {
-  bool calls;        // an empty function between two polls
-  bool has_barrier;  // which keeps the processor from starting on the answer before the wait ends
+  bool calls;        // the wait calls an empty function between two polls
+  bool has_barrier;  // a speculation barrier keeps the processor from starting on the answer early
 };
 
 [[gnu::noinline]] void do_nothing() { asm volatile(""); }
